@@ -1,0 +1,38 @@
+package io.holdfast.protocol;
+
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.kqueue.KQueue;
+import io.netty.channel.kqueue.KQueueIoHandler;
+import io.netty.channel.kqueue.KQueueServerSocketChannel;
+import io.netty.channel.kqueue.KQueueSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+
+/** The Netty transport for this machine: epoll or kqueue where they load, NIO elsewhere. */
+public record Transport(
+    IoHandlerFactory ioHandlers,
+    Class<? extends ServerSocketChannel> serverChannel,
+    Class<? extends SocketChannel> channel) {
+
+  public static final Transport BEST = best();
+
+  private static Transport best() {
+    if (Epoll.isAvailable()) {
+      return new Transport(
+          EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class);
+    }
+    if (KQueue.isAvailable()) {
+      return new Transport(
+          KQueueIoHandler.newFactory(), KQueueServerSocketChannel.class, KQueueSocketChannel.class);
+    }
+    return new Transport(
+        NioIoHandler.newFactory(), NioServerSocketChannel.class, NioSocketChannel.class);
+  }
+}
