@@ -1,0 +1,72 @@
+package io.holdfast.ops.config;
+
+import io.holdfast.ops.terminal.Failure;
+import io.holdfast.ops.terminal.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The two secrets. They come from variables or files: anyone can read a process's arguments. */
+public final class Secrets {
+  public static final Set<String> KEYS = Set.of("password", "cluster-secret");
+  private static final int MAX_FILE_BYTES = 64 * 1024;
+
+  @Option(
+      names = "--password-file",
+      paramLabel = "FILE",
+      description = "File with the default user's password. Or set HOLDFAST_PASSWORD.")
+  private @Nullable Path passwordFile;
+
+  @Option(
+      names = "--cluster-secret-file",
+      paramLabel = "FILE",
+      description =
+          "File with the secret that admits a process to the cluster. Or set"
+              + " HOLDFAST_CLUSTER_SECRET.")
+  private @Nullable Path clusterSecretFile;
+
+  public @Nullable String password(Map<String, String> environment) {
+    return read("password", passwordFile, environment);
+  }
+
+  public @Nullable String clusterSecret(Map<String, String> environment) {
+    return read("cluster-secret", clusterSecretFile, environment);
+  }
+
+  /** What to tell someone who gave the secret {@code key} as if it were a setting. */
+  public static String refusal(String key) {
+    return "a secret is never a flag or a YAML value; set %s, or name a file with %s-file"
+        .formatted(Settings.variable(key), key);
+  }
+
+  /** The secret in {@code file} or in the variable for {@code key}, or null if neither is set. */
+  public static @Nullable String read(
+      String key, @Nullable Path file, Map<String, String> environment) {
+    String variable = Settings.variable(key);
+    String given = environment.getOrDefault(variable, "");
+    if (file == null) {
+      return given.isEmpty() ? null : given;
+    }
+    String stored = read(key, file);
+    if (!given.isEmpty() && !given.equals(stored)) {
+      throw new Failure(variable + " and " + file + " hold different secrets; keep one");
+    }
+    return stored;
+  }
+
+  private static String read(String key, Path file) {
+    try {
+      String secret = Files.size(file) > MAX_FILE_BYTES ? "" : Files.readString(file).strip();
+      if (secret.lines().count() != 1) {
+        throw new Failure(file + " must hold the " + key + " on one line, and nothing else");
+      }
+      return secret;
+    } catch (IOException e) {
+      throw new Failure("cannot read --" + key + "-file: " + Text.reason(e), e);
+    }
+  }
+}
