@@ -1,0 +1,86 @@
+package io.holdfast.node.cluster;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.StreamAnswer;
+import io.holdfast.protocol.cluster.StreamRequest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link NodeMachine} asks of its shell. Start the actions in the order given, and let those
+ * for the data threads take effect in that order. Never call the machine from within an action.
+ */
+public sealed interface NodeAction {
+  /** Make this the gate that data threads see, before the next action; wake what it lets pass. */
+  record SetGate(Gate gate) implements NodeAction {}
+
+  /**
+   * Send over the link to this address, dialling if there is none. Never block, and drop what
+   * cannot be sent: the machine repeats what matters. Close a link whose data has gone
+   * unacknowledged for a few seconds, so that a healed network is noticed soon.
+   */
+  record Send(Address to, Message message) implements NodeAction {}
+
+  /** Deliver one extra {@link NodeEvent.Tick} at this time. */
+  record WakeAt(long time) implements NodeAction {}
+
+  /** Store the cluster's id in the node's directory, before the next action. */
+  record RememberCluster(String clusterId) implements NodeAction {}
+
+  /** Write a line to the process's log. */
+  record Log(boolean warning, String text) implements NodeAction {}
+
+  /**
+   * Become master: empty the store if {@code wipe}, hold replies by {@code commits}, append the
+   * epoch's first record (any record of at least one byte that changes no key), then raise {@link
+   * NodeEvent.Leading}. The log keeps what it had, so that the other replicas can resume from it.
+   */
+  record Lead(long epoch, boolean wipe, CommitTracker commits) implements NodeAction {}
+
+  /** The commit offset rose because a replica is no longer waited for: release held replies. */
+  record ReleaseReplies() implements NodeAction {}
+
+  /**
+   * The gate is {@link Gate.Mode#PAUSED}. Raise {@link NodeEvent.Drained} once every data thread
+   * has seen that and finished the command it was running.
+   */
+  record Drain() implements NodeAction {}
+
+  /**
+   * Stop being master; the gate is already shut. Let running commands end, close all streams, and
+   * send the replies that have committed and passed the lease check. Close, without a word, each
+   * client that has any other reply held. Then raise {@link NodeEvent.Stopped}. Commands that have
+   * not started stay held: this node may be promoted again.
+   */
+  record StopLeading() implements NodeAction {}
+
+  /** Another node has taken over from this one: close all clients, so that they look for it. */
+  record CloseClients() implements NodeAction {}
+
+  /**
+   * Send {@code answer}, then a full sync or the log from the requested position, and pass the
+   * replica's acknowledgements to {@code acks}. Close the stream if the log has moved past it.
+   */
+  record AcceptStream(long stream, StreamAnswer answer, CommitTracker.Acks acks)
+      implements NodeAction {}
+
+  /** Close this stream, accepted or not, if it is still open. */
+  record CloseStream(long stream) implements NodeAction {}
+
+  /**
+   * Dial the master and send {@code request}. Raise {@link NodeEvent.Following} on its answer, and
+   * {@link NodeEvent.Synced} at the end of a full sync. Apply whole records, append them to the own
+   * log at the same offsets, and acknowledge each after applying it (also once on resuming and once
+   * when a full sync ends). However it ends, a failed dial included, raise exactly one {@link
+   * NodeEvent.Stopped} and do not redial.
+   */
+  record Follow(Address master, StreamRequest request) implements NodeAction {}
+
+  /** End the current {@link Follow} soon. Do nothing if it has already ended. */
+  record StopFollowing() implements NodeAction {}
+
+  /**
+   * The data is at rest. Save it under {@code label}, or save nothing if that is null; then exit.
+   */
+  record Exit(@Nullable SnapshotLabel label) implements NodeAction {}
+}

@@ -1,0 +1,63 @@
+package io.holdfast.node.cluster;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.StreamAnswer;
+import io.holdfast.protocol.cluster.StreamRequest;
+
+/** What the shell tells a {@link NodeMachine}. Events about one stream must arrive in order. */
+public sealed interface NodeEvent {
+  /**
+   * Due every {@link NodeMachine#TICK}, and at each {@link NodeAction.WakeAt}. Sample the values on
+   * the control thread, just before the call.
+   *
+   * @param offset a master's log tail; a replica's applied offset
+   * @param progress changes, at least once a second, for as long as no data thread is stuck: idle
+   *     threads count, and so do the steps of a long command
+   * @param busy a data thread is in the midst of one long job (a command, a script, a large record
+   *     on its way out or in), so the stream may stand still through nobody's fault
+   */
+  record Tick(long offset, long progress, boolean busy) implements NodeEvent {}
+
+  /** A message came on any authenticated link. */
+  record Received(Message.ToNode message) implements NodeEvent {}
+
+  /** Dialling for a {@link NodeAction.Send} was refused: nothing listens there. Not a timeout. */
+  record Refused(Address address) implements NodeEvent {}
+
+  /** SIGTERM or SHUTDOWN. Keep running until {@link NodeAction.Exit}, which comes in seconds. */
+  record ShutdownRequested() implements NodeEvent {}
+
+  /** Completes {@link NodeAction.Lead}: the epoch's first record lies between these offsets. */
+  record Leading(long start, long end) implements NodeEvent {}
+
+  /** Completes {@link NodeAction.Drain}, with the log's tail. */
+  record Drained(long tail) implements NodeEvent {}
+
+  /**
+   * Completes {@link NodeAction.StopLeading}, or ends a {@link NodeAction.Follow} for any reason.
+   * From here on the data does not change and nothing is acknowledged.
+   *
+   * @param offset the end of the last whole record in the store; ignored after a broken full sync
+   */
+  record Stopped(long offset) implements NodeEvent {}
+
+  /** The master accepted our {@link NodeAction.Follow}. Raise it before wiping or applying. */
+  record Following(StreamAnswer answer) implements NodeEvent {}
+
+  /** The full sync has ended: the store equals the master's as of {@code offset}. */
+  record Synced(long offset) implements NodeEvent {}
+
+  /**
+   * A replica has dialled. The answer is {@link NodeAction.AcceptStream} or {@link
+   * NodeAction.CloseStream}, in the same call.
+   *
+   * @param stream the shell's number for this connection, never reused
+   * @param logStart the lowest offset that the log can still stream from
+   */
+  record StreamRequested(long stream, StreamRequest request, long logStart, long tail)
+      implements NodeEvent {}
+
+  /** An accepted stream has closed. */
+  record StreamClosed(long stream) implements NodeEvent {}
+}

@@ -1,0 +1,108 @@
+package io.holdfast.protocol.cluster;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+
+/**
+ * An entry of the sentinels' replicated log. Each states the conditions under which it was decided,
+ * so one that arrives late or twice does no harm.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+@JsonSubTypes({
+  @JsonSubTypes.Type(Change.Found.class),
+  @JsonSubTypes.Type(Change.Restore.class),
+  @JsonSubTypes.Type(Change.Register.class),
+  @JsonSubTypes.Type(Change.Forget.class),
+  @JsonSubTypes.Type(Change.Mark.class),
+  @JsonSubTypes.Type(Change.SetInSync.class),
+  @JsonSubTypes.Type(Change.StartHandover.class),
+  @JsonSubTypes.Type(Change.AbortHandover.class),
+  @JsonSubTypes.Type(Change.CommitHandover.class),
+  @JsonSubTypes.Type(Change.BeginFailover.class),
+  @JsonSubTypes.Type(Change.Promote.class),
+  @JsonSubTypes.Type(Change.Configure.class),
+  @JsonSubTypes.Type(Change.Announce.class)
+})
+public sealed interface Change {
+  /** Gives a new cluster its id. */
+  record Found(String clusterId) implements Change {}
+
+  /**
+   * Continues, in a new group of sentinels that has no shards yet, from the newest map that the
+   * surviving nodes hold. Every shard then elects its master afresh.
+   */
+  record Restore(ClusterMap map) implements Change {}
+
+  /** Sets a cluster-wide setting. */
+  record Configure(String name, String value) implements Change {}
+
+  /** Numbers an event that does not come from the map, such as {@code +sentinel}. */
+  record Announce(String name, String payload) implements Change {}
+
+  /** A change to one shard. */
+  sealed interface OfShard extends Change {
+    String shard();
+  }
+
+  /**
+   * Adds a node, or its new incarnation.
+   *
+   * @param inherits the earlier incarnations whose clean-shutdown snapshot it started from
+   */
+  record Register(String shard, NodeInfo node, List<Member> inherits, boolean hasData)
+      implements OfShard {}
+
+  /** Removes a node that is down and that the shard does not depend on. */
+  record Forget(String shard, Member member) implements OfShard {}
+
+  /** Records a majority's opinion of a node. */
+  record Mark(String shard, Member member, boolean down) implements OfShard {}
+
+  /** The master's compare-and-set on the in-sync set. */
+  record SetInSync(String shard, long epoch, long inSyncVersion, List<Member> members)
+      implements OfShard {}
+
+  /** Asks the master to pause and let {@code successor} catch up. */
+  record StartHandover(String shard, long epoch, long inSyncVersion, Member successor)
+      implements OfShard {}
+
+  /** Lets the master carry on. */
+  record AbortHandover(String shard, long epoch, Member successor, String reason)
+      implements OfShard {}
+
+  /** Opens the next epoch, once the master has paused and its in-sync set has its whole log. */
+  record CommitHandover(String shard, long epoch, long inSyncVersion) implements OfShard {}
+
+  /** Opens the epoch after {@code epoch}, which freezes the in-sync set and fences every node. */
+  record BeginFailover(String shard, long epoch, Cause cause) implements OfShard {}
+
+  /** Why a failover begins. */
+  enum Cause {
+    MASTER_DOWN,
+    MASTER_CUT_OFF,
+    FORCED
+  }
+
+  /**
+   * Gives a fenced epoch its master.
+   *
+   * @param inSync the next in-sync set, all of it fenced; for {@link Basis#EMPTY}, the members
+   *     found to have no data
+   */
+  record Promote(
+      String shard, long epoch, long inSyncVersion, Member master, List<Member> inSync, Basis basis)
+      implements OfShard {}
+
+  /** What entitles a node to be promoted. */
+  enum Basis {
+    /** It is in sync. */
+    IN_SYNC,
+    /** It is in sync, and the whole set stopped for a handover, which ends all leases. */
+    HANDOVER,
+    /** An operator accepts the loss of what it lacks. */
+    STALE,
+    /** No registered node has any data. */
+    EMPTY
+  }
+}

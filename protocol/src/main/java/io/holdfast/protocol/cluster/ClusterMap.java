@@ -1,0 +1,48 @@
+package io.holdfast.protocol.cluster;
+
+import java.util.Collections;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The truth about a cluster, as its sentinels have agreed on it.
+ *
+ * @param clusterId empty until the sentinels have founded the cluster
+ * @param version rises with every change
+ * @param shards by name
+ * @param settings cluster-wide, such as {@link #LOSSY_FAILOVER}
+ */
+public record ClusterMap(
+    String clusterId,
+    long version,
+    SortedMap<String, Shard> shards,
+    SortedMap<String, String> settings) {
+
+  /** "yes" lets a shard promote a stale node, unasked, when no in-sync one can be reached. */
+  public static final String LOSSY_FAILOVER = "lossy-failover";
+
+  public static final ClusterMap EMPTY = new ClusterMap("", 0, new TreeMap<>(), new TreeMap<>());
+
+  public ClusterMap {
+    shards = Collections.unmodifiableSortedMap(new TreeMap<>(shards));
+    settings = Collections.unmodifiableSortedMap(new TreeMap<>(settings));
+  }
+
+  public boolean founded() {
+    return !clusterId.isEmpty();
+  }
+
+  public boolean lossyFailover() {
+    return "yes".equals(settings.get(LOSSY_FAILOVER));
+  }
+
+  public Optional<Shard> shard(String name) {
+    return Optional.ofNullable(shards.get(name));
+  }
+
+  /** The shard in which the node with this id is registered. */
+  public Optional<Shard> shardOf(String nodeId) {
+    return shards.values().stream().filter(shard -> shard.node(nodeId).isPresent()).findFirst();
+  }
+}

@@ -1,0 +1,106 @@
+package io.holdfast.protocol.cluster;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.holdfast.protocol.Address;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A control message. Each is one-way and says who sent it, so it does not matter which link carries
+ * it. Any may be lost, delayed, repeated or overtaken. Times are nanoseconds on a monotonic clock,
+ * and mean something only to the process that read that clock.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+@JsonSubTypes({
+  @JsonSubTypes.Type(Message.Probe.class),
+  @JsonSubTypes.Type(Message.MapUpdate.class),
+  @JsonSubTypes.Type(Message.Refusal.class),
+  @JsonSubTypes.Type(Message.Beat.class),
+  @JsonSubTypes.Type(Message.BeatAck.class),
+  @JsonSubTypes.Type(Message.Report.class),
+  @JsonSubTypes.Type(Message.Opinion.class),
+  @JsonSubTypes.Type(Message.Forward.class)
+})
+public sealed interface Message {
+  /** A message that a node takes. */
+  sealed interface ToNode extends Message {}
+
+  /** A message that a sentinel takes. */
+  sealed interface ToSentinel extends Message {}
+
+  /** A sentinel asks the node it expects at an address for a {@link Report}. */
+  record Probe(String clusterId, Address sentinel, Member target, long sentAt, long downAfter)
+      implements ToNode {}
+
+  /** A sentinel brings a node's map up to date. A map with a new epoch is also the fence. */
+  record MapUpdate(ClusterMap map) implements ToNode {}
+
+  /** A sentinel will not register {@code node}. */
+  record Refusal(Member node, String reason) implements ToNode {}
+
+  /**
+   * A master asks a replica for a lease, and grants it one for reads.
+   *
+   * @param lease how long the replica is to promise not to serve as master
+   * @param readsUntil on the replica's clock; null if it may not serve reads
+   * @param streaming whether the master has a stream to this replica
+   * @param online whether the replica has caught up and, unless it is a standby, is in sync
+   */
+  record Beat(
+      Member master,
+      Member replica,
+      long epoch,
+      long sentAt,
+      long lease,
+      @Nullable Long readsUntil,
+      boolean streaming,
+      boolean online)
+      implements ToNode {}
+
+  /**
+   * A replica grants the lease that a {@link Beat} asked for.
+   *
+   * @param beatSentAt echoes the beat
+   * @param lease echoes the beat
+   * @param sentAt what its next read lease is timed from
+   * @param busy it is at work on something long, so its acknowledgements may be late
+   * @param leaving it is shutting down and asks to be dropped
+   */
+  record BeatAck(
+      Member replica,
+      Member master,
+      long epoch,
+      long beatSentAt,
+      long lease,
+      long sentAt,
+      boolean busy,
+      boolean leaving)
+      implements ToNode {}
+
+  /**
+   * A node tells a sentinel how it is: to register, to answer a probe, and when that changes.
+   *
+   * @param clusterId empty if it has never joined a cluster
+   * @param sequence orders the reports of one incarnation
+   * @param probeSentAt echoes the probe that this answers, if any
+   * @param position null if it has no usable data; final while {@link NodeStatus#fencedEpoch} is
+   *     set
+   */
+  record Report(
+      String clusterId,
+      String shard,
+      NodeInfo node,
+      long sequence,
+      @Nullable Long probeSentAt,
+      long mapVersion,
+      @Nullable Position position,
+      NodeStatus status)
+      implements ToSentinel {}
+
+  /** A sentinel tells another which nodes it cannot reach. */
+  record Opinion(Address sentinel, List<Member> down) implements ToSentinel {}
+
+  /** A sentinel hands a change to whichever one leads the group. */
+  record Forward(Address sentinel, Change change) implements ToSentinel {}
+}

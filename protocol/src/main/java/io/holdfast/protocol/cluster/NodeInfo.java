@@ -1,0 +1,23 @@
+package io.holdfast.protocol.cluster;
+
+import io.holdfast.protocol.Address;
+
+/**
+ * What a node announces about itself.
+ *
+ * @param address its plain port, which also takes control links and replication streams
+ * @param memcachedPort 0 if it has none
+ * @param standby never waited for, and promoted only by handover or by force
+ */
+public record NodeInfo(
+    Member member,
+    Address address,
+    int clusterPort,
+    int memcachedPort,
+    long maxmemory,
+    boolean standby) {
+
+  public String id() {
+    return member.id();
+  }
+}

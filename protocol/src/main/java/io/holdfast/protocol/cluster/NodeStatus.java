@@ -1,0 +1,33 @@
+package io.holdfast.protocol.cluster;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a node's report that sentinels act on, and so is sent as soon as it changes.
+ *
+ * @param inherits until it is registered, the incarnations whose clean snapshot it started from
+ * @param fencedEpoch the failover for which it has stopped, or 0
+ * @param online a master that has begun to serve, or a replica that has caught up
+ * @param wedged its data threads have made no progress for a long time
+ * @param leaving it is shutting down
+ * @param request a master's wish for its in-sync set
+ * @param pausedAt the in-sync version at which a master is ready to hand over, or 0
+ */
+public record NodeStatus(
+    List<Member> inherits,
+    long fencedEpoch,
+    boolean online,
+    boolean wedged,
+    boolean leaving,
+    @Nullable InSyncRequest request,
+    long pausedAt) {
+
+  /**
+   * A master asks for {@code members} to follow version {@code inSyncVersion} of the set.
+   *
+   * @param unreachable the in-sync replicas it has lost touch with
+   */
+  public record InSyncRequest(
+      long epoch, long inSyncVersion, List<Member> members, List<Member> unreachable) {}
+}

@@ -1,0 +1,77 @@
+package io.holdfast.protocol.cluster;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One master and its replicas.
+ *
+ * @param epoch rises when a failover begins; an epoch has at most one master
+ * @param master during a failover, the master being replaced, so that the slots stay listed
+ * @param inSync the members that hold every acknowledged write, the master among them
+ * @param inSyncVersion what a change to {@code inSync} is conditional on; it never falls
+ * @param nodes every registered node in its latest incarnation, oldest registration first
+ * @param down the members that a majority of sentinels cannot reach
+ * @param successor the target of a handover that is under way
+ * @param leasesReleased the previous master and all its replicas stopped in good order, so this
+ *     epoch's master has no lease to wait out
+ */
+public record Shard(
+    String name,
+    long epoch,
+    Phase phase,
+    Member master,
+    List<Member> inSync,
+    long inSyncVersion,
+    List<SlotRange> slots,
+    List<NodeInfo> nodes,
+    List<Member> down,
+    @Nullable Member successor,
+    boolean leasesReleased) {
+
+  /** Whether the epoch has its master yet. */
+  public enum Phase {
+    SERVING,
+    /** Every node stops and reports its position; an in-sync one will be promoted. */
+    FENCING,
+    /** As {@link #FENCING}, but an operator allows a stale node if no in-sync one answers. */
+    FORCING
+  }
+
+  public Shard {
+    inSync = List.copyOf(inSync);
+    slots = List.copyOf(slots);
+    nodes = List.copyOf(nodes);
+    down = List.copyOf(down);
+  }
+
+  public boolean failingOver() {
+    return phase != Phase.SERVING;
+  }
+
+  /** The node with this id, in whichever incarnation is registered. */
+  public Optional<NodeInfo> node(String id) {
+    for (NodeInfo node : nodes) {
+      if (node.id().equals(id)) {
+        return Optional.of(node);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Whether this member is registered and has not restarted since. */
+  public boolean lists(Member member) {
+    return node(member.id()).filter(node -> node.member().equals(member)).isPresent();
+  }
+
+  /** The master's node, which is always registered. */
+  public NodeInfo masterNode() {
+    return node(master.id()).orElseThrow();
+  }
+
+  /** Every node but the master's, in sync or not. */
+  public List<NodeInfo> replicas() {
+    return nodes.stream().filter(node -> !node.id().equals(master.id())).toList();
+  }
+}

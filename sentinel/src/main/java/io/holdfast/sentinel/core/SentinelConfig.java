@@ -1,0 +1,12 @@
+package io.holdfast.sentinel.core;
+
+import io.holdfast.protocol.Address;
+import java.time.Duration;
+
+/**
+ * What a sentinel starts with.
+ *
+ * @param self its announced address, as it appears in {@link SentinelEvent.Group}
+ * @param newClusterId a random id, used only if this sentinel founds the cluster
+ */
+public record SentinelConfig(Address self, Duration downAfter, String newClusterId) {}

@@ -1,0 +1,311 @@
+package io.holdfast.sentinel.core;
+
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.cluster.Shard;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies one change to one shard. The conditions here are what safety rests on: sentinels propose
+ * from views that may be out of date, and a proposal may commit long after it was made.
+ */
+final class ShardTransition {
+  private final Shard before;
+  private final List<Notice> notices;
+  private final List<NodeInfo> nodes;
+  private final List<Member> down;
+  private List<Member> inSync;
+  private long inSyncVersion;
+  private long epoch;
+  private Shard.Phase phase;
+  private Member master;
+  private @Nullable Member successor;
+  private boolean leasesReleased;
+
+  ShardTransition(Shard before, List<Notice> notices) {
+    this.before = before;
+    this.notices = notices;
+    nodes = new ArrayList<>(before.nodes());
+    down = new ArrayList<>(before.down());
+    inSync = before.inSync();
+    inSyncVersion = before.inSyncVersion();
+    epoch = before.epoch();
+    phase = before.phase();
+    master = before.master();
+    successor = before.successor();
+    leasesReleased = before.leasesReleased();
+  }
+
+  /** Returns whether the change's conditions held. */
+  boolean apply(Change.OfShard change, boolean lossyFailover) {
+    boolean applied =
+        switch (change) {
+          case Change.Register register -> register(register);
+          case Change.Forget forget -> forget(forget.member());
+          case Change.Mark mark -> mark(mark.member(), mark.down());
+          case Change.SetInSync set -> setInSync(set);
+          case Change.StartHandover start -> startHandover(start);
+          case Change.AbortHandover abort -> abortHandover(abort);
+          case Change.CommitHandover commit -> commitHandover(commit);
+          case Change.BeginFailover begin -> beginFailover(begin);
+          case Change.Promote promote -> promote(promote, lossyFailover);
+        };
+    if (applied) {
+      forgetReplacedNodes();
+    }
+    return applied;
+  }
+
+  Shard restored(long newEpoch) {
+    epoch = newEpoch - 1;
+    successor = null;
+    openEpoch(Shard.Phase.FENCING, "the sentinels were recovered");
+    return result();
+  }
+
+  Shard result() {
+    return new Shard(
+        before.name(),
+        epoch,
+        phase,
+        master,
+        inSync,
+        inSyncVersion,
+        before.slots(),
+        nodes,
+        down,
+        successor,
+        leasesReleased);
+  }
+
+  /** Why this node cannot be forgotten now, if it cannot. */
+  static Optional<String> obstacleToForgetting(Shard shard, Member member) {
+    if (!shard.down().contains(member)) {
+      return Optional.of("it is running; stop it first");
+    }
+    if (shard.nodes().size() == 1 && shard.slots().isEmpty()) {
+      return Optional.empty();
+    }
+    return shard.inSync().stream().anyMatch(copy -> copy.id().equals(member.id()))
+        ? Optional.of("shard " + shard.name() + " still counts on its data")
+        : Optional.empty();
+  }
+
+  private boolean register(Change.Register register) {
+    NodeInfo node = register.node();
+    NodeInfo earlier = before.node(node.id()).orElse(null);
+    if (earlier == null) {
+      nodes.add(node);
+      notice("+slave", node);
+      return true;
+    }
+    if (earlier.member().incarnation() >= node.member().incarnation()) {
+      return false;
+    }
+    nodes.set(nodes.indexOf(earlier), node);
+    notice("+reboot", node);
+    if (down.remove(earlier.member())) {
+      notice("-sdown", node);
+    }
+    if (inSync.stream().anyMatch(register.inherits()::contains)) {
+      inSync = inSync.stream().map(m -> m.id().equals(node.id()) ? node.member() : m).toList();
+      inSyncVersion++;
+    }
+    if (phase == Shard.Phase.SERVING && master.id().equals(node.id())) {
+      successor = null;
+      openEpoch(Shard.Phase.FENCING, "the master restarted");
+    }
+    return true;
+  }
+
+  private boolean forget(Member member) {
+    if (obstacleToForgetting(before, member).isPresent()) {
+      return false;
+    }
+    remove(before.node(member.id()).orElseThrow(), "an operator asked");
+    return true;
+  }
+
+  /** A node that lost its directory returns under a new id; its old entry would stay for ever. */
+  private void forgetReplacedNodes() {
+    for (NodeInfo node : List.copyOf(nodes)) {
+      boolean replaced =
+          down.contains(node.member())
+              && nodes.stream()
+                  .anyMatch(n -> n.address().equals(node.address()) && !down.contains(n.member()));
+      if (replaced && obstacleToForgetting(result(), node.member()).isEmpty()) {
+        remove(node, "another node has its address");
+      }
+    }
+  }
+
+  private void remove(NodeInfo node, String reason) {
+    notices.add(Notice.about("+forget", result(), node).because(reason));
+    nodes.remove(node);
+    down.remove(node.member());
+  }
+
+  private boolean mark(Member member, boolean isDown) {
+    if (!before.lists(member) || down.contains(member) == isDown) {
+      return false;
+    }
+    if (isDown) {
+      down.add(member);
+    } else {
+      down.remove(member);
+    }
+    String sign = isDown ? "+" : "-";
+    notice(sign + "sdown", member);
+    if (member.equals(master)) {
+      notice(sign + "odown", member);
+    }
+    return true;
+  }
+
+  private boolean setInSync(Change.SetInSync set) {
+    List<Member> members = set.members();
+    if (!servingAt(set.epoch(), set.inSyncVersion())
+        || !members.contains(master)
+        || !members.stream().allMatch(m -> inSync.contains(m) || before.lists(m))) {
+      return false;
+    }
+    replaceInSync(members);
+    return true;
+  }
+
+  private boolean startHandover(Change.StartHandover start) {
+    if (!servingAt(start.epoch(), start.inSyncVersion())
+        || successor != null
+        || !before.lists(start.successor())
+        || start.successor().equals(master)) {
+      return false;
+    }
+    successor = start.successor();
+    inSyncVersion++; // So that the master's readiness for an earlier attempt does not count.
+    notice("+handover", start.successor());
+    return true;
+  }
+
+  private boolean abortHandover(Change.AbortHandover abort) {
+    if (before.failingOver() || epoch != abort.epoch() || !abort.successor().equals(successor)) {
+      return false;
+    }
+    successor = null;
+    notices.add(Notice.aboutMaster("-handover", before).because(abort.reason()));
+    return true;
+  }
+
+  private boolean commitHandover(Change.CommitHandover commit) {
+    if (!servingAt(commit.epoch(), commit.inSyncVersion())
+        || successor == null
+        || !inSync.contains(successor)) {
+      return false;
+    }
+    openEpoch(Shard.Phase.FENCING, "handover");
+    return true;
+  }
+
+  private boolean beginFailover(Change.BeginFailover begin) {
+    boolean forced = begin.cause() == Change.Cause.FORCED;
+    if (epoch != begin.epoch() || (before.failingOver() && !forced)) {
+      return false;
+    }
+    if (begin.cause() == Change.Cause.MASTER_DOWN) {
+      mark(master, true);
+    }
+    successor = null;
+    openEpoch(
+        forced ? Shard.Phase.FORCING : Shard.Phase.FENCING,
+        switch (begin.cause()) {
+          case MASTER_DOWN -> "the master is down";
+          case MASTER_CUT_OFF -> "the master is cut off from its replicas";
+          case FORCED -> "an operator forced it";
+        });
+    return true;
+  }
+
+  private void openEpoch(Shard.Phase next, String reason) {
+    epoch++;
+    phase = next;
+    leasesReleased = false;
+    notices.add(Notice.of("+new-epoch", result(), Long.toString(epoch)));
+    notices.add(Notice.aboutMaster("+try-failover", result()).because(reason));
+  }
+
+  private boolean promote(Change.Promote promote, boolean lossyFailover) {
+    boolean entitled =
+        switch (promote.basis()) {
+          case IN_SYNC, HANDOVER -> inSync.containsAll(promote.inSync());
+          case STALE -> phase == Shard.Phase.FORCING || lossyFailover;
+          // A node that came back since the proposal may have brought data.
+          case EMPTY -> nodes.stream().map(NodeInfo::member).allMatch(promote.inSync()::contains);
+        };
+    if (!entitled
+        || !before.failingOver()
+        || epoch != promote.epoch()
+        || inSyncVersion != promote.inSyncVersion()
+        || !before.lists(promote.master())) {
+      return false;
+    }
+    boolean empty = promote.basis() == Change.Basis.EMPTY;
+    mark(promote.master(), false);
+    announceChoice(promote);
+    master = promote.master();
+    phase = Shard.Phase.SERVING;
+    successor = null;
+    leasesReleased = promote.basis() == Change.Basis.HANDOVER;
+    announceSwitch();
+    replaceInSync(empty ? List.of(master) : promote.inSync());
+    return true;
+  }
+
+  private void announceChoice(Change.Promote promote) {
+    NodeInfo heir = before.node(promote.master().id()).orElseThrow();
+    if (promote.basis() == Change.Basis.STALE) {
+      notices.add(
+          Notice.about("+lossy-failover", before, heir)
+              .because("no in-sync copy could be reached; acknowledged writes may be lost"));
+    } else if (promote.basis() == Change.Basis.EMPTY) {
+      notices.add(
+          Notice.about("+empty-start", before, heir).because("no registered node has any data"));
+    }
+    if (successor != null && !successor.equals(heir.member())) {
+      notices.add(Notice.aboutMaster("-handover", before).because("its target did not answer"));
+    }
+    if (!heir.id().equals(master.id())) {
+      notice("+selected-slave", heir);
+      notice("+promoted-slave", heir);
+    }
+    notices.add(Notice.aboutMaster("+failover-end", before));
+  }
+
+  private void announceSwitch() {
+    Shard after = result();
+    // Also when the node stays the same: it may have come back at another address.
+    notices.add(Notice.switchMaster(after, before.masterNode().address()));
+    after.replicas().forEach(replica -> notice("+slave", replica));
+  }
+
+  private void replaceInSync(List<Member> members) {
+    inSync.stream().filter(m -> !members.contains(m)).forEach(m -> notice("-in-sync", m));
+    members.stream().filter(m -> !inSync.contains(m)).forEach(m -> notice("+in-sync", m));
+    inSync = members;
+    inSyncVersion++;
+  }
+
+  private boolean servingAt(long expectedEpoch, long expectedVersion) {
+    return !before.failingOver() && epoch == expectedEpoch && inSyncVersion == expectedVersion;
+  }
+
+  private void notice(String name, Member member) {
+    notice(name, before.node(member.id()).orElseThrow());
+  }
+
+  private void notice(String name, NodeInfo node) {
+    notices.add(Notice.about(name, result(), node));
+  }
+}

@@ -1,0 +1,33 @@
+package io.holdfast.sentinel.core;
+
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.cluster.Shard;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shard as one sentinel sees it.
+ *
+ * @param nodes in the order of {@link Shard#nodes}
+ * @param waiting why the shard has no working master, in a line for operators; null if it has one
+ */
+public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting) {
+  /**
+   * One node of the shard.
+   *
+   * @param subjectivelyDown this sentinel cannot reach it: Redis Sentinel's {@code s_down}
+   * @param objectivelyDown a majority cannot: {@code o_down}
+   * @param online a master that serves, or a replica whose {@code master-link-status} is ok
+   * @param offset its log offset at its last report, or -1 if it has no data
+   * @param silentMillis since it last answered a probe
+   */
+  public record Node(
+      NodeInfo info,
+      boolean master,
+      boolean inSync,
+      boolean subjectivelyDown,
+      boolean objectivelyDown,
+      boolean online,
+      long offset,
+      long silentMillis) {}
+}

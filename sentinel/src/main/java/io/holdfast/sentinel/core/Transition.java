@@ -1,0 +1,130 @@
+package io.holdfast.sentinel.core;
+
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.SlotRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Applies one change to a map. The changes to a single shard are {@link ShardTransition}'s. */
+final class Transition {
+  /** Puts a restored map ahead of any that the lost sentinels made and no survivor saw. */
+  private static final long RESTORE_LEAP = 1_000_000;
+
+  private final ClusterMap before;
+  private final SortedMap<String, Shard> shards;
+  private final SortedMap<String, String> settings;
+  private final List<Notice> notices = new ArrayList<>();
+  private String clusterId;
+  private long version;
+
+  Transition(ClusterMap before) {
+    this.before = before;
+    shards = new TreeMap<>(before.shards());
+    settings = new TreeMap<>(before.settings());
+    clusterId = before.clusterId();
+    version = before.version() + 1;
+  }
+
+  /** Returns whether the change's conditions held. */
+  boolean apply(Change change) {
+    return switch (change) {
+      case Change.Found found -> found(found.clusterId());
+      case Change.Restore restore -> restore(restore.map());
+      case Change.Configure(String name, String value) ->
+          !value.equals(settings.put(name, value)) && announce("+set", name + " " + value);
+      case Change.Announce(String name, String payload) -> announce(name, payload);
+      case Change.OfShard ofShard -> before.founded() && applyToShard(ofShard);
+    };
+  }
+
+  ClusterMap result() {
+    return new ClusterMap(clusterId, version, shards, settings);
+  }
+
+  List<Notice> notices() {
+    return notices;
+  }
+
+  private boolean announce(String name, String payload) {
+    return notices.add(Notice.plain(name, payload));
+  }
+
+  private boolean found(String id) {
+    clusterId = id;
+    return !before.founded();
+  }
+
+  private boolean restore(ClusterMap map) {
+    if (!shards.isEmpty() || !map.founded()) {
+      return false;
+    }
+    clusterId = map.clusterId();
+    version = Math.max(version, map.version()) + RESTORE_LEAP;
+    settings.putAll(map.settings());
+    announce("+recovered", clusterId);
+    for (Shard shard : map.shards().values()) {
+      shards.put(shard.name(), new ShardTransition(shard, notices).restored(version));
+    }
+    return true;
+  }
+
+  private boolean applyToShard(Change.OfShard change) {
+    Shard shard = shards.get(change.shard());
+    if (change instanceof Change.Register register) {
+      Optional<Shard> home = before.shardOf(register.node().id());
+      if (home.isPresent() && !home.get().name().equals(register.shard())) {
+        return false;
+      }
+      if (shard == null) {
+        create(register);
+        return true;
+      }
+    }
+    if (shard == null) {
+      return false;
+    }
+    ShardTransition transition = new ShardTransition(shard, notices);
+    if (!transition.apply(change, before.lossyFailover())) {
+      return false;
+    }
+    Shard after = transition.result();
+    if (after.nodes().isEmpty()) {
+      shards.remove(after.name());
+    } else {
+      shards.put(after.name(), after);
+    }
+    return true;
+  }
+
+  private void create(Change.Register first) {
+    Member master = first.node().member();
+    // No epoch exceeds the map's version, so a shard that reuses a name reuses no epoch.
+    long epoch = shards.isEmpty() ? 1 : version;
+    Shard shard =
+        new Shard(
+            first.shard(),
+            epoch,
+            Shard.Phase.SERVING,
+            master,
+            List.of(master),
+            1,
+            shards.isEmpty() ? List.of(SlotRange.ALL) : List.of(),
+            List.of(first.node()),
+            List.of(),
+            null,
+            false);
+    shards.put(shard.name(), shard);
+    notices.add(Notice.aboutMaster("+monitor", shard));
+    if (first.hasData()) {
+      notices.add(
+          Notice.aboutMaster("+from-snapshot", shard)
+              .because("the shard starts with the data of its first node's snapshot"));
+    }
+  }
+}
