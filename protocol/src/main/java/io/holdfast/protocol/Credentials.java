@@ -1,0 +1,56 @@
+package io.holdfast.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.holdfast.protocol.link.ClusterSecret;
+import java.net.InetAddress;
+import java.security.MessageDigest;
+
+/**
+ * What a server asks of those who connect. An empty string means that none is set.
+ *
+ * @param password the default user's, for clients
+ * @param secret the cluster's, for its own processes
+ */
+public record Credentials(String password, String secret) {
+  public static final Credentials NONE = new Credentials("", "");
+
+  public boolean hasPassword() {
+    return !password.isEmpty();
+  }
+
+  /** Takes a time that depends on the attempt's length alone. */
+  public boolean acceptsPassword(byte[] attempt) {
+    return MessageDigest.isEqual(attempt, password.getBytes(UTF_8));
+  }
+
+  /**
+   * The key of internal links. A cluster on loopback may go without a secret; its password then
+   * stands in, so that a link is never an easier way to the data than the front door.
+   */
+  public ClusterSecret clusterSecret() {
+    return new ClusterSecret(secret.isEmpty() ? password : secret);
+  }
+
+  /** Throws {@link IllegalArgumentException} if listening there would let strangers in. */
+  public void checkBind(InetAddress bind, boolean inCluster) {
+    if (bind.isLoopbackAddress()) {
+      return;
+    }
+    String exposure = "--bind " + bind.getHostAddress() + " is open to other hosts, so ";
+    if (!hasPassword()) {
+      throw new IllegalArgumentException(
+          exposure
+              + "set HOLDFAST_PASSWORD"
+              + (inCluster && secret.isEmpty() ? " and HOLDFAST_CLUSTER_SECRET" : ""));
+    }
+    if (inCluster && secret.isEmpty()) {
+      throw new IllegalArgumentException(exposure + "set HOLDFAST_CLUSTER_SECRET");
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Credentials[hidden]";
+  }
+}

@@ -1,0 +1,18 @@
+package io.holdfast.protocol.link;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+
+/** Channel operations whose outcome shows as the channel's closing, so nobody waits for it. */
+public final class Channels {
+  private Channels() {}
+
+  public static void send(Channel channel, Object message) {
+    channel.writeAndFlush(message).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
+  public static void close(Channel channel) {
+    channel.close();
+  }
+}

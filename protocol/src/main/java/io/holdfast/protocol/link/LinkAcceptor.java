@@ -1,0 +1,101 @@
+package io.holdfast.protocol.link;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/**
+ * Takes links out of a server's client connections. The handshake runs on the loop that accepted
+ * the connection; only a proven peer moves to its service's loop, so strangers never cost a control
+ * thread anything.
+ */
+public final class LinkAcceptor {
+  private record Service(EventLoopGroup loops, Consumer<LinkRequest> handler) {}
+
+  private final ClusterSecret secret;
+  private final Map<String, Service> services = new ConcurrentHashMap<>();
+
+  public LinkAcceptor(ClusterSecret secret) {
+    this.secret = secret;
+  }
+
+  /**
+   * Links for this purpose move to one of the loops (a single loop will do) and are handled there.
+   */
+  public void serve(String purpose, EventLoopGroup loops, Consumer<LinkRequest> handler) {
+    services.put(purpose, new Service(loops, handler));
+  }
+
+  /**
+   * A handler for the head of a new connection's pipeline. For a client it steps aside at the first
+   * byte. For a link it removes every handler: they see {@code handlerRemoved} and no more.
+   */
+  public ChannelHandler sniffer() {
+    return new ChannelInboundHandlerAdapter() {
+      @Override
+      public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf first = (ByteBuf) message;
+        if (opensLink(first)) {
+          adopt(context.channel(), first);
+        } else {
+          context.pipeline().remove(this);
+          context.fireChannelRead(first);
+        }
+      }
+    };
+  }
+
+  /** Whether a connection's first bytes are a link's. No client protocol starts with a zero. */
+  public static boolean opensLink(ByteBuf first) {
+    return first.isReadable() && first.getByte(first.readerIndex()) == Handshake.MARK;
+  }
+
+  /** Takes over a channel, on its loop, and the bytes read from it so far. */
+  public void adopt(Channel channel, ByteBuf first) {
+    ChannelPipeline pipeline = channel.pipeline();
+    while (pipeline.last() != null) {
+      pipeline.removeLast();
+    }
+    pipeline.addLast(new AcceptHandshake(secret, this::route)).fireChannelRead(first);
+  }
+
+  private void route(String purpose, LinkRequest request) {
+    Service service = services.get(purpose);
+    if (service == null) {
+      request.refuse("it serves no '" + purpose + "' links");
+      return;
+    }
+    moveTo(service.loops().next(), request.channel(), () -> handle(service, request));
+  }
+
+  private static void handle(Service service, LinkRequest request) {
+    try {
+      service.handler().accept(request);
+    } catch (IllegalArgumentException e) {
+      request.refuse(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static void moveTo(EventLoop loop, Channel channel, Runnable then) {
+    if (loop.inEventLoop()) {
+      then.run();
+      return;
+    }
+    ChannelFutureListener whenMoved =
+        moved -> {
+          if (moved.isSuccess()) {
+            loop.execute(then);
+          }
+        };
+    channel.deregister().addListener(left -> loop.register(channel).addListener(whenMoved));
+  }
+}

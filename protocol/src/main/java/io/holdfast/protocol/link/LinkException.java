@@ -1,0 +1,29 @@
+package io.holdfast.protocol.link;
+
+import java.io.IOException;
+
+/** Why a link could not be opened. The message is one line that names the address. */
+public final class LinkException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  /** What the failure says about the process at the other end. */
+  public enum Kind {
+    /** The host answered that nothing listens there: the process is gone. */
+    REFUSED,
+    /** No answer, no route, no such name, or the connection broke: the process may be alive. */
+    SILENT,
+    /** Something answered, but with another secret or protocol, or it turned the link down. */
+    REJECTED
+  }
+
+  private final Kind kind;
+
+  LinkException(Kind kind, String message) {
+    super(message);
+    this.kind = kind;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+}
