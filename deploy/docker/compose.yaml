@@ -1,0 +1,73 @@
+# Three sentinels and one shard of three nodes, for applications on the same Compose network.
+#   export HOLDFAST_PASSWORD=... HOLDFAST_CLUSTER_SECRET=...
+#   docker compose -f deploy/docker/compose.yaml up --build --wait
+name: holdfast
+
+x-settings: &settings
+  HOLDFAST_SENTINELS: sentinel-1:26379,sentinel-2:26379,sentinel-3:26379
+  HOLDFAST_PASSWORD: ${HOLDFAST_PASSWORD:?set it to the password that clients will use}
+  HOLDFAST_CLUSTER_SECRET: ${HOLDFAST_CLUSTER_SECRET:?set it to a long random string}
+
+x-process: &process
+  build:
+    context: ../..
+    dockerfile: deploy/docker/Dockerfile
+  restart: unless-stopped
+  environment: *settings
+
+# Asks the HTTP port in $1 for readiness, with nothing but bash.
+x-ready: &ready >-
+  exec 3<>/dev/tcp/127.0.0.1/$$1 && printf 'GET /health/ready HTTP/1.0\r\n\r\n' >&3 && head -n 1 <&3 | grep -q ' 200'
+
+x-sentinel: &sentinel
+  <<: *process
+  mem_limit: 384m
+  healthcheck:
+    test: [CMD, bash, -c, *ready, ready, "28379"]
+    interval: 5s
+    start_period: 1m
+
+x-node: &node
+  <<: *process
+  mem_limit: 1536m
+  stop_grace_period: 2m # A node hands over and saves its data before it stops.
+  depends_on: [sentinel-1, sentinel-2, sentinel-3] # So that the nodes stop first.
+  healthcheck:
+    test: [CMD, bash, -c, *ready, ready, "8379"]
+    interval: 5s
+    start_period: 1m
+
+services:
+  sentinel-1:
+    <<: *sentinel
+    command: sentinel --announce sentinel-1
+    volumes: [sentinel-1:/data]
+    ports: ["127.0.0.1:28379:28379"] # The dashboard.
+  sentinel-2:
+    <<: *sentinel
+    command: sentinel --announce sentinel-2
+    volumes: [sentinel-2:/data]
+  sentinel-3:
+    <<: *sentinel
+    command: sentinel --announce sentinel-3
+    volumes: [sentinel-3:/data]
+  node-1:
+    <<: *node
+    command: node --announce node-1 --shard main --maxmemory 1gb
+    volumes: [node-1:/data]
+  node-2:
+    <<: *node
+    command: node --announce node-2 --shard main --maxmemory 1gb
+    volumes: [node-2:/data]
+  node-3:
+    <<: *node
+    command: node --announce node-3 --shard main --maxmemory 1gb
+    volumes: [node-3:/data]
+
+volumes:
+  sentinel-1:
+  sentinel-2:
+  sentinel-3:
+  node-1:
+  node-2:
+  node-3:
