@@ -12,7 +12,7 @@ public sealed interface NodeEvent {
    * the control thread, just before the call.
    *
    * @param offset a master's log tail; a replica's applied offset
-   * @param progress changes, at least once a second, for as long as no data thread is stuck: idle
+   * @param progress changes, at least every 200 ms, for as long as no data thread is stuck: idle
    *     threads count, and so do the steps of a long command
    * @param busy a data thread is in the midst of one long job (a command, a script, a large record
    *     on its way out or in), so the stream may stand still through nobody's fault

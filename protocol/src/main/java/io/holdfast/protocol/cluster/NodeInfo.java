@@ -17,6 +17,11 @@ public record NodeInfo(
     long maxmemory,
     boolean standby) {
 
+  /** This node's details under the name of another of its incarnations. */
+  public NodeInfo as(Member other) {
+    return new NodeInfo(other, address, clusterPort, memcachedPort, maxmemory, standby);
+  }
+
   public String id() {
     return member.id();
   }

@@ -5,7 +5,7 @@ import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.Message;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@code SentinelMachine} asks of its shell. Never call the machine from within one. */
+/** What a {@link SentinelMachine} asks of its shell. Never call the machine from within one. */
 public sealed interface SentinelAction {
   /**
    * Send over the link to this address, dialling if there is none. Never block, and drop what

@@ -4,9 +4,9 @@ import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Message;
 import java.util.List;
 
-/** What the shell tells a {@code SentinelMachine}. */
+/** What the shell tells a {@link SentinelMachine}. */
 public sealed interface SentinelEvent {
-  /** Due every {@code SentinelMachine.TICK}. */
+  /** Due every {@link SentinelMachine#TICK}. */
   record Tick() implements SentinelEvent {}
 
   /** A message came on any authenticated link. */

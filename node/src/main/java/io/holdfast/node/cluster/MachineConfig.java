@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusterId from the last {@link NodeAction.RememberCluster}, or empty
  * @param snapshot the label of the snapshot it has loaded, or null if its store is empty
  */
-public record NodeConfig(
+public record MachineConfig(
     NodeInfo self,
     String shard,
     List<Address> sentinels,

@@ -9,4 +9,4 @@ import java.time.Duration;
  * @param self its announced address, as it appears in {@link SentinelEvent.Group}
  * @param newClusterId a random id, used only if this sentinel founds the cluster
  */
-public record SentinelConfig(Address self, Duration downAfter, String newClusterId) {}
+public record MachineConfig(Address self, Duration downAfter, String newClusterId) {}

@@ -1,0 +1,178 @@
+package io.holdfast.node.cluster;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.cluster.Position;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.StreamAnswer;
+import io.holdfast.protocol.cluster.StreamRequest;
+
+/** Follows one epoch's master: keeps a stream open to it, and trades leases with it. */
+final class Replica implements Role {
+  private static final long FIRST_RETRY = MILLISECONDS.toNanos(4);
+  private static final long LAST_RETRY = MILLISECONDS.toNanos(500);
+
+  private enum Link {
+    NONE,
+    DIALLING,
+    SYNCING,
+    STREAMING
+  }
+
+  private final Context node;
+  private final Turn turn;
+  private final String clusterId;
+  private final long epoch;
+  private final NodeInfo master;
+  private Link link = Link.NONE;
+  private boolean hangingUp;
+  private boolean stopping;
+  private boolean leaving;
+  private long dialAt;
+  private long retry = FIRST_RETRY;
+  private long linkConfirmedAt;
+  private long beatAt;
+  private boolean online;
+  private long readsUntil = Long.MIN_VALUE;
+
+  Replica(Context node, String clusterId, Shard shard) {
+    this.node = node;
+    this.clusterId = clusterId;
+    turn = node.turn();
+    epoch = shard.epoch();
+    master = shard.masterNode();
+    dialAt = turn.now();
+    beatAt = turn.now();
+    turn.log("Replica of " + master.address() + " in epoch " + epoch);
+  }
+
+  @Override
+  public long epoch() {
+    return epoch;
+  }
+
+  @Override
+  public void handle(NodeEvent event) {
+    switch (event) {
+      case NodeEvent.Received(Message.Beat beat) -> grantLease(beat);
+      case NodeEvent.Tick tick when link == Link.STREAMING -> node.holdings().reach(tick.offset());
+      case NodeEvent.Following(StreamAnswer answer) -> follow(answer);
+      case NodeEvent.Synced(long offset) -> {
+        link = Link.STREAMING;
+        node.holdings().exactAt(offset);
+        turn.log("Full sync done");
+      }
+      case NodeEvent.Stopped(long offset) -> streamEnded(offset);
+      default -> {}
+    }
+  }
+
+  @Override
+  public void review(Shard shard, boolean nowLeaving) {
+    leaving = nowLeaving;
+    if (link != Link.NONE) {
+      return;
+    }
+    if (turn.now() < dialAt) {
+      turn.wakeAt(dialAt);
+      return;
+    }
+    link = Link.DIALLING;
+    linkConfirmedAt = turn.now();
+    Position position = node.holdings().resumablePosition();
+    turn.act(
+        new NodeAction.Follow(
+            master.address(), new StreamRequest(clusterId, node.self(), epoch, position)));
+  }
+
+  @Override
+  public void stop() {
+    stopping = true;
+    hangUp();
+  }
+
+  @Override
+  public boolean stopping() {
+    return stopping;
+  }
+
+  @Override
+  public boolean stopped() {
+    return stopping && link == Link.NONE;
+  }
+
+  @Override
+  public Gate gate() {
+    return stopping ? Gate.SHUT : new Gate(Gate.Mode.REPLICA, readsUntil);
+  }
+
+  @Override
+  public boolean online() {
+    return online && link == Link.STREAMING && turn.since(beatAt) < node.sentinels().downAfter();
+  }
+
+  boolean syncing() {
+    return link == Link.SYNCING;
+  }
+
+  private void grantLease(Message.Beat beat) {
+    if (stopping
+        || beat.epoch() != epoch
+        || !beat.master().equals(master.member())
+        || !beat.replica().equals(node.self())) {
+      return;
+    }
+    node.holdings().promise(turn.now() + beat.lease());
+    turn.send(
+        master.address(),
+        new Message.BeatAck(
+            node.self(),
+            master.member(),
+            epoch,
+            beat.sentAt(),
+            beat.lease(),
+            turn.now(),
+            node.vitals().busy(),
+            leaving));
+    if (beat.readsUntil() != null) {
+      readsUntil = Math.max(readsUntil, beat.readsUntil());
+    }
+    beatAt = turn.now();
+    online = beat.online();
+    if (beat.streaming()) {
+      linkConfirmedAt = turn.now();
+    } else if (turn.since(linkConfirmedAt) > 2 * node.sentinels().downAfter()) {
+      hangUp(); // The master is there, but knows nothing of this stream.
+    }
+  }
+
+  private void follow(StreamAnswer answer) {
+    node.holdings().follow(answer);
+    link = answer.fullSync() ? Link.SYNCING : Link.STREAMING;
+    linkConfirmedAt = turn.now();
+    retry = FIRST_RETRY;
+    if (answer.fullSync()) {
+      readsUntil = Long.MIN_VALUE;
+      turn.log("Full sync from " + master.address());
+    }
+  }
+
+  private void streamEnded(long offset) {
+    if (link == Link.STREAMING) {
+      node.holdings().reach(offset);
+    }
+    link = Link.NONE;
+    hangingUp = false;
+    dialAt = turn.now() + retry;
+    retry = Math.min(LAST_RETRY, 2 * retry);
+  }
+
+  private void hangUp() {
+    if (link != Link.NONE && !hangingUp) {
+      hangingUp = true;
+      turn.act(new NodeAction.StopFollowing());
+    }
+  }
+}

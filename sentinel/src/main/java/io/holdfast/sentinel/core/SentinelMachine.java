@@ -1,0 +1,174 @@
+package io.holdfast.sentinel.core;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.Shard;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * One sentinel's decisions. It probes every node, trades opinions with its peers, and proposes
+ * whatever step the map and the nodes' reports call for. It keeps no record of a failover's
+ * progress: that is all in the map, so any sentinel can take the next step.
+ *
+ * <p>Not thread-safe. Times are nanoseconds on a monotonic clock.
+ */
+public final class SentinelMachine {
+  /** How often the shell raises {@link SentinelEvent.Tick}. */
+  public static final Duration TICK = Duration.ofMillis(50);
+
+  private final MachineConfig config;
+  private final Turn turn;
+  private final Votes votes;
+  private final Proposals proposals;
+  private final Registrar registrar;
+  private final Jobs jobs;
+  private final Map<String, Supervisor> supervisors = new LinkedHashMap<>();
+  private ClusterMap map = ClusterMap.EMPTY;
+  private long tickedAt;
+
+  public SentinelMachine(MachineConfig config, long now) {
+    this.config = config;
+    turn = new Turn(config.downAfter().toNanos(), now);
+    votes = new Votes(turn, config.self());
+    proposals = new Proposals(turn, config.self(), votes);
+    registrar = new Registrar(turn, proposals);
+    jobs = new Jobs(turn, proposals, supervisors);
+    tickedAt = now;
+  }
+
+  /** Takes one event, and returns what to do about it. */
+  public List<SentinelAction> handle(SentinelEvent event, long now) {
+    begin(now);
+    switch (event) {
+      case SentinelEvent.Tick _ -> tick();
+      case SentinelEvent.Received(Message.Report report) -> heard(report);
+      case SentinelEvent.Received(Message.Forward forward) -> proposals.forwarded(forward);
+      case SentinelEvent.Received(Message.Opinion opinion) -> {
+        if (votes.heard(opinion)) {
+          reviewAll();
+        }
+      }
+      case SentinelEvent.Disconnected(Address address) -> forEachAt(address, Watch::disconnected);
+      case SentinelEvent.Refused(Address address) -> refused(address);
+      case SentinelEvent.Applied(ClusterState state) -> applied(state.map());
+      case SentinelEvent.Group(List<Address> voters) -> votes.group(voters);
+      case SentinelEvent.Leadership(boolean leader) -> {
+        proposals.leadership(leader);
+        reviewAll();
+      }
+      case SentinelEvent.Requested(long id, Request request) -> jobs.start(id, request, map);
+    }
+    jobs.review(map);
+    return turn.actions();
+  }
+
+  public SentinelView view(long now) {
+    begin(now);
+    SortedMap<String, ShardView> shards = new TreeMap<>();
+    supervisors.forEach((name, supervisor) -> shards.put(name, supervisor.view()));
+    return new SentinelView(map, shards, votes.view());
+  }
+
+  /** A missed tick means this process did not run, and its own pause is nobody's silence. */
+  private void begin(long now) {
+    turn.begin(now);
+    long late = turn.since(tickedAt) - TICK.toNanos();
+    if (late > TICK.toNanos()) {
+      tickedAt += late;
+      forEachWatch(watch -> watch.excusePause(late));
+    }
+  }
+
+  private void tick() {
+    tickedAt = turn.now();
+    proposals.tick();
+    forEachWatch(Watch::probeIfDue);
+    tellPeers();
+    reviewAll();
+  }
+
+  private void reviewAll() {
+    if (!map.founded()) {
+      proposals.propose(new Change.Found(config.newClusterId()));
+    }
+    supervisors.values().forEach(Supervisor::review);
+  }
+
+  private void tellPeers() {
+    List<Member> down = new ArrayList<>();
+    forEachWatch(
+        watch -> {
+          if (watch.down()) {
+            down.add(watch.member());
+          }
+        });
+    votes.tell(down);
+  }
+
+  private void heard(Message.Report report) {
+    if (!map.founded()) {
+      return;
+    }
+    Supervisor supervisor = supervisors.get(report.shard());
+    Watch watch = supervisor == null ? null : supervisor.watch(report.node().member());
+    if (supervisor == null || watch == null || Registrar.foreign(report, map)) {
+      registrar.heard(report, map);
+      return;
+    }
+    watch.heard(report);
+    supervisor.updateMap(watch, report.mapVersion(), map);
+    supervisor.review();
+  }
+
+  private void refused(Address address) {
+    for (Supervisor supervisor : supervisors.values()) {
+      for (Watch watch : supervisor.watches()) {
+        if (watch.node().address().equals(address)) {
+          boolean news = !watch.down();
+          watch.refused();
+          if (news) {
+            tellPeers();
+            supervisor.review();
+          }
+        }
+      }
+    }
+  }
+
+  private void applied(ClusterMap latest) {
+    map = latest;
+    proposals.applied(latest);
+    supervisors.keySet().retainAll(latest.shards().keySet());
+    for (Shard shard : latest.shards().values()) {
+      Supervisor supervisor =
+          supervisors.computeIfAbsent(
+              shard.name(), _ -> new Supervisor(turn, votes, proposals, shard));
+      if (supervisor.applied(latest, shard, config.self())) {
+        supervisor.review();
+      }
+    }
+  }
+
+  private void forEachAt(Address address, Consumer<Watch> action) {
+    forEachWatch(
+        watch -> {
+          if (watch.node().address().equals(address)) {
+            action.accept(watch);
+          }
+        });
+  }
+
+  private void forEachWatch(Consumer<Watch> action) {
+    supervisors.values().forEach(supervisor -> supervisor.watches().forEach(action));
+  }
+}

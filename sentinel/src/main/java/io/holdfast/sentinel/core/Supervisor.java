@@ -1,0 +1,247 @@
+package io.holdfast.sentinel.core;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.cluster.NodeStatus;
+import io.holdfast.protocol.cluster.Position;
+import io.holdfast.protocol.cluster.Shard;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Looks after one shard: from the map and what its nodes report, proposes the next step. */
+final class Supervisor {
+  private static final int HANDOVER_DOWN_AFTERS = 5;
+
+  private final Turn turn;
+  private final Votes votes;
+  private final Proposals proposals;
+  private final Map<Member, Watch> watches = new LinkedHashMap<>();
+  private Shard shard;
+  private boolean lossyFailover;
+  private long changedAtVersion;
+  private long stepBeganAt;
+  private NodeStatus.@Nullable InSyncRequest checking;
+  private long checkingSince;
+
+  Supervisor(Turn turn, Votes votes, Proposals proposals, Shard shard) {
+    this.turn = turn;
+    this.votes = votes;
+    this.proposals = proposals;
+    this.shard = shard;
+    stepBeganAt = turn.now();
+  }
+
+  Shard shard() {
+    return shard;
+  }
+
+  Collection<Watch> watches() {
+    return watches.values();
+  }
+
+  @Nullable Watch watch(Member member) {
+    return watches.get(member);
+  }
+
+  /** Returns whether anything that concerns this shard has changed. */
+  boolean applied(ClusterMap map, Shard latest, Address sentinel) {
+    if (!watches.isEmpty() && latest.equals(shard) && lossyFailover == map.lossyFailover()) {
+      return false;
+    }
+    if (latest.epoch() != shard.epoch() || !Objects.equals(latest.successor(), shard.successor())) {
+      stepBeganAt = turn.now();
+    }
+    shard = latest;
+    lossyFailover = map.lossyFailover();
+    changedAtVersion = map.version();
+    watches.keySet().removeIf(member -> !latest.lists(member));
+    for (NodeInfo node : latest.nodes()) {
+      Watch watch =
+          watches.computeIfAbsent(
+              node.member(), _ -> new Watch(turn, sentinel, map.clusterId(), node));
+      watch.sendMap(map);
+      watch.probeIfDue();
+    }
+    return true;
+  }
+
+  /**
+   * Repeats a map that went missing. News of other shards can wait, the longer the larger it is.
+   */
+  void updateMap(Watch watch, long nodesVersion, ClusterMap map) {
+    long pace =
+        turn.downAfter()
+            / 10
+            * (nodesVersion < changedAtVersion ? 1 : 1 + map.shards().size() / 10);
+    if (nodesVersion < map.version() && watch.sinceMapSent() >= pace) {
+      watch.sendMap(map);
+    }
+  }
+
+  void review() {
+    watches.values().forEach(this::reviewHealth);
+    if (shard.failingOver()) {
+      new Election(shard, watches.values(), this::lost)
+          .outcome(turn.since(stepBeganAt) < turn.downAfter() / 2, lossyFailover)
+          .ifPresent(proposals::propose);
+      return;
+    }
+    Watch master = requireNonNull(watches.get(shard.master()));
+    NodeStatus status = master.status();
+    if (votes.agreeDown(master) && canReplaceMaster()) {
+      beginFailover(Change.Cause.MASTER_DOWN);
+      return;
+    }
+    if (status != null && status.request() != null) {
+      reviewRequest(status.request());
+    }
+    reviewHandover(master);
+  }
+
+  /** Whether the shard has no master, or one that this sentinel cannot reach. */
+  boolean masterless() {
+    Watch master = watches.get(shard.master());
+    return shard.failingOver() || master == null || master.down();
+  }
+
+  Optional<Watch> bestSuccessor(boolean inSyncOnly) {
+    return Election.bestSuccessor(
+        watches.values(),
+        w ->
+            !w.member().equals(shard.master())
+                && (!inSyncOnly || shard.inSync().contains(w.member())));
+  }
+
+  ShardView view() {
+    List<ShardView.Node> nodes = new ArrayList<>();
+    for (NodeInfo node : shard.nodes()) {
+      Watch watch = requireNonNull(watches.get(node.member()));
+      boolean inSync = shard.inSync().contains(node.member());
+      Position position = watch.position();
+      nodes.add(
+          new ShardView.Node(
+              node,
+              node.id().equals(shard.master().id()),
+              inSync,
+              watch.down(),
+              shard.down().contains(node.member()),
+              watch.online() && (inSync || node.standby()) && !shard.failingOver(),
+              position == null ? -1 : position.offset(),
+              NANOSECONDS.toMillis(watch.silence())));
+    }
+    return new ShardView(shard, nodes, masterless() ? whyWaiting() : null);
+  }
+
+  String whyWaiting() {
+    if (watches.values().stream().anyMatch(w -> shard.inSync().contains(w.member()) && !w.down())) {
+      return shard.failingOver()
+          ? "a failover is under way"
+          : "the master does not answer; a failover needs a majority of the sentinels";
+    }
+    String copies =
+        shard.inSync().stream()
+            .map(
+                m ->
+                    shard.node(m.id()).orElseThrow().address()
+                        + (shard.lists(m) ? " is down" : " restarted without its data"))
+            .collect(Collectors.joining(", "));
+    return "no in-sync copy can be reached ("
+        + copies
+        + "); bring one back, or accept the loss"
+        + " with: holdfast failover "
+        + shard.name()
+        + " --force";
+  }
+
+  private void reviewHealth(Watch watch) {
+    boolean marked = shard.down().contains(watch.member());
+    if (marked ? votes.agreeUp(watch) : votes.agreeDown(watch)) {
+      proposals.propose(new Change.Mark(shard.name(), watch.member(), !marked));
+    }
+  }
+
+  private boolean lost(Watch watch) {
+    return votes.agreeDown(watch) || (watch.down() && shard.down().contains(watch.member()));
+  }
+
+  /** With nobody to promote, a fence could only stop a master that its clients may still reach. */
+  private boolean canReplaceMaster() {
+    return watches.values().stream()
+        .anyMatch(
+            watch -> watch.up() && (lossyFailover || shard.inSync().contains(watch.member())));
+  }
+
+  private void beginFailover(Change.Cause cause) {
+    proposals.propose(new Change.BeginFailover(shard.name(), shard.epoch(), cause));
+  }
+
+  /** If the master has lost two replicas that answer a fresh probe, the fault is on its side. */
+  private void reviewRequest(NodeStatus.InSyncRequest request) {
+    if (request.epoch() != shard.epoch() || request.inSyncVersion() != shard.inSyncVersion()) {
+      return;
+    }
+    List<Watch> doubted =
+        watches.values().stream()
+            .filter(w -> request.unreachable().contains(w.member()) && !w.leaving() && !lost(w))
+            .toList();
+    if (doubted.size() >= 2 && !request.members().containsAll(shard.inSync())) {
+      if (!request.equals(checking)) {
+        checking = request;
+        checkingSince = turn.now();
+        doubted.forEach(Watch::probe);
+      }
+      if (doubted.stream().filter(watch -> watch.answeredProbeSince(checkingSince)).count() >= 2) {
+        beginFailover(Change.Cause.MASTER_CUT_OFF);
+        return;
+      }
+      if (turn.since(checkingSince) < turn.downAfter()) {
+        return;
+      }
+    }
+    proposals.propose(
+        new Change.SetInSync(
+            shard.name(), shard.epoch(), shard.inSyncVersion(), request.members()));
+  }
+
+  private void reviewHandover(Watch master) {
+    Member successor = shard.successor();
+    if (successor == null) {
+      if (master.leaving() && master.online()) {
+        bestSuccessor(true).ifPresent(watch -> startHandover(watch.member()));
+      }
+      return;
+    }
+    Watch target = watches.get(successor);
+    NodeStatus status = master.status();
+    if (target == null || target.leaving() || lost(target)) {
+      abortHandover(successor, "its target went away");
+    } else if (status != null && status.pausedAt() == shard.inSyncVersion()) {
+      proposals.propose(
+          new Change.CommitHandover(shard.name(), shard.epoch(), shard.inSyncVersion()));
+    } else if (turn.since(stepBeganAt) > HANDOVER_DOWN_AFTERS * turn.downAfter()) {
+      abortHandover(successor, "its target did not catch up in time");
+    }
+  }
+
+  void startHandover(Member successor) {
+    proposals.propose(
+        new Change.StartHandover(shard.name(), shard.epoch(), shard.inSyncVersion(), successor));
+  }
+
+  private void abortHandover(Member successor, String reason) {
+    proposals.propose(new Change.AbortHandover(shard.name(), shard.epoch(), successor, reason));
+  }
+}

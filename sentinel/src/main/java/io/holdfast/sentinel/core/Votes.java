@@ -1,0 +1,95 @@
+package io.holdfast.sentinel.core;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.Message;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Trades opinions with the other sentinels, and counts them. An opinion lasts one down-after. */
+final class Votes {
+  private static final int REPEATS_PER_DOWN_AFTER = 4;
+
+  private record Ballot(Set<Member> down, long receivedAt) {}
+
+  private final Turn turn;
+  private final Address self;
+  private final long startedAt;
+  private final Map<Address, Ballot> ballots = new HashMap<>();
+  private List<Address> peers = List.of();
+  private boolean voter;
+  private List<Member> told = List.of();
+  private long toldAt;
+
+  Votes(Turn turn, Address self) {
+    this.turn = turn;
+    this.self = self;
+    startedAt = turn.now();
+    toldAt = turn.now() - turn.downAfter();
+  }
+
+  void group(List<Address> voters) {
+    voter = voters.contains(self);
+    peers = voters.stream().filter(address -> !address.equals(self)).toList();
+    ballots.keySet().retainAll(peers);
+  }
+
+  List<Address> peers() {
+    return peers;
+  }
+
+  /** Returns whether the peer has changed its mind. */
+  boolean heard(Message.Opinion opinion) {
+    if (!peers.contains(opinion.sentinel())) {
+      return false;
+    }
+    Ballot ballot = new Ballot(Set.copyOf(opinion.down()), turn.now());
+    Ballot earlier = ballots.put(opinion.sentinel(), ballot);
+    return earlier == null || !earlier.down().equals(ballot.down());
+  }
+
+  void tell(List<Member> down) {
+    if (!down.equals(told) || turn.since(toldAt) >= turn.downAfter() / REPEATS_PER_DOWN_AFTER) {
+      told = down;
+      toldAt = turn.now();
+      peers.forEach(peer -> turn.send(peer, new Message.Opinion(self, down)));
+    }
+  }
+
+  /** Whether a majority that includes this sentinel finds the node down. */
+  boolean agreeDown(Watch watch) {
+    return watch.down() && majority(watch.member(), true);
+  }
+
+  /** Whether a majority that includes this sentinel does not. */
+  boolean agreeUp(Watch watch) {
+    return watch.up() && majority(watch.member(), false);
+  }
+
+  List<SentinelView.Peer> view() {
+    List<SentinelView.Peer> view = new ArrayList<>();
+    for (Address peer : peers) {
+      Ballot ballot = ballots.get(peer);
+      long silence = turn.since(ballot == null ? startedAt : ballot.receivedAt());
+      view.add(
+          new SentinelView.Peer(peer, silence > turn.downAfter(), NANOSECONDS.toMillis(silence)));
+    }
+    return view;
+  }
+
+  private boolean majority(Member member, boolean down) {
+    int agreeing = 1;
+    for (Ballot ballot : ballots.values()) {
+      if (turn.since(ballot.receivedAt()) <= turn.downAfter()
+          && ballot.down().contains(member) == down) {
+        agreeing++;
+      }
+    }
+    return voter && 2 * agreeing > peers.size() + 1;
+  }
+}
