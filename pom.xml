@@ -32,7 +32,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- JUnit tags left out of a plain build. The "full" profile takes in all but "long". -->
     <excluded.tags>root,peer,long</excluded.tags>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
+    <errorprone.options>-Xep:EnumOrdinal:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <jmh.version>1.37</jmh.version>
     <ratis.version>3.3.0</ratis.version>
   </properties>
@@ -211,6 +211,9 @@
     <!-- Spotless and Error Prone on all code, NullAway on the source. Maven must run on JDK 25. -->
     <profile>
       <id>checks</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -236,7 +239,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>

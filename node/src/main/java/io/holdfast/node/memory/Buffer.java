@@ -28,6 +28,10 @@ public final class Buffer implements AutoCloseable {
     return address + size;
   }
 
+  public long capacity() {
+    return capacity;
+  }
+
   public boolean isEmpty() {
     return size == 0;
   }

@@ -1,0 +1,107 @@
+package io.holdfast.node.store;
+
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a command that holds every partition may do to a database as a whole. */
+public final class Databases {
+  private static final int PARTITION_BITS = 6;
+
+  /** How many expired keys {@link #random} passes over before it scans for a live one. */
+  private static final int RANDOM_TRIES = 100;
+
+  private final Keyspace keyspace;
+  private final Partition[] partitions;
+  private final Entry view;
+  private final Items items = new Items();
+  private final SplittableRandom random = new SplittableRandom();
+
+  Databases(Keyspace keyspace) {
+    this.keyspace = keyspace;
+    this.partitions = keyspace.store.partitions;
+    this.view = new Entry(keyspace);
+  }
+
+  /**
+   * Shows the visitor the live keys of one bucket, which it must not change, and returns the next
+   * cursor. A scan starts and ends at 0, and meets every key that exists throughout.
+   */
+  public long scan(int db, long cursor, Consumer<Entry> visitor) {
+    int number = (int) cursor & ((1 << PARTITION_BITS) - 1);
+    if (number >= partitions.length) {
+      return 0;
+    }
+    Partition partition = partitions[number];
+    Index index = partition.indexes[db];
+    items.clear();
+    int next = index.scan((int) (cursor >>> PARTITION_BITS), items);
+    items.prefetch();
+    for (int i = 0; i < items.size(); i++) {
+      if (!keyspace.isExpired(items.get(i))) {
+        visitor.accept(view.show(partition, index, items.get(i)));
+      }
+    }
+    if (next != 0) {
+      return Integer.toUnsignedLong(next) << PARTITION_BITS | number;
+    }
+    do {
+      number++;
+    } while (number < partitions.length && partitions[number].indexes[db].size() == 0);
+    return number < partitions.length ? number : 0;
+  }
+
+  /** Returns the name of a live key, or null if there is none. */
+  public byte @Nullable [] random(int db) {
+    long size = keyspace.store.size(db);
+    for (int i = 0; size > 0 && i < RANDOM_TRIES; i++) {
+      int number = 0;
+      for (long rank = random.nextLong(size); rank >= partitions[number].indexes[db].size(); ) {
+        rank -= partitions[number++].indexes[db].size();
+      }
+      Index index = partitions[number].indexes[db];
+      items.clear();
+      index.collect(random.nextInt(index.buckets()), items);
+      long item = items.size() == 0 ? 0 : items.get(random.nextInt(items.size()));
+      if (item != 0 && !keyspace.isExpired(item)) {
+        return view.show(partitions[number], index, item).keyBytes();
+      }
+    }
+    byte[][] found = new byte[1][];
+    long cursor = 0;
+    do {
+      cursor = scan(db, cursor, entry -> found[0] = entry.keyBytes());
+    } while (cursor != 0 && found[0] == null);
+    return found[0];
+  }
+
+  /** Takes constant time: the memory is freed in the background, or as writes need it. */
+  public void flush(int db) {
+    for (Partition partition : partitions) {
+      partition.flush(db);
+    }
+    keyspace.changedEverything();
+  }
+
+  public void swap(int a, int b) {
+    for (Partition partition : partitions) {
+      partition.swap(a, b);
+    }
+    keyspace.changedEverything();
+  }
+
+  /** Drops every key and every log offset, before the node takes on another's history. */
+  public void reset() {
+    for (Partition partition : partitions) {
+      for (int db = 0; db < Store.DATABASES; db++) {
+        partition.flush(db);
+      }
+      partition.forgetChanges();
+    }
+  }
+
+  /** Starts a snapshot of all databases as they are now. */
+  public Snapshot snapshot(Snapshot.Kind kind, Snapshot.Sink sink) {
+    return new Snapshot(keyspace, kind, sink);
+  }
+}

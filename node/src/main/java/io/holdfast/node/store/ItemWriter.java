@@ -1,0 +1,86 @@
+package io.holdfast.node.store;
+
+import io.holdfast.node.memory.Mem;
+import io.holdfast.node.memory.Slabs;
+
+/** Writes one partition's items: {@link #describe} one, then insert it or rewrite another as it. */
+final class ItemWriter {
+  private final Partition partition;
+  private final Slabs slabs;
+
+  private int shape;
+  private int keyLength;
+  private int valueLength;
+  private int size;
+  private long expiry;
+  private int flags;
+  private long token;
+
+  ItemWriter(Partition partition, Slabs slabs) {
+    this.partition = partition;
+    this.slabs = slabs;
+  }
+
+  /** Of {@code base}, only the type and whether it is external count. */
+  void describe(int base, int keyLength, int valueLength, long expiry, int flags, long token) {
+    if (valueLength > Item.LONGEST_INLINE) {
+      throw new IllegalArgumentException("a packed value of " + valueLength + " bytes");
+    }
+    this.shape =
+        (base & ~(Item.EXPIRES | Item.ATTRIBUTED))
+            | (expiry != Entry.NEVER ? Item.EXPIRES : 0)
+            | (flags != 0 || token != 0 ? Item.ATTRIBUTED : 0);
+    this.keyLength = keyLength;
+    this.valueLength = valueLength;
+    this.size = Item.sizeFor(shape, keyLength, valueLength);
+    this.expiry = expiry;
+    this.flags = flags;
+    this.token = token;
+  }
+
+  /** {@code weight} is the size of the value, wherever it is. */
+  void insert(Index index, long hash, long key, long weight, Keyspace keyspace) {
+    long share = keyspace.store.effectiveLimit() / keyspace.store.partitions();
+    int use = partition.recency.admit(size - valueLength + weight, share, keyspace.now());
+    long item = slabs.allocate(size);
+    writeHeader(index, item, use);
+    Mem.copy(key, Item.key(item), keyLength);
+    index.insert(hash, item);
+    partition.layout++;
+  }
+
+  /** Keeps the key and {@code kept} bytes of the value. Stays in the old chunk if that fits. */
+  long rewrite(Index index, long slot, long old, int kept) {
+    int oldSize = Item.size(old);
+    int use = Item.use(old);
+    long oldKey = Item.key(old);
+    if (Item.has(old, Item.EXPIRES)) {
+      index.expiring--;
+    }
+    boolean inPlace = size == oldSize || slabs.sizeFor(size) == slabs.sizeFor(oldSize);
+    long item = inPlace ? old : slabs.allocate(size);
+    long key = item + size - valueLength - keyLength;
+    if (key != oldKey) {
+      Mem.copy(oldKey, key, (long) keyLength + kept);
+    }
+    writeHeader(index, item, use);
+    if (!inPlace) {
+      index.replace(slot, item);
+      slabs.free(old);
+      partition.layout++;
+    }
+    return item;
+  }
+
+  private void writeHeader(Index index, long item, int use) {
+    Item.format(item, shape, use, keyLength, valueLength);
+    if (expiry != Entry.NEVER) {
+      Item.setExpiry(item, expiry);
+      slabs.expiresAt(item, expiry);
+      index.expiring++;
+    }
+    if ((shape & Item.ATTRIBUTED) != 0) {
+      Item.setAttributes(item, flags, token);
+    }
+  }
+}

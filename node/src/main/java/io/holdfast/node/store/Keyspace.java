@@ -1,0 +1,280 @@
+package io.holdfast.node.store;
+
+import io.holdfast.node.memory.Hash;
+import java.util.Arrays;
+
+/**
+ * One thread's way into the store, for one command at a time: take {@link #locks}, {@link #begin},
+ * {@link #open} entries, and {@link #end}.
+ *
+ * <p>It also keeps the account that held replies rest on: which keys the command changed, and the
+ * log offset of the latest change to anything it saw.
+ */
+public final class Keyspace {
+  /** What becomes of keys that are past their time. */
+  public enum Role {
+    /** Removes them, and evicts. */
+    MASTER,
+    /** Hides them from a replica's reader, until the master's deletion arrives. */
+    READER,
+    /** Ignores expiry, so that the log replays exactly as it ran. */
+    REPLAY
+  }
+
+  /** How a key left without being asked to. */
+  public enum Loss {
+    EXPIRED,
+    EVICTED
+  }
+
+  /** Hears of changes, under the lock of the key's partition. */
+  public interface Listener {
+    void changed(Entry entry);
+
+    /** Returns the log offset of the deletion, or 0 if it goes with the current command. */
+    long lost(int db, long key, int length, long hash, Loss why);
+  }
+
+  private static final int POOLED_ENTRIES = 64;
+
+  /** A command that changes more keys than this counts as changing all of its partitions. */
+  private static final int TRACKED_CHANGES = 256;
+
+  final Store store;
+  private final Listener listener;
+  private final Locks locks;
+  private final Reclaimer reclaimer;
+  private final Databases databases;
+  private Entry[] entries = new Entry[POOLED_ENTRIES];
+  private int open;
+
+  private Role role = Role.MASTER;
+  private long now;
+  private boolean writing;
+  private boolean tracking;
+
+  private long changes;
+  private final long[] changed = new long[TRACKED_CHANGES];
+  private int unstamped;
+  private long seen;
+
+  private long hits;
+  private long misses;
+
+  public Keyspace(Store store, Listener listener) {
+    this.store = store;
+    this.listener = listener;
+    this.locks = new Locks(store.partitions);
+    this.reclaimer = new Reclaimer(this, store, locks);
+    this.databases = new Databases(this);
+  }
+
+  public Locks locks() {
+    return locks;
+  }
+
+  public Reclaimer reclaimer() {
+    return reclaimer;
+  }
+
+  /** Work on whole databases, for a command that holds every partition. */
+  public Databases databases() {
+    return databases;
+  }
+
+  /** Sets the role and time for the commands to come. With no log, offsets need no tracking. */
+  public void assume(Role role, long now, boolean tracking) {
+    this.role = role;
+    this.now = now;
+    this.tracking = tracking;
+  }
+
+  public Role role() {
+    return role;
+  }
+
+  /** Epoch milliseconds. Time stands still during a command, a transaction or a script. */
+  public long now() {
+    return now;
+  }
+
+  /** Starts a command, which may be inside another. Returns what {@link #end} needs. */
+  public int begin(boolean writes) {
+    writing = writes;
+    return open;
+  }
+
+  /** Closes the entries that the command opened. */
+  public void end(int begun) {
+    while (open > begun) {
+      entries[--open].finish();
+    }
+    if (open == 0 && entries.length > POOLED_ENTRIES) {
+      entries = Arrays.copyOf(entries, POOLED_ENTRIES);
+    }
+  }
+
+  public Entry open(int db, long key, int length) {
+    return open(db, key, length, Hash.of(key, length));
+  }
+
+  /** Looks a key up and counts that as a use of it. The key's bytes must outlast the entry. */
+  public Entry open(int db, long key, int length, long hash) {
+    Entry entry = peek(db, key, length, hash);
+    if (entry.hit()) {
+      hits += writing ? 0 : 1;
+    } else {
+      misses += writing ? 0 : 1;
+    }
+    return entry;
+  }
+
+  /** Looks a key up without making it any less likely to be evicted. */
+  public Entry peek(int db, long key, int length, long hash) {
+    Partition partition = store.partitions[store.partitionOf(hash)];
+    if (!locks.holds(partition.number)) {
+      throw new IllegalStateException("a command used a key that it did not declare");
+    }
+    if (length > Store.LONGEST_KEY) {
+      throw new Refusal(Refusal.Reason.KEY_TOO_LONG);
+    }
+    Index index = partition.indexes[db];
+    if (writing) {
+      Snapshot.beforeChange(index, hash);
+    }
+    Entry entry = nextEntry();
+    long item = entry.find(partition, index, key, length, hash);
+    if (item != 0 && isExpired(item)) {
+      if (role == Role.MASTER) {
+        lose(partition, index, hash, item, Loss.EXPIRED);
+      } else {
+        entry.hide();
+      }
+    }
+    if (tracking) {
+      seen = Math.max(seen, partition.changedAt(hash));
+    }
+    return entry;
+  }
+
+  /**
+   * Makes room before a command builds something much larger than its request. Open entries stay
+   * good and their keys are spared, but any address taken from the store must be taken again.
+   *
+   * @throws Refusal if it cannot fit
+   */
+  public void reserve(long bytes) {
+    if (reclaimer.makeRoom(bytes) == Reclaimer.Room.FULL && role == Role.MASTER) {
+      throw new Refusal(Refusal.Reason.OUT_OF_MEMORY);
+    }
+  }
+
+  /** Counts up with every change that a command makes. */
+  public long changes() {
+    return changes;
+  }
+
+  /** Records the log offset of the changes made since the last call, before their locks go. */
+  public void stamp(long offset) {
+    if (unstamped > TRACKED_CHANGES) {
+      for (Partition partition : store.partitions) {
+        if (locks.holds(partition.number)) {
+          partition.setAllChangedAt(offset);
+        }
+      }
+    } else {
+      for (int i = 0; i < unstamped; i++) {
+        store.partitions[store.partitionOf(changed[i])].setChangedAt(changed[i], offset);
+      }
+    }
+    unstamped = 0;
+    see(offset);
+  }
+
+  /** Makes the reply wait for this offset too. */
+  public void see(long offset) {
+    seen = Math.max(seen, offset);
+  }
+
+  /** Returns the offset that must commit before the replies since the last call may be sent. */
+  public long takeSeen() {
+    long offset = seen;
+    seen = 0;
+    return offset;
+  }
+
+  public long hits() {
+    return hits;
+  }
+
+  public long misses() {
+    return misses;
+  }
+
+  boolean isExpired(long item) {
+    return Item.isExpired(item, now) && role != Role.REPLAY;
+  }
+
+  boolean removesKeys() {
+    return role == Role.MASTER;
+  }
+
+  void changed(Entry entry) {
+    changes++;
+    track(entry.hash());
+    listener.changed(entry);
+  }
+
+  void changedEverything() {
+    changes++;
+    unstamped = tracking ? TRACKED_CHANGES + 1 : 0;
+  }
+
+  void lose(Partition partition, Index index, long hash, long item, Loss why) {
+    if (index.db != Index.RETIRED) {
+      Snapshot.beforeChange(index, hash); // A stream must carry the item before its deletion.
+      long offset = listener.lost(index.db, Item.key(item), Item.keyLength(item), hash, why);
+      if (offset == 0) {
+        track(hash);
+      } else {
+        partition.setChangedAt(hash, offset);
+      }
+    }
+    partition.remove(index, hash, item);
+  }
+
+  int openEntries() {
+    return open;
+  }
+
+  boolean isOpen(long item) {
+    for (int i = 0; i < open; i++) {
+      if (Item.hasKey(item, entries[i].keyAddress(), entries[i].keyLength())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void close(Entry entry) {
+    if (open > 0 && entries[open - 1].equals(entry)) {
+      entries[--open].finish();
+    }
+  }
+
+  private void track(long hash) {
+    if (tracking && unstamped <= TRACKED_CHANGES && unstamped++ < TRACKED_CHANGES) {
+      changed[unstamped - 1] = hash;
+    }
+  }
+
+  private Entry nextEntry() {
+    if (open == entries.length) {
+      entries = Arrays.copyOf(entries, open * 2);
+    }
+    if (entries[open] == null) {
+      entries[open] = new Entry(this);
+    }
+    return entries[open++];
+  }
+}

@@ -1,0 +1,209 @@
+package io.holdfast.node.store;
+
+import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.memory.Span;
+import io.holdfast.node.memory.SpanDeadlines;
+import io.holdfast.node.store.Keyspace.Loss;
+
+/**
+ * Frees memory in short steps, cheapest loss first: what was already deleted, then expired items,
+ * then the gaps between chunks, and only then live items.
+ *
+ * <p>Items move and vanish only here, and this runs only between commands or when a command asks.
+ * That is what lets a command work on plain addresses.
+ */
+public final class Reclaimer {
+  /** The outcome of {@link #makeRoom}. */
+  public enum Room {
+    MADE,
+    /** What could be freed is in partitions that others hold. */
+    CONTENDED,
+    FULL
+  }
+
+  /** What a size class takes from the pool when it runs out. */
+  private static final int SPAN = 32 << 10;
+
+  private final Keyspace keyspace;
+  private final Store store;
+  private final PagePool pool;
+  private final Locks locks;
+  private final Evictor evictor;
+  private final Items doomed = new Items();
+  private int nextPeer;
+
+  Reclaimer(Keyspace keyspace, Store store, Locks locks) {
+    this.keyspace = keyspace;
+    this.store = store;
+    this.pool = store.pool();
+    this.locks = locks;
+    this.evictor = new Evictor(keyspace);
+  }
+
+  /** Frees memory until {@code bytes} more would fit. The caller holds at least one partition. */
+  public Room makeRoom(long bytes) {
+    long limit = store.effectiveLimit();
+    return pool.used() + bytes + SPAN <= limit ? Room.MADE : makeRoom(bytes, limit);
+  }
+
+  private Room makeRoom(long bytes, long limit) {
+    if (bytes > limit) {
+      return Room.FULL;
+    }
+    Partition home = store.partitions[locks.first()];
+    while (pool.used() + bytes > limit) {
+      Room room = freeSomewhere(home, bytes > SPAN);
+      if (room != Room.MADE) {
+        return room;
+      }
+    }
+    while (home.slabs.isStarved() && pool.used() + SPAN > limit) {
+      if (freeSomewhere(home, false) != Room.MADE) {
+        break;
+      }
+    }
+    return Room.MADE;
+  }
+
+  /**
+   * Does background work on one partition, which the caller holds, until the deadline.
+   *
+   * @return true if work remains
+   */
+  public boolean tidy(int number, long deadlineNanos) {
+    Partition partition = store.partitions[number];
+    for (int step = 1; tidyStep(partition); step++) {
+      if (step % 8 == 0 && System.nanoTime() - deadlineNanos > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean tidyStep(Partition partition) {
+    return freeWithoutLoss(partition)
+        || (pool.used() > store.effectiveLimit() && isCrowded(partition) && evict(partition));
+  }
+
+  private boolean isCrowded(Partition partition) {
+    long bytes = 0;
+    for (Partition other : store.partitions) {
+      bytes += other.slabs.bytesInSpans();
+    }
+    return partition.slabs.bytesInSpans() * store.partitions.length >= bytes - bytes / 16;
+  }
+
+  /**
+   * Takes one step at home, where the freed chunks are of most use, unless the need is large or the
+   * next partition has more than its share of keys.
+   */
+  private Room freeSomewhere(Partition home, boolean spread) {
+    Partition[] all = store.partitions;
+    if (all.length > 1) {
+      Partition peer = all[nextPeer++ & (all.length - 1)];
+      boolean itsTurn = spread || peer.size() > home.size() + home.size() / 16 + 8;
+      if (itsTurn && freeIn(peer) == Room.MADE) {
+        return Room.MADE;
+      }
+    }
+    Room outcome = Room.FULL;
+    for (int i = 0; i < all.length && outcome != Room.MADE; i++) {
+      Room room = freeIn(all[(home.number + i) & (all.length - 1)]);
+      outcome = room == Room.FULL ? outcome : room;
+    }
+    return outcome;
+  }
+
+  private Room freeIn(Partition partition) {
+    boolean borrowed = !locks.holds(partition.number);
+    if (borrowed && !partition.tryLock()) {
+      return Room.CONTENDED;
+    }
+    try {
+      return freeWithoutLoss(partition) || evict(partition) ? Room.MADE : Room.FULL;
+    } finally {
+      if (borrowed) {
+        partition.unlock();
+      }
+    }
+  }
+
+  private boolean freeWithoutLoss(Partition partition) {
+    return partition.heap.sweep()
+        || drainFlushed(partition)
+        || expire(partition)
+        || partition.slabs.compact(partition)
+        || shrinkIndex(partition);
+  }
+
+  private boolean drainFlushed(Partition partition) {
+    if (partition.retired.isEmpty()) {
+      return false;
+    }
+    Index index = partition.retired.getLast();
+    if (index.buckets() == 0) {
+      partition.retired.removeLast();
+      return true;
+    }
+    Snapshot.beforeLoss(index);
+    if (index.snapshots.length == 0) {
+      index.takeLastBucket(doomed);
+      doomed.prefetch();
+      for (int i = 0; i < doomed.size(); i++) {
+        partition.free(index, doomed.get(i));
+      }
+    }
+    return true;
+  }
+
+  private static boolean shrinkIndex(Partition partition) {
+    for (Index index : partition.indexes) {
+      if (index.shrink()) {
+        partition.layout++;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Sweeps the span that is most overdue. */
+  private boolean expire(Partition partition) {
+    SpanDeadlines deadlines = partition.slabs.deadlines();
+    if (!keyspace.removesKeys() || !deadlines.isDue(keyspace.now())) {
+      return false;
+    }
+    Span span = deadlines.get(0);
+    long deadline = Long.MAX_VALUE;
+    doomed.clear();
+    for (long chunk = span.firstChunk(); chunk != 0; chunk = span.nextChunk(chunk)) {
+      if (Item.isItem(chunk) && Item.has(chunk, Item.EXPIRES)) {
+        if (Item.expiry(chunk) < keyspace.now()) {
+          doomed.add(chunk);
+        } else {
+          deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));
+        }
+      }
+    }
+    deadlines.set(span, deadline);
+    for (int i = 0; i < doomed.size(); i++) {
+      doomed.touched += partition.indexes[0].touchBucket(Item.hash(doomed.get(i)));
+    }
+    for (int i = 0; i < doomed.size(); i++) {
+      lose(partition, doomed.get(i), Loss.EXPIRED);
+    }
+    return true;
+  }
+
+  private boolean evict(Partition partition) {
+    long victim = keyspace.removesKeys() ? evictor.choose(partition, store.policy()) : 0;
+    if (victim != 0) {
+      lose(partition, victim, Loss.EVICTED);
+    }
+    return victim != 0;
+  }
+
+  private void lose(Partition partition, long item, Loss why) {
+    long hash = Item.hash(item);
+    keyspace.lose(partition, partition.indexOf(hash, item), hash, item, why);
+  }
+}

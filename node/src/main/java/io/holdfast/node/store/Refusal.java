@@ -1,0 +1,24 @@
+package io.holdfast.node.store;
+
+/** The store will not do what was asked, and has changed nothing. Each front end words it. */
+public final class Refusal extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** Why. */
+  public enum Reason {
+    WRONG_TYPE,
+    OUT_OF_MEMORY,
+    KEY_TOO_LONG
+  }
+
+  private final Reason reason;
+
+  public Refusal(Reason reason) {
+    super(reason.name(), null, false, false);
+    this.reason = reason;
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+}

@@ -1,0 +1,188 @@
+package io.holdfast.node.store;
+
+import io.holdfast.node.memory.Buffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Every key as it was at one moment, delivered while writes go on, with no fork and no copy.
+ *
+ * <p>At the start, the hashes of each index are cut into regions, one to a bucket, with a bit each.
+ * {@link #step} saves the regions in turn, and a command saves a region out of turn just before it
+ * first changes or depends on a key there. So each key is delivered once, unchanged, and keys added
+ * later are not. A large value goes in parts, one for each step, unless a command needs it first.
+ */
+public final class Snapshot {
+  /** What {@link Sink#save} returns after the last part of a value. */
+  public static final long DONE = -1;
+
+  /** What FLUSHDB and SWAPDB do to a snapshot under way. */
+  public enum Kind {
+    /** Nothing: it shows the moment it began. */
+    FROZEN,
+    /** It follows them, to be merged with the log that carries them. */
+    STREAMED
+  }
+
+  /** Called under the lock of the entry's partition, so from several threads at once. */
+  public interface Sink {
+    /**
+     * Saves one part of a value, the first when the cursor is 0.
+     *
+     * @return the cursor of the next part, or {@link #DONE}
+     */
+    long save(int db, Entry entry, long cursor);
+  }
+
+  private final Kind kind;
+  private final Sink sink;
+  private final List<Deque<Table>> tablesByPartition = new ArrayList<>();
+
+  Snapshot(Keyspace keyspace, Kind kind, Sink sink) {
+    this.kind = kind;
+    this.sink = sink;
+    for (Partition partition : keyspace.store.partitions) {
+      Deque<Table> tables = new ArrayDeque<>();
+      for (Index index : partition.indexes) {
+        if (index.size() > 0) {
+          tables.add(new Table(new Entry(keyspace), partition, index));
+        }
+      }
+      tablesByPartition.add(tables);
+    }
+  }
+
+  /** Saves a little of a partition, which the caller holds. Returns false when none is left. */
+  public boolean step(int partition) {
+    Deque<Table> tables = tablesByPartition.get(partition);
+    if (!tables.isEmpty() && !tables.getFirst().step()) {
+      tables.removeFirst().detach();
+    }
+    return !tables.isEmpty();
+  }
+
+  /** Gives up on a partition, which the caller holds. */
+  public void abandon(int partition) {
+    tablesByPartition.get(partition).forEach(Table::detach);
+    tablesByPartition.get(partition).clear();
+  }
+
+  static void beforeChange(Index index, long hash) {
+    for (Table table : index.snapshots) {
+      table.saveNow(hash);
+    }
+  }
+
+  /** Hurries the snapshots of a flushed index, whose memory is wanted. */
+  static void beforeLoss(Index index) {
+    for (Table table : index.snapshots) {
+      if (!table.step()) {
+        table.detach();
+      }
+    }
+  }
+
+  /** A value that is partly saved. */
+  private record Unfinished(Buffer key, long hash, long cursor) {}
+
+  /** The progress through one index. */
+  final class Table {
+    private final Entry view;
+    private final Partition partition;
+    private final Index index;
+    private final int dbAtStart;
+    private final int regions;
+    private final BitSet saved = new BitSet();
+    private final Deque<Unfinished> unfinished = new ArrayDeque<>();
+    private final Items items = new Items();
+    private int next;
+
+    private Table(Entry view, Partition partition, Index index) {
+      this.view = view;
+      this.partition = partition;
+      this.index = index;
+      this.dbAtStart = index.db;
+      this.regions = Integer.highestOneBit(index.buckets());
+      index.snapshots =
+          Stream.concat(Arrays.stream(index.snapshots), Stream.of(this)).toArray(Table[]::new);
+    }
+
+    private int db() {
+      return kind == Kind.FROZEN ? dbAtStart : index.db;
+    }
+
+    private boolean step() {
+      if (db() == Index.RETIRED) {
+        return false;
+      }
+      if (!unfinished.isEmpty()) {
+        savePart(unfinished.removeFirst());
+        return true;
+      }
+      next = saved.nextClearBit(next);
+      if (next < regions) {
+        saveRegion(next);
+      }
+      return next < regions;
+    }
+
+    private void saveNow(long hash) {
+      if (db() == Index.RETIRED) {
+        return;
+      }
+      int region = (int) hash & (regions - 1);
+      if (!saved.get(region)) {
+        saveRegion(region);
+      }
+      for (int left = unfinished.size(); left > 0; left--) {
+        Unfinished value = unfinished.removeFirst();
+        if (value.hash() != hash) {
+          unfinished.addLast(value);
+        } else if (savePart(value)) {
+          left++;
+        }
+      }
+    }
+
+    private void saveRegion(int region) {
+      saved.set(region);
+      items.clear();
+      for (long bucket = region; bucket < index.buckets(); bucket += regions) {
+        index.collect((int) bucket, items);
+      }
+      items.prefetch();
+      for (int i = 0; i < items.size(); i++) {
+        long cursor = sink.save(db(), view.show(partition, index, items.get(i)), 0);
+        if (cursor != DONE) {
+          Buffer key = new Buffer();
+          key.append(view.keyAddress(), view.keyLength());
+          unfinished.addLast(new Unfinished(key, view.hash(), cursor));
+        }
+      }
+    }
+
+    /** Returns true if more parts remain, and then the value is at the head of the queue. */
+    private boolean savePart(Unfinished value) {
+      view.find(partition, index, value.key().address(), (int) value.key().size(), value.hash());
+      long cursor = sink.save(db(), view, value.cursor());
+      if (cursor == DONE) {
+        value.key().close();
+      } else {
+        unfinished.addFirst(new Unfinished(value.key(), value.hash(), cursor));
+      }
+      return cursor != DONE;
+    }
+
+    private void detach() {
+      unfinished.forEach(value -> value.key().close());
+      unfinished.clear();
+      index.snapshots =
+          Arrays.stream(index.snapshots).filter(other -> !equals(other)).toArray(Table[]::new);
+    }
+  }
+}

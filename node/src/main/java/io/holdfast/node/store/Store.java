@@ -1,0 +1,115 @@
+package io.holdfast.node.store;
+
+import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.memory.Slabs;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/**
+ * All of a node's keys. Each thread works on them through a {@link Keyspace} of its own; the
+ * figures here may be read from any thread, and are exact when no command is running.
+ */
+public final class Store implements AutoCloseable {
+  public static final int DATABASES = 16;
+  public static final int LONGEST_KEY = 64 << 10;
+  public static final int LONGEST_STRING = 512 << 20;
+
+  private static final int MOST_PARTITIONS = Long.SIZE;
+  private static final int PARTITIONS_PER_THREAD = 4;
+
+  /** Each partition has a part-filled span in every size class, so a small cache has few. */
+  private static final long SMALLEST_PARTITION = 32 << 20;
+
+  final Partition[] partitions;
+  private final PagePool pool;
+  private volatile EvictionPolicy policy;
+  private volatile long cap = Long.MAX_VALUE;
+
+  public Store(long maxMemory, int threads, EvictionPolicy policy) {
+    long wanted = threads == 1 ? 1 : (long) threads * PARTITIONS_PER_THREAD;
+    int count = Math.clamp(Math.min(wanted, maxMemory / SMALLEST_PARTITION), 1, MOST_PARTITIONS);
+    this.pool = new PagePool(maxMemory);
+    this.policy = policy;
+    this.partitions = new Partition[Integer.highestOneBit(count)];
+    Arrays.setAll(partitions, number -> new Partition(number, pool));
+  }
+
+  public PagePool pool() {
+    return pool;
+  }
+
+  public int partitions() {
+    return partitions.length;
+  }
+
+  public int partitionOf(long hash) {
+    return partitionOf(hash, partitions.length);
+  }
+
+  static int partitionOf(long hash, int count) {
+    return (int) (hash >>> 56) & (count - 1);
+  }
+
+  public EvictionPolicy policy() {
+    return policy;
+  }
+
+  public void setPolicy(EvictionPolicy policy) {
+    this.policy = policy;
+  }
+
+  /** Keeps memory below the pool's limit too, as a master must for its tightest replica. */
+  public void capAt(long bytes) {
+    cap = bytes;
+  }
+
+  public long effectiveLimit() {
+    return Math.min(cap, pool.limit());
+  }
+
+  /** The first pass of a prefetch: loads a key's bucket. Needs no lock, and returns junk. */
+  public int touchBucket(int db, long hash) {
+    return partitions[partitionOf(hash)].indexes[db].touchBucket(hash);
+  }
+
+  /** The second pass: loads the key's item. */
+  public int touchItem(int db, long hash) {
+    return partitions[partitionOf(hash)].indexes[db].touchItem(hash);
+  }
+
+  public long size(int db) {
+    return sum(partition -> partition.indexes[db].size());
+  }
+
+  public long size() {
+    return sum(Partition::size);
+  }
+
+  public long expiring(int db) {
+    return sum(partition -> partition.indexes[db].expiring);
+  }
+
+  public long indexBytes() {
+    return sum(partition -> Arrays.stream(partition.indexes).mapToLong(Index::bytes).sum());
+  }
+
+  /** The memory in use, less the free chunks of part-filled spans. */
+  public long bytesInChunks() {
+    return sum(partition -> partition.slabs.bytesInChunks());
+  }
+
+  /** One row for each size class of each partition. */
+  public List<Slabs.Usage> slabUsage() {
+    return Arrays.stream(partitions).flatMap(p -> p.slabs.usage().stream()).toList();
+  }
+
+  private long sum(ToLongFunction<Partition> figure) {
+    return Arrays.stream(partitions).mapToLong(figure).sum();
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

@@ -1,0 +1,19 @@
+package io.holdfast.node.store;
+
+import java.util.Locale;
+
+/** What a key holds. */
+public enum Type {
+  STRING,
+  HASH,
+  LIST,
+  SET,
+  ZSET;
+
+  private final String label = name().toLowerCase(Locale.ROOT);
+
+  /** The name that TYPE gives. */
+  public String label() {
+    return label;
+  }
+}
