@@ -1,0 +1,165 @@
+package io.holdfast.node.command;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.holdfast.node.memory.Hash;
+import io.holdfast.node.memory.Mem;
+import io.holdfast.node.text.Numbers;
+import io.holdfast.node.text.RespWriter;
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * A command's words, where they lie: in the receive buffer, a queued transaction or Lua's heap.
+ * Word 0 is the command's name. One instance may hold a whole batch and show one command of it.
+ */
+public final class Args {
+  private static final int USUAL = 512;
+
+  private long[] addresses = new long[USUAL];
+  private int[] lengths = new int[USUAL];
+
+  /** 0 until asked for. */
+  private long[] hashes = new long[USUAL];
+
+  private int size;
+  private int first;
+  private int count;
+  private long encoded;
+  private int encodedLength;
+
+  public int count() {
+    return count;
+  }
+
+  public long address(int i) {
+    return addresses[at(i)];
+  }
+
+  public int length(int i) {
+    return lengths[at(i)];
+  }
+
+  public long hash(int i) {
+    int at = at(i);
+    if (hashes[at] == 0) {
+      hashes[at] = Hash.of(addresses[at], lengths[at]);
+    }
+    return hashes[at];
+  }
+
+  /** Compares a word, in any letter case, with a keyword in lower case. */
+  public boolean is(int i, String keyword) {
+    if (length(i) != keyword.length()) {
+      return false;
+    }
+    for (int k = 0; k < keyword.length(); k++) {
+      int c = Mem.getByte(address(i) + k);
+      if ((c >= 'A' && c <= 'Z' ? c | 0x20 : c) != keyword.charAt(k)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Reads a word as a long.
+   *
+   * @throws CommandException if the word is no integer
+   */
+  public long integer(int i) {
+    long value = Numbers.parse(address(i), length(i));
+    if (value == Long.MIN_VALUE && !isInteger(i)) {
+      throw CommandException.notInteger();
+    }
+    return value;
+  }
+
+  public boolean isInteger(int i) {
+    return Numbers.isLong(address(i), length(i));
+  }
+
+  public byte[] bytes(int i) {
+    return Mem.toBytes(address(i), length(i));
+  }
+
+  /** As Latin-1, which keeps every byte. */
+  public String text(int i) {
+    return text(i, Integer.MAX_VALUE);
+  }
+
+  public String text(int i, int longest) {
+    return new String(Mem.toBytes(address(i), Math.min(longest, length(i))), ISO_8859_1);
+  }
+
+  /** About how many bytes the words take. */
+  public long bytes() {
+    long bytes = encodedLength;
+    for (int i = 0; encodedLength == 0 && i < count; i++) {
+      bytes += length(i);
+    }
+    return bytes;
+  }
+
+  /** Writes the command as RESP. */
+  public void writeTo(RespWriter out) {
+    if (encodedLength != 0) {
+      out.buffer().append(encoded, encodedLength);
+      return;
+    }
+    out.array(count);
+    for (int i = 0; i < count; i++) {
+      out.bulk(address(i), length(i));
+    }
+  }
+
+  public void clear() {
+    if (addresses.length > 64 * USUAL) {
+      resize(USUAL);
+    }
+    size = 0;
+    show(0, 0, 0, 0);
+  }
+
+  /** Adds a word to the command on show, which must be the last. */
+  public void add(long address, int length) {
+    if (size == addresses.length) {
+      resize(size * 2);
+    }
+    addresses[size] = address;
+    lengths[size] = length;
+    hashes[size++] = 0;
+    count++;
+  }
+
+  /** All the words held, of every command. */
+  int size() {
+    return size;
+  }
+
+  void show(int first, int count, long encoded, int encodedLength) {
+    this.first = first;
+    this.count = count;
+    this.encoded = encoded;
+    this.encodedLength = encodedLength;
+  }
+
+  /** Where the command lies as RESP, if {@link #encodedLength} is not 0. */
+  long encoded() {
+    return encoded;
+  }
+
+  int encodedLength() {
+    return encodedLength;
+  }
+
+  private int at(int i) {
+    return first + Objects.checkIndex(i, count);
+  }
+
+  private void resize(int capacity) {
+    addresses = Arrays.copyOf(addresses, capacity);
+    lengths = Arrays.copyOf(lengths, capacity);
+    hashes = Arrays.copyOf(hashes, capacity);
+  }
+}

@@ -1,0 +1,119 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.store.Store;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests that arrived together, parsed before any is run.
+ *
+ * <p>On a large cache a command's cost is two cache misses in a row: the bucket, then the item.
+ * {@link #prefetch} touches every key's bucket, then every item, in loops so short that the
+ * processor has many misses in flight at once. The commands then run from its cache.
+ */
+public final class Batch {
+  private static final int MOST_REQUESTS = 64;
+  private static final int MOST_PREFETCHED = 256;
+
+  /** The most that one request may {@link #keep}. */
+  private static final int LONGEST_KEPT = 64 << 10;
+
+  private final Args args = new Args();
+  private final @Nullable Command[] commands = new Command[MOST_REQUESTS];
+  private final int[] firstWords = new int[MOST_REQUESTS];
+  private final int[] wordCounts = new int[MOST_REQUESTS];
+  private final long[] ends = new long[MOST_REQUESTS];
+  private final int[] encodedLengths = new int[MOST_REQUESTS];
+  private final long[] hashes = new long[MOST_PREFETCHED];
+  private final Buffer kept = new Buffer();
+  private int size;
+  private int keys;
+
+  /** Keeps the JIT from dropping the loads of {@link #prefetch}. */
+  int touched;
+
+  public void clear() {
+    size = 0;
+    keys = 0;
+    args.clear();
+    kept.truncate(0);
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public boolean isFull() {
+    return size == MOST_REQUESTS || keys == MOST_PREFETCHED || kept.size() > LONGEST_KEPT;
+  }
+
+  /** Starts a request, to add words to. Unless {@link #add} follows, it does not count. */
+  public Args begin() {
+    args.show(args.size(), 0, 0, 0);
+    return args;
+  }
+
+  /** Gives an address to a word that does not lie in the input as it is. */
+  public long keep(byte[] word) {
+    if (kept.isEmpty()) {
+      kept.ensure(2 * LONGEST_KEPT); // All at once, so that earlier words never move.
+    }
+    kept.append(word);
+    return kept.end() - word.length;
+  }
+
+  /**
+   * Ends the request begun last.
+   *
+   * @param command null if its words name none
+   * @param end the address of the byte after it
+   * @param encodedLength its length, if it is a RESP array that can be logged as it is; else 0
+   */
+  public void add(@Nullable Command command, long end, int encodedLength) {
+    commands[size] = command;
+    firstWords[size] = args.size() - args.count();
+    wordCounts[size] = args.count();
+    ends[size] = end;
+    encodedLengths[size++] = encodedLength;
+    if (command != null) {
+      Keys spec = command.keys();
+      for (int i = spec.next(args, 0); i != 0 && keys < MOST_PREFETCHED; i = spec.next(args, i)) {
+        hashes[keys++] = args.hash(i);
+      }
+    }
+  }
+
+  public void prefetch(Store store, int db) {
+    if (keys < 2) {
+      return;
+    }
+    int sum = 0;
+    for (int i = 0; i < keys; i++) {
+      sum += store.touchBucket(db, hashes[i]);
+    }
+    for (int i = 0; i < keys; i++) {
+      sum += store.touchItem(db, hashes[i]);
+    }
+    touched = sum;
+  }
+
+  public @Nullable Command command(int request) {
+    return commands[request];
+  }
+
+  /** The words of one request, until the next is asked for. */
+  public Args args(int request) {
+    int length = encodedLengths[request];
+    args.show(firstWords[request], wordCounts[request], ends[request] - length, length);
+    return args;
+  }
+
+  /** The address of the byte after a request. */
+  public long end(int request) {
+    return ends[request];
+  }
+
+  void close() {
+    kept.close();
+  }
+}

@@ -1,0 +1,251 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.memory.Hash;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Keyspace;
+import io.holdfast.node.store.Reclaimer;
+import io.holdfast.node.store.Refusal;
+import io.holdfast.node.text.RespWriter;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One run of one command: all that its handler is given.
+ *
+ * <p>A handler checks its arguments, then changes entries, then replies. If it changed anything,
+ * the command is logged as it came and a replica runs it again, at the same {@link #now}. So it
+ * must do the same there, whatever the order of that node's hash tables, or else {@link #log} its
+ * effects.
+ */
+public final class Call {
+  private static final Logger LOG = LoggerFactory.getLogger(Call.class);
+
+  /** How far a transaction or script may go over the limit before keys vanish in its midst. */
+  private static final long NESTED_OVERDRAFT = 16 << 20;
+
+  private final Executor executor;
+  private final Journal journal;
+  private final Keyspace keyspace;
+  private final boolean nested;
+  private @Nullable Call inner;
+
+  private @Nullable Session session;
+  private @Nullable Command command;
+  private @Nullable Args args;
+  private @Nullable Reply reply;
+  private boolean logged;
+  private boolean sleeping;
+
+  Call(Executor executor, Journal journal, boolean nested) {
+    this.executor = executor;
+    this.journal = journal;
+    this.keyspace = journal.keyspace();
+    this.nested = nested;
+  }
+
+  public Args args() {
+    return Objects.requireNonNull(args);
+  }
+
+  public Reply reply() {
+    return Objects.requireNonNull(reply);
+  }
+
+  public Session session() {
+    return Objects.requireNonNull(session);
+  }
+
+  public Command command() {
+    return Objects.requireNonNull(command);
+  }
+
+  public Engine engine() {
+    return executor.engine();
+  }
+
+  public Keyspace keyspace() {
+    return keyspace;
+  }
+
+  public long now() {
+    return keyspace.now();
+  }
+
+  /** The key that argument {@code i} names. */
+  public Entry key(int i) {
+    Args words = args();
+    return keyspace.open(session().db, words.address(i), words.length(i), words.hash(i));
+  }
+
+  /** The same, without counting as a use of the key. */
+  public Entry peek(int i) {
+    Args words = args();
+    return keyspace.peek(session().db, words.address(i), words.length(i), words.hash(i));
+  }
+
+  /** A key that is not an argument, for a command that locks the whole store. */
+  public Entry key(long address, int length) {
+    return keyspace.open(session().db, address, length, Hash.of(address, length));
+  }
+
+  /** Raises a keyspace notification, if they are on. */
+  public void notify(Notice kind, String event, Entry entry) {
+    if (engine().notifier() != null) {
+      journal.notify(kind, event, entry.db(), entry.keyAddress(), entry.keyLength());
+    }
+  }
+
+  /** Tells observers that a database was flushed or swapped. */
+  public void changedAll(int db) {
+    for (KeyObserver observer : engine().observers()) {
+      observer.changedAll(db);
+    }
+  }
+
+  /** Whether there is a log to write to. If not, {@link #log} may as well be skipped. */
+  public boolean isLogging() {
+    return journal.isLogging();
+  }
+
+  /**
+   * Starts a command of this many words to be logged in place of this one; write each as a bulk
+   * string. Several make one atomic record. Open every entry first.
+   */
+  public RespWriter log(int words) {
+    logged = true;
+    RespWriter out = journal.gather(session().db);
+    out.array(words);
+    return out;
+  }
+
+  /** Logs this command as it came, though it changed no key. */
+  public void logAsIs() {
+    logged = true;
+    journal.record(session().db, args(), !nested);
+  }
+
+  /** Runs this with the log's offset once the command, or the one it is inside, is logged. */
+  public void afterLogging(LongConsumer delivery) {
+    journal.afterLogging(delivery);
+  }
+
+  /** Whether this runs inside a transaction or script, or from the log. It cannot sleep then. */
+  public boolean isNested() {
+    return nested;
+  }
+
+  /** Whether this comes from the log or a snapshot. */
+  public boolean isReplay() {
+    return keyspace.role() == Keyspace.Role.REPLAY;
+  }
+
+  /**
+   * Ends this run with no reply. The command runs again from the top when its session's link is
+   * woken or the time is up, and is over when a run does not call this.
+   *
+   * @param timeoutMillis counted from the first run; 0 for none
+   */
+  public void sleep(Session.Wait wait, long timeoutMillis) {
+    sleeping = true;
+    if (session().wait == null && timeoutMillis > 0) {
+      long nanos = Math.min(TimeUnit.MILLISECONDS.toNanos(timeoutMillis), Long.MAX_VALUE / 4);
+      session().waitsUntil = System.nanoTime() + nanos;
+    }
+    session().wait = wait;
+  }
+
+  /** What an earlier run of this command went to sleep on, if there was one. */
+  public Session.@Nullable Wait waitingFor() {
+    return nested ? null : session().wait;
+  }
+
+  public boolean timedOut() {
+    long until = session().waitsUntil;
+    return until != 0 && System.nanoTime() - until >= 0;
+  }
+
+  /**
+   * Runs a command inside this one, which holds its locks. Its error, if any, is its reply, and its
+   * changes join this command's record.
+   */
+  public void run(Command command, Args args, Reply reply) {
+    if (inner == null) {
+      inner = new Call(executor, journal, true);
+    }
+    logged = true;
+    inner.invoke(session(), command, args, reply);
+  }
+
+  /**
+   * Serves the thread's other connections for a moment, without giving up any lock. A command that
+   * may run for long calls this every few milliseconds.
+   */
+  public void breathe() {
+    executor.breathe();
+  }
+
+  /** Returns false if the command went to sleep. */
+  boolean invoke(Session session, Command command, Args args, Reply reply) {
+    bind(session, command, args, reply);
+    boolean writes = command.is(Flag.WRITE);
+    long mark = reply.mark();
+    long changes = keyspace.changes();
+    int db = session.db;
+    int begun = keyspace.begin(writes);
+    try {
+      if (nested && writes) {
+        admitNestedWrite();
+      }
+      command.handler().run(this);
+    } catch (CommandException e) {
+      fail(mark, e);
+    } catch (Refusal e) {
+      fail(mark, CommandException.of(e.reason()));
+    } catch (RuntimeException e) {
+      LOG.error("{} failed", command, e);
+      fail(mark, CommandException.error("internal error in '" + command + "': see the log"));
+    }
+    keyspace.end(begun);
+    if (keyspace.changes() != changes && !logged) {
+      journal.record(db, args, !nested);
+    }
+    return !sleeping;
+  }
+
+  // Storing a reference costs a garbage collector's barrier; in a pipeline these seldom change.
+  @SuppressWarnings("ReferenceEquality")
+  private void bind(Session session, Command command, Args args, Reply reply) {
+    if (session != this.session || args != this.args || reply != this.reply) {
+      this.session = session;
+      this.args = args;
+      this.reply = reply;
+    }
+    if (command != this.command) {
+      this.command = command;
+    }
+    logged = false;
+    sleeping = false;
+  }
+
+  private void admitNestedWrite() {
+    if (keyspace.role() == Keyspace.Role.READER) {
+      throw CommandException.readOnly();
+    }
+    if (command().is(Flag.DENYOOM)
+        && !isReplay()
+        && keyspace.reclaimer().makeRoom(args().bytes() - NESTED_OVERDRAFT)
+            == Reclaimer.Room.FULL) {
+      throw CommandException.of(Refusal.Reason.OUT_OF_MEMORY);
+    }
+  }
+
+  private void fail(long mark, CommandException error) {
+    reply().buffer().truncate(mark);
+    reply().error(error.text());
+    executor.countError();
+  }
+}

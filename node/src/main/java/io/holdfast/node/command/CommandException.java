@@ -1,0 +1,49 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.store.Refusal;
+import io.holdfast.node.store.Store;
+
+/** An error reply. It replaces whatever the command had begun to answer. */
+public final class CommandException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** The message starts with its code, as in {@code "ERR no such key"}. */
+  public CommandException(String message) {
+    super(message, null, false, false);
+  }
+
+  /** A general error: the code is ERR. */
+  public static CommandException error(String text) {
+    return new CommandException("ERR " + text);
+  }
+
+  public static CommandException syntax() {
+    return error("syntax error");
+  }
+
+  public static CommandException notInteger() {
+    return error("value is not an integer or out of range");
+  }
+
+  public static CommandException arity(Command command) {
+    return error("wrong number of arguments for '" + command.name() + "' command");
+  }
+
+  public static CommandException readOnly() {
+    return new CommandException("READONLY You can't write against a read only replica.");
+  }
+
+  public static CommandException of(Refusal.Reason reason) {
+    return switch (reason) {
+      case WRONG_TYPE ->
+          new CommandException("WRONGTYPE Operation against a key holding the wrong kind of value");
+      case OUT_OF_MEMORY ->
+          new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
+      case KEY_TOO_LONG -> error("key is longer than " + Store.LONGEST_KEY + " bytes");
+    };
+  }
+
+  public String text() {
+    return String.valueOf(getMessage());
+  }
+}

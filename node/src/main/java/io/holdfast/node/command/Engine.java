@@ -1,0 +1,150 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.cluster.CommitTracker;
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.store.Store;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What all of a node's threads share to run commands. */
+public final class Engine {
+  private static final Gate ALWAYS_MASTER = new Gate(Gate.Mode.MASTER, Long.MAX_VALUE);
+
+  private final Store store;
+  private final Clock clock;
+  private final @Nullable ReplicationLog log;
+  private final CommandTable table = new CommandTable();
+  private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
+  private final AtomicLong sessionIds = new AtomicLong();
+  private final List<Executor> executors = new CopyOnWriteArrayList<>();
+
+  private volatile Gate gate;
+  private volatile @Nullable CommitTracker commits;
+  private volatile KeyObserver[] observers = {};
+  private volatile @Nullable Notifier notifier;
+  private volatile @Nullable String busyError;
+  private volatile boolean snapshotsBehind;
+
+  /** With no log, the node stands alone and is always master. */
+  public Engine(Store store, Clock clock, @Nullable ReplicationLog log) {
+    this.store = store;
+    this.clock = clock;
+    this.log = log;
+    this.gate = log == null ? ALWAYS_MASTER : Gate.SHUT;
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public Clock clock() {
+    return clock;
+  }
+
+  public @Nullable ReplicationLog log() {
+    return log;
+  }
+
+  public CommandTable table() {
+    return table;
+  }
+
+  public Gate gate() {
+    return gate;
+  }
+
+  public void setGate(Gate gate) {
+    this.gate = gate;
+  }
+
+  /** Sets what replies wait for: a master's tracker, or nothing. */
+  public void holdRepliesFor(@Nullable CommitTracker commits) {
+    this.commits = commits;
+  }
+
+  /** Replies that saw nothing past this offset may leave. */
+  public long committed() {
+    CommitTracker tracker = commits;
+    return tracker == null ? Long.MAX_VALUE : tracker.committed();
+  }
+
+  /** Whether writers must pause, for replicas or snapshots to catch up. */
+  public boolean isBehind() {
+    return snapshotsBehind || (log != null && log.isBehind());
+  }
+
+  public void setSnapshotsBehind(boolean behind) {
+    snapshotsBehind = behind;
+  }
+
+  /** While there is one, this error answers every command but those that {@code ALLOW_BUSY}. */
+  public void setBusyError(@Nullable String error) {
+    busyError = error;
+  }
+
+  @Nullable String busyError() {
+    return busyError;
+  }
+
+  public synchronized void observe(KeyObserver observer) {
+    observers =
+        Stream.concat(Arrays.stream(observers), Stream.of(observer)).toArray(KeyObserver[]::new);
+  }
+
+  public synchronized void stopObserving(KeyObserver observer) {
+    observers =
+        Arrays.stream(observers)
+            .filter(other -> !other.equals(observer))
+            .toArray(KeyObserver[]::new);
+  }
+
+  KeyObserver[] observers() {
+    return observers;
+  }
+
+  /** Null while keyspace notifications are off. */
+  public void setNotifier(@Nullable Notifier notifier) {
+    this.notifier = notifier;
+  }
+
+  @Nullable Notifier notifier() {
+    return notifier;
+  }
+
+  public Session openSession(Session.Link link) {
+    Session session = new Session(sessionIds.incrementAndGet(), link, clock.millis());
+    sessions.put(session.id, session);
+    return session;
+  }
+
+  public void closeSession(Session session) {
+    sessions.remove(session.id);
+    session.discardStates();
+  }
+
+  public Collection<Session> sessions() {
+    return sessions.values();
+  }
+
+  public long sessionsEver() {
+    return sessionIds.get();
+  }
+
+  void register(Executor executor) {
+    executors.add(executor);
+  }
+
+  /** Adds up a count that each thread keeps for itself. */
+  public long total(ToLongFunction<Executor> count) {
+    return executors.stream().mapToLong(count).sum();
+  }
+}

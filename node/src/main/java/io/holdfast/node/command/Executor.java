@@ -1,0 +1,336 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.store.Keyspace;
+import io.holdfast.node.store.Locks;
+import io.holdfast.node.store.Reclaimer;
+import io.holdfast.node.store.Refusal;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs commands on one thread: takes their locks, checks that the node may serve them, makes room,
+ * calls the handler and logs what it did. It never waits. If a command cannot run yet, it says why,
+ * and the front end offers the command again later.
+ */
+public final class Executor implements AutoCloseable {
+  /** What became of a command. All but {@code DONE} leave no reply. */
+  public enum Outcome {
+    DONE,
+    /** A lock is held, or replicas are behind: try again in a moment. */
+    CONTENDED,
+    /** The node has no role or no lease: try again when the gate changes. */
+    GATED,
+    /** Try again when the session is woken or its wait is over. */
+    ASLEEP
+  }
+
+  /** How long commands wait for a failover before they are refused. */
+  private static final long LONGEST_HOLD = TimeUnit.SECONDS.toNanos(5);
+
+  private final Engine engine;
+  private final Journal journal;
+  private final Keyspace keyspace;
+  private final Locks locks;
+  private final Call call;
+  private final Call replayed;
+  private final Runnable breath;
+  private final Batch batch = new Batch();
+  private final Reply reply = new Reply(new Buffer());
+
+  /** The partition that stands in when a command has no key, yet must hold some lock. */
+  private final int home;
+
+  private long now;
+  private long nanos;
+  private boolean needsLease;
+  private long commands;
+  private long errors;
+
+  /**
+   * Makes the executor of one thread.
+   *
+   * @param number tells this thread from the others
+   * @param breath what {@link Call#breathe} does
+   */
+  public Executor(Engine engine, int number, Runnable breath) {
+    this.engine = engine;
+    this.journal = new Journal(engine, engine.store());
+    this.keyspace = journal.keyspace();
+    this.locks = keyspace.locks();
+    this.call = new Call(this, journal, false);
+    this.replayed = new Call(this, journal, true);
+    this.breath = breath;
+    this.home = number % engine.store().partitions();
+    engine.register(this);
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Keyspace keyspace() {
+    return keyspace;
+  }
+
+  /** For the front end to fill. */
+  public Batch batch() {
+    return batch;
+  }
+
+  /** Where replies gather, until the front end takes them. */
+  public Reply reply() {
+    return reply;
+  }
+
+  /** Reads the clocks, for the requests that have arrived by now. */
+  public void readClocks() {
+    now = engine.clock().millis();
+    nanos = System.nanoTime();
+  }
+
+  /** Runs a client's command, or writes the reason why not. */
+  public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
+    if (command == null || command.is(Flag.INTERNAL)) {
+      return refuse(session, reply, engine.table().whyNot(args).text());
+    }
+    String objection = objection(session, command);
+    if (objection != null) {
+      return refuse(session, reply, objection);
+    }
+    session.lastActiveAt = now;
+    if (!command.equals(session.lastCommand)) {
+      session.lastCommand = command;
+    }
+    if (session.transaction != null && !command.is(Flag.NOT_QUEUED)) {
+      return enqueue(session, session.transaction, command, args, reply);
+    }
+    if (!command.usesStore()) {
+      journal.assume(Keyspace.Role.READER, now);
+      return invoke(session, command, args, reply);
+    }
+    if (!lock(session, command, args)) {
+      return Outcome.CONTENDED;
+    }
+    try {
+      return executeLocked(session, command, args, reply);
+    } finally {
+      journal.commit();
+      locks.release();
+    }
+  }
+
+  private @Nullable String objection(Session session, Command command) {
+    if (!session.authenticated && !command.is(Flag.NO_AUTH)) {
+      return "NOAUTH Authentication required.";
+    }
+    if (session.subscriptions > 0 && session.protocol == 2 && !command.is(Flag.WHILE_SUBSCRIBED)) {
+      return "ERR Can't execute '"
+          + command
+          + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this"
+          + " context";
+    }
+    String busy = engine.busyError();
+    return busy != null && !command.is(Flag.ALLOW_BUSY) ? busy : null;
+  }
+
+  private Outcome enqueue(
+      Session session, Session.Transaction transaction, Command command, Args args, Reply reply) {
+    try {
+      if (command.is(Flag.NO_MULTI)) {
+        throw CommandException.error("Command not allowed inside a transaction");
+      }
+      if (command.is(Flag.WRITE) && engine.gate().mode() == Gate.Mode.REPLICA) {
+        throw CommandException.readOnly();
+      }
+      transaction.queue(command, args);
+    } catch (CommandException e) {
+      return refuse(session, reply, e.text());
+    }
+    reply.simple("QUEUED");
+    return Outcome.DONE;
+  }
+
+  private boolean lock(Session session, Command command, Args args) {
+    want(locks, command, args);
+    if (command.is(Flag.RUNS_QUEUE) && session.transaction != null) {
+      session.transaction.wantLocks(locks);
+    }
+    if (!locks.wantsAny()) {
+      locks.wantPartition(home);
+    }
+    return locks.acquire();
+  }
+
+  /** Asks for the locks that a command needs. */
+  public static void want(Locks locks, Command command, Args args) {
+    if (command.is(Flag.WHOLE_STORE)) {
+      locks.wantAll();
+      return;
+    }
+    Keys keys = command.keys();
+    for (int i = keys.next(args, 0); i != 0; i = keys.next(args, i)) {
+      locks.wantKey(args.hash(i));
+    }
+  }
+
+  /** The gate is read under the locks, so whoever shuts it and then takes them all is alone. */
+  private Outcome executeLocked(Session session, Command command, Args args, Reply reply) {
+    Gate gate = engine.gate();
+    boolean master = gate.mode() == Gate.Mode.MASTER;
+    if (gate.mode() == Gate.Mode.REPLICA && command.is(Flag.WRITE)) {
+      return refuse(session, reply, CommandException.readOnly().text());
+    }
+    if (!gate.admits(nanos)) {
+      return hold(session, gate, reply);
+    }
+    session.heldSince = 0;
+    if (master && (command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE)) && engine.isBehind()) {
+      return Outcome.CONTENDED;
+    }
+    journal.assume(master ? Keyspace.Role.MASTER : Keyspace.Role.READER, now);
+    needsLease |= master;
+    if (command.is(Flag.DENYOOM)) {
+      Reclaimer.Room room = keyspace.reclaimer().makeRoom(args.bytes());
+      if (room == Reclaimer.Room.CONTENDED) {
+        return Outcome.CONTENDED;
+      }
+      if (room == Reclaimer.Room.FULL) {
+        return refuse(session, reply, CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
+      }
+    }
+    Outcome outcome = invoke(session, command, args, reply);
+    if (command.is(Flag.WHOLE_STORE) || command.is(Flag.RUNS_QUEUE)) {
+      ReplicationLog log = engine.log();
+      keyspace.see(master && log != null ? log.tail() : 0);
+    }
+    return outcome;
+  }
+
+  private Outcome invoke(Session session, Command command, Args args, Reply reply) {
+    if (!call.invoke(session, command, args, reply)) {
+      return Outcome.ASLEEP;
+    }
+    session.endWait();
+    commands++;
+    return Outcome.DONE;
+  }
+
+  private Outcome hold(Session session, Gate gate, Reply reply) {
+    if (session.heldSince == 0) {
+      session.heldSince = nanos;
+    }
+    if (nanos - session.heldSince < LONGEST_HOLD) {
+      return Outcome.GATED;
+    }
+    return refuse(
+        session,
+        reply,
+        switch (gate.mode()) {
+          case NO_ROLE -> "MASTERDOWN the sentinels have not given this node a role";
+          case REPLICA -> "MASTERDOWN this replica is not in sync with a master";
+          case MASTER, PAUSED -> "MASTERDOWN this master has lost touch with its replicas";
+        });
+  }
+
+  /** Answers a request with an error instead of running it, which dooms a transaction. */
+  public Outcome refuse(Session session, Reply reply, String error) {
+    if (session.transaction != null) {
+      session.transaction.fail();
+    }
+    session.endWait();
+    reply.error(error);
+    errors++;
+    return Outcome.DONE;
+  }
+
+  /** Runs a command from the log or a snapshot. The caller holds every partition. */
+  public void replay(Session session, Command command, Args args, long mastersNow) {
+    journal.assume(Keyspace.Role.REPLAY, mastersNow);
+    keyspace.reclaimer().makeRoom(0);
+    replayed.invoke(session, command, args, reply);
+    journal.commit();
+  }
+
+  /**
+   * Does the node's own work on the store, such as expiry, as a master if the gate says so.
+   *
+   * @param wanted says which locks to take
+   * @return false, with nothing done, if others hold them
+   */
+  public boolean withLocks(Consumer<Locks> wanted, Runnable work) {
+    wanted.accept(locks);
+    if (!locks.acquire()) {
+      return false;
+    }
+    try {
+      readClocks();
+      Gate gate = engine.gate();
+      boolean master = gate.mode() == Gate.Mode.MASTER && gate.admits(nanos);
+      journal.assume(master ? Keyspace.Role.MASTER : Keyspace.Role.READER, now);
+      work.run();
+      return true;
+    } finally {
+      journal.commit();
+      locks.release();
+    }
+  }
+
+  /**
+   * Counts the bytes of a large request that is still arriving against {@code maxmemory}. Repay
+   * them through the pool.
+   *
+   * @return false if there is no room
+   */
+  public boolean borrow(long bytes) {
+    boolean[] full = {false};
+    withLocks(
+        wanted -> wanted.wantPartition(home),
+        () -> full[0] = keyspace.reclaimer().makeRoom(bytes) == Reclaimer.Room.FULL);
+    if (!full[0]) {
+      engine.store().pool().charge(bytes);
+    }
+    return !full[0];
+  }
+
+  /** Whether a reply since the last call came from a master's store, and so needs its lease. */
+  public boolean takeNeedsLease() {
+    boolean needed = needsLease;
+    needsLease = false;
+    return needed;
+  }
+
+  public long commands() {
+    return commands;
+  }
+
+  public long errors() {
+    return errors;
+  }
+
+  public long expiredKeys() {
+    return journal.expired();
+  }
+
+  public long evictedKeys() {
+    return journal.evicted();
+  }
+
+  void countError() {
+    errors++;
+  }
+
+  void breathe() {
+    breath.run();
+  }
+
+  @Override
+  public void close() {
+    journal.close();
+    batch.close();
+    reply.buffer().close();
+  }
+}

@@ -1,0 +1,41 @@
+package io.holdfast.node.command;
+
+/** What the dispatcher must know of a command. The first group are Redis's, as COMMAND shows. */
+public enum Flag {
+  /** May change keys: a replica refuses it, and it is logged if it did. */
+  WRITE,
+  READONLY,
+  /** May need memory: room is made first, or it is refused. */
+  DENYOOM,
+  ADMIN,
+  PUBSUB,
+  NOSCRIPT,
+  BLOCKING,
+  FAST,
+  NO_AUTH,
+  NO_MULTI,
+  /** Runs even while a script has been busy for too long. */
+  ALLOW_BUSY,
+  /** Is no write, yet on a master may add to the log: PUBLISH, EVAL, EXEC. */
+  MAY_REPLICATE,
+
+  /** Locks every partition, and its reply waits for the whole log. */
+  WHOLE_STORE,
+  /** May be sent by a RESP2 client that has subscriptions. */
+  WHILE_SUBSCRIBED,
+  /** Runs at once inside MULTI. */
+  NOT_QUEUED,
+  /** Runs the session's queued commands, and so takes their locks. */
+  RUNS_QUEUE,
+  /** Comes only from the log or a snapshot. To a client it does not exist. */
+  INTERNAL;
+
+  /** Whether Redis has this flag. */
+  public boolean isStandard() {
+    return compareTo(MAY_REPLICATE) <= 0;
+  }
+
+  int bit() {
+    return 1 << ordinal();
+  }
+}

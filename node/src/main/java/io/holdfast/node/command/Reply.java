@@ -1,0 +1,136 @@
+package io.holdfast.node.command;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.memory.Mem;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.text.Numbers;
+import io.holdfast.node.text.RespWriter;
+
+/** Writes replies straight to the output, in RESP3's types or as RESP2 spells each of them. */
+public class Reply extends RespWriter {
+  private static final long LONGEST = 1L << 30;
+  private static final long OK = '+' | 'O' << 8 | 'K' << 16 | (long) CRLF << 24;
+
+  private int protocol = 2;
+
+  public Reply(Buffer out) {
+    super(out);
+  }
+
+  public final void useProtocol(int version) {
+    protocol = version;
+  }
+
+  public final boolean isResp3() {
+    return protocol == 3;
+  }
+
+  public final void ok() {
+    long at = out.ensure(Long.BYTES);
+    Mem.putLong(at, OK);
+    out.endAt(at + 5);
+  }
+
+  public final void simple(String text) {
+    line('+', text);
+  }
+
+  /** The text starts with its code. Another protocol's front end words it differently. */
+  public void error(String text) {
+    line('-', text);
+  }
+
+  public final void integer(long value) {
+    header(':', value);
+  }
+
+  /** 1 or 0, in both protocols. */
+  public final void integer(boolean value) {
+    integer(value ? 1 : 0);
+  }
+
+  /** A string's value. */
+  public final void bulk(Entry entry) {
+    bulk(entry.valueAddress(), entry.valueLength());
+  }
+
+  public final void nil() {
+    nil('$');
+  }
+
+  public final void nilArray() {
+    nil('*');
+  }
+
+  public final void map(long pairs) {
+    header(isResp3() ? '%' : '*', isResp3() ? pairs : pairs * 2);
+  }
+
+  public final void set(long count) {
+    header(isResp3() ? '~' : '*', count);
+  }
+
+  public final void push(long count) {
+    header(isResp3() ? '>' : '*', count);
+  }
+
+  /** Text for people, such as INFO's. */
+  public final void verbatim(String text) {
+    if (isResp3()) {
+      long start = mark();
+      bulk("txt:" + text);
+      Mem.putByte(out.address() + start, '=');
+    } else {
+      bulk(text);
+    }
+  }
+
+  /** A place in the output, for {@link #arrayAt} and its like. */
+  public final long mark() {
+    return out.size();
+  }
+
+  /** Makes an array of what was written since the mark, when its length was not known before. */
+  public final void arrayAt(long mark, long count) {
+    insertHeader(mark, '*', count);
+  }
+
+  public final void setAt(long mark, long count) {
+    insertHeader(mark, isResp3() ? '~' : '*', count);
+  }
+
+  /** Writes one line. Line breaks in the text, which may be a client's, become blanks. */
+  public final void line(char kind, String text) {
+    out.appendByte(kind);
+    out.append(text.replace('\r', ' ').replace('\n', ' ').getBytes(ISO_8859_1));
+    Mem.putShort(out.extend(2), CRLF);
+  }
+
+  @Override
+  protected final long room(long bytes) {
+    if (out.size() + bytes > LONGEST) {
+      throw CommandException.error("the reply would be longer than " + LONGEST + " bytes");
+    }
+    return out.ensure(bytes);
+  }
+
+  private void nil(char kind) {
+    if (isResp3()) {
+      long at = out.ensure(Integer.BYTES);
+      Mem.putInt(at, '_' | CRLF << 8);
+      out.endAt(at + 3);
+    } else {
+      header(kind, -1);
+    }
+  }
+
+  private void insertHeader(long mark, char kind, long count) {
+    long body = out.size() - mark;
+    int length = Numbers.length(count) + 3;
+    out.extend(length);
+    Mem.copy(out.address() + mark, out.address() + mark + length, body);
+    writeHeader(out.address() + mark, kind, count);
+  }
+}

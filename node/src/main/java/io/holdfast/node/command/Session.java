@@ -1,0 +1,127 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.store.Locks;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the node remembers about one client. Only that client's thread changes it; other threads may
+ * read it for CLIENT LIST, and may use its {@link Link}.
+ */
+public final class Session {
+  /** The connection, as commands see it. Any thread may call these. */
+  public interface Link {
+    /** Sends a message out of turn, once the log has committed up to {@code offset}. */
+    void push(byte[] frame, long offset);
+
+    /** Runs the sleeping command again, if there is one. */
+    void wake();
+
+    /** Closes the connection, after the replies already made. */
+    void close();
+
+    String remoteAddress();
+
+    String localAddress();
+
+    /** Requests not yet run. */
+    long inputBytes();
+
+    /** Replies not yet sent. */
+    long outputBytes();
+  }
+
+  /** Something that a family of commands keeps for each client. */
+  public interface State {
+    /** The client has gone, or sent RESET. */
+    void discard();
+  }
+
+  /** The commands queued since MULTI. */
+  public interface Transaction {
+    void queue(Command command, Args args);
+
+    /** A command was refused instead of queued. */
+    void fail();
+
+    void wantLocks(Locks locks);
+  }
+
+  /** What a sleeping command is waiting for. */
+  public interface Wait {
+    /** The command has ended, or its client has gone. */
+    void end();
+  }
+
+  public final long id;
+  public final Link link;
+  public final long createdAt;
+
+  public int db;
+  public int protocol = 2;
+  public boolean authenticated;
+  public String name = "";
+  public int subscriptions;
+  public @Nullable Transaction transaction;
+  public @Nullable Command lastCommand;
+  public long lastActiveAt;
+
+  /** CLIENT REPLY: how many of the coming replies to drop, counting the current command's. */
+  public long repliesToSkip;
+
+  /** No more requests are to be run: the connection closes after the replies so far. */
+  public boolean quitting;
+
+  @Nullable Wait wait;
+
+  /** On the {@code System.nanoTime} clock; 0 for never. */
+  volatile long waitsUntil;
+
+  /** Since when the node has been unable to serve this client; 0 if it is able. */
+  long heldSince;
+
+  private final Map<Class<?>, State> states = new HashMap<>(0);
+
+  public Session(long id, Link link, long now) {
+    this.id = id;
+    this.link = link;
+    this.createdAt = now;
+    this.lastActiveAt = now;
+  }
+
+  public <T extends State> T state(Class<T> kind, Supplier<T> initial) {
+    return kind.cast(states.computeIfAbsent(kind, _ -> initial.get()));
+  }
+
+  public boolean isSleeping() {
+    return wait != null;
+  }
+
+  public long waitsUntil() {
+    return waitsUntil;
+  }
+
+  /** Makes the sleeping command time out now. Any thread may call this. */
+  public void interrupt() {
+    waitsUntil = System.nanoTime();
+    link.wake();
+  }
+
+  /** Drops the transaction, the wait and every family's state. */
+  public void discardStates() {
+    endWait();
+    transaction = null;
+    states.values().forEach(State::discard);
+    states.clear();
+  }
+
+  void endWait() {
+    if (wait != null) {
+      wait.end();
+      wait = null;
+      waitsUntil = 0;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Commands on strings. */
+@NullMarked
+package io.holdfast.node.command.strings;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,238 @@
+package io.holdfast.node.log;
+
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.memory.Mem;
+import io.holdfast.node.text.RespWriter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * The latest changes, as one stream of bytes with offsets that a master and its replicas share.
+ *
+ * <p>A record is a RESP command that replays the change. Two records are about the others:
+ *
+ * <ul>
+ *   <li>{@code HF.AT db now} sets the database and the time for what follows. A replica runs each
+ *       command at the master's time, so a relative expiry comes out the same.
+ *   <li>{@code HF.ATOMIC bytes} says that the next so many bytes apply together or not at all.
+ * </ul>
+ *
+ * <p>An append never waits or fails. The log keeps its budget's worth, more while a record larger
+ * than that is passing through, and everything from {@link #keepFrom} on. Writers are paused
+ * between commands while it {@link #isBehind}, which is what bounds that last part.
+ */
+public final class ReplicationLog implements AutoCloseable {
+  public static final String AT = "HF.AT";
+  public static final String ATOMIC = "HF.ATOMIC";
+
+  /** The database and time that hold at some offset. */
+  public record Context(int db, long now) {
+    public static final Context NONE = new Context(-1, 0);
+  }
+
+  /** Takes a run of the log's bytes, which it must copy before it returns. */
+  public interface Reader {
+    void accept(long address, int length);
+  }
+
+  private static final int SEGMENT = 256 << 10;
+  private static final int SPARE_SEGMENTS = 4;
+
+  private final long budget;
+  private final List<Buffer> segments = new ArrayList<>();
+  private final Deque<Buffer> spare = new ArrayDeque<>();
+  private final RespWriter markers = new RespWriter(new Buffer());
+
+  /** Where the next byte goes, and how many more fit in that segment. */
+  private long at;
+
+  private int room;
+  private int db = Context.NONE.db();
+  private long now;
+  private long largeRecordBytes;
+  private long largeRecordEnd;
+
+  private volatile long start;
+  private volatile long tail;
+  private volatile long keepFrom = Long.MAX_VALUE;
+
+  public ReplicationLog(long budget) {
+    this.budget = budget;
+  }
+
+  /** The lowest offset that can still be read. */
+  public long start() {
+    return start;
+  }
+
+  /** Always the end of a whole record. */
+  public long tail() {
+    return tail;
+  }
+
+  public long budget() {
+    return budget;
+  }
+
+  public void keepFrom(long offset) {
+    keepFrom = offset;
+  }
+
+  /** Whether a replica that must not be left behind lags by half the budget. */
+  public boolean isBehind() {
+    return tail - keepFrom > budget / 2;
+  }
+
+  /** Appends one command, and returns the offset of its end. */
+  public synchronized long append(int db, long now, long address, long length) {
+    long before = enter(db, now);
+    return finish(before, address, length);
+  }
+
+  /** Appends commands that apply together. They start in one database and may end in another. */
+  public synchronized long appendAtomic(
+      int firstDb, int lastDb, long now, long address, long length) {
+    long before = enter(firstDb, now);
+    markers.array(2);
+    markers.bulk(ATOMIC);
+    markers.bulkLong(length);
+    db = lastDb;
+    return finish(before + writeMarkers(), address, length);
+  }
+
+  /** Appends whole records that came from the master, with the context that they leave. */
+  public synchronized void appendCopy(long address, long length, int db, long now) {
+    this.db = db;
+    this.now = now;
+    finish(0, address, length);
+  }
+
+  /** Appends a record that changes no key, and after which a replica can start from nothing. */
+  public synchronized long appendContext(long now) {
+    db = Context.NONE.db();
+    return append(0, now, 0, 0);
+  }
+
+  public synchronized Context context() {
+    return new Context(db, now);
+  }
+
+  /** Empties the log, to go on from this offset. */
+  public synchronized void restartAt(long offset, Context context) {
+    segments.forEach(this::recycle);
+    segments.clear();
+    room = 0;
+    largeRecordBytes = 0;
+    start = offset;
+    tail = offset;
+    db = context.db();
+    now = context.now();
+  }
+
+  /**
+   * Shows the reader some of the bytes between two offsets, from the first.
+   *
+   * @return how many, or -1 if the log has moved past them
+   */
+  public synchronized int read(long from, long to, Reader reader) {
+    if (from < start) {
+      return -1;
+    }
+    int within = (int) ((from - start) % SEGMENT);
+    int length = (int) Math.min(to - from, SEGMENT - within);
+    reader.accept(segments.get((int) ((from - start) / SEGMENT)).address() + within, length);
+    return length;
+  }
+
+  /** Gives back what a large record made it keep, once nobody can need that. */
+  public synchronized void trim() {
+    if (keepFrom >= largeRecordEnd && keepFrom != Long.MAX_VALUE) {
+      largeRecordBytes = 0;
+    }
+    dropOldSegments();
+  }
+
+  public static void writeContext(RespWriter out, int db, long now) {
+    out.array(3);
+    out.bulk(AT);
+    out.bulkLong(db);
+    out.bulkLong(now);
+  }
+
+  private long enter(int db, long now) {
+    if (db == this.db && now == this.now) {
+      return 0;
+    }
+    this.db = db;
+    this.now = now;
+    writeContext(markers, db, now);
+    return writeMarkers();
+  }
+
+  private long writeMarkers() {
+    long length = markers.buffer().size();
+    write(markers.buffer().address(), length);
+    markers.buffer().reset();
+    return length;
+  }
+
+  private long finish(long written, long address, long length) {
+    write(address, length);
+    long end = tail + written + length;
+    if (length > Math.max(largeRecordBytes, budget / 4)) {
+      largeRecordBytes = length;
+      largeRecordEnd = end;
+    }
+    tail = end;
+    return end;
+  }
+
+  private void write(long address, long length) {
+    for (long done = 0; done < length; ) {
+      if (room == 0) {
+        addSegment();
+      }
+      int part = (int) Math.min(room, length - done);
+      Mem.copy(address + done, at, part);
+      at += part;
+      room -= part;
+      done += part;
+    }
+  }
+
+  private void addSegment() {
+    dropOldSegments();
+    Buffer segment = spare.isEmpty() ? new Buffer() : spare.pop();
+    at = segment.ensure(SEGMENT);
+    room = SEGMENT;
+    segments.add(segment);
+  }
+
+  private synchronized void dropOldSegments() {
+    if (tail - largeRecordEnd > budget) {
+      largeRecordBytes = 0;
+    }
+    long needed = Math.min(keepFrom, tail - budget - largeRecordBytes);
+    List<Buffer> old = segments.subList(0, (int) (Math.max(0, needed - start) / SEGMENT));
+    old.forEach(this::recycle);
+    start += (long) old.size() * SEGMENT;
+    old.clear();
+  }
+
+  private void recycle(Buffer segment) {
+    if (spare.size() < SPARE_SEGMENTS) {
+      spare.push(segment);
+    } else {
+      segment.close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    restartAt(tail, Context.NONE);
+    spare.forEach(Buffer::close);
+    markers.buffer().close();
+  }
+}
