@@ -1,0 +1,133 @@
+package io.holdfast.node;
+
+import io.holdfast.node.store.EvictionPolicy;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Binding;
+import io.holdfast.protocol.Credentials;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a node starts with.
+ *
+ * @param port 0 lets the system choose
+ * @param memcachedPort 0 for none
+ * @param sentinels empty for a node that stands alone
+ */
+public record NodeConfig(
+    int port,
+    int memcachedPort,
+    Path dir,
+    String bind,
+    @Nullable String announce,
+    Credentials credentials,
+    long maxMemory,
+    EvictionPolicy policy,
+    int threads,
+    List<Address> sentinels,
+    String shard,
+    boolean standby) {
+
+  public static final long LEAST_MEMORY = 1 << 20;
+  public static final long MOST_MEMORY = 1L << 40;
+  public static final int MOST_THREADS = 256;
+
+  public NodeConfig {
+    sentinels = List.copyOf(sentinels);
+    if (maxMemory < LEAST_MEMORY || maxMemory > MOST_MEMORY) {
+      throw new IllegalArgumentException("--maxmemory must be between 1mb and 1tb");
+    }
+    if (threads < 1 || threads > MOST_THREADS) {
+      throw new IllegalArgumentException("--threads must be between 1 and " + MOST_THREADS);
+    }
+  }
+
+  /** Starts from a stand-alone node on loopback, at a port that the system chooses. */
+  public static Builder in(Path dir) {
+    return new Builder(dir);
+  }
+
+  public boolean inCluster() {
+    return !sentinels.isEmpty();
+  }
+
+  /** Sets what differs from the defaults. */
+  public static final class Builder {
+    private final Path dir;
+    private int port;
+    private int memcachedPort;
+    private String bind = Binding.DEFAULT_BIND;
+    private @Nullable String announce;
+    private Credentials credentials = Credentials.NONE;
+    private long maxMemory = 1 << 30;
+    private EvictionPolicy policy = EvictionPolicy.ALLKEYS_LRU;
+    private int threads = 1;
+    private List<Address> sentinels = List.of();
+    private String shard = "main";
+    private boolean standby;
+
+    private Builder(Path dir) {
+      this.dir = dir;
+    }
+
+    public Builder port(int port) {
+      this.port = port;
+      return this;
+    }
+
+    public Builder memcachedPort(int port) {
+      this.memcachedPort = port;
+      return this;
+    }
+
+    public Builder bind(String bind, @Nullable String announce) {
+      this.bind = bind;
+      this.announce = announce;
+      return this;
+    }
+
+    public Builder credentials(Credentials credentials) {
+      this.credentials = credentials;
+      return this;
+    }
+
+    public Builder maxMemory(long bytes) {
+      this.maxMemory = bytes;
+      return this;
+    }
+
+    public Builder policy(EvictionPolicy policy) {
+      this.policy = policy;
+      return this;
+    }
+
+    public Builder threads(int threads) {
+      this.threads = threads;
+      return this;
+    }
+
+    public Builder join(List<Address> sentinels, String shard, boolean standby) {
+      this.sentinels = sentinels;
+      this.shard = shard;
+      this.standby = standby;
+      return this;
+    }
+
+    public NodeConfig build() {
+      return new NodeConfig(
+          port,
+          memcachedPort,
+          dir,
+          bind,
+          announce,
+          credentials,
+          maxMemory,
+          policy,
+          threads,
+          sentinels,
+          shard,
+          standby);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.holdfast.node.resp;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Batch;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.CommandTable;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.command.Reply;
+import io.holdfast.node.command.Session;
+import io.holdfast.node.server.Input;
+import io.holdfast.node.server.Protocol;
+import io.holdfast.node.store.Refusal;
+
+/** One Redis client's requests: parse a batch, prefetch its keys, run it. */
+public final class RespProtocol implements Protocol {
+  public static final String TOO_MANY_CLIENTS = "-ERR max number of clients reached\r\n";
+
+  private final RequestParser parser;
+
+  /** The request now arriving cannot be given memory. It is read, dropped and refused. */
+  private boolean skipping;
+
+  public RespProtocol(CommandTable table) {
+    this.parser = new RequestParser(table);
+  }
+
+  @Override
+  public Outcome serve(Session session, Input input, Executor executor) {
+    Batch batch = executor.batch();
+    try {
+      if (!skipping) {
+        parser.parse(input.start(), input.end(), session.authenticated, batch);
+        if (batch.size() > 0) {
+          input.repay();
+          return run(batch, session, input, executor);
+        }
+        skipping = parser.isUnfinished() && !fits(input, executor);
+      }
+      if (skipping) {
+        skip(session, input, executor);
+      }
+    } catch (CommandException malformed) {
+      executor.reply().error(malformed.text());
+      session.quitting = true;
+    }
+    return Outcome.DONE;
+  }
+
+  private static Outcome run(Batch batch, Session session, Input input, Executor executor) {
+    Reply reply = executor.reply();
+    batch.prefetch(executor.engine().store(), session.db);
+    for (int i = 0; i < batch.size() && !session.quitting; i++) {
+      Args args = batch.args(i);
+      if (args.count() > 0) {
+        long mark = reply.mark();
+        reply.useProtocol(session.protocol);
+        Outcome outcome = executor.execute(session, batch.command(i), args, reply);
+        if (outcome != Outcome.DONE) {
+          return outcome;
+        }
+        if (session.repliesToSkip > 0) {
+          session.repliesToSkip--;
+          reply.buffer().truncate(mark);
+        }
+      }
+      input.consumeTo(batch.end(i));
+      if (reply.mark() >= ENOUGH_OUTPUT) {
+        break;
+      }
+    }
+    return Outcome.DONE;
+  }
+
+  private boolean fits(Input input, Executor executor) {
+    return parser.announcedBytes() <= executor.engine().store().effectiveLimit()
+        && input.keepUnfinished(executor);
+  }
+
+  private void skip(Session session, Input input, Executor executor) {
+    input.repay();
+    input.consumeTo(parser.skip(input.start(), input.end()));
+    skipping = parser.isUnfinished() || parser.hasWordsLeft();
+    if (!skipping) {
+      String error = CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
+      executor.refuse(session, executor.reply(), error);
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package io.holdfast.node.server;
+
+import io.holdfast.node.command.Executor;
+
+/** Work that a {@link Worker} does a little of after each round of serving clients. */
+public interface Chore {
+  /** When a chore wants to run again, at the latest. */
+  enum Next {
+    /** Whenever the worker is next woken. */
+    IDLE,
+    /** In a millisecond: a lock was held. */
+    SOON,
+    NOW
+  }
+
+  Next run(Executor executor);
+}

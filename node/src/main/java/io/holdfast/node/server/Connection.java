@@ -1,0 +1,347 @@
+package io.holdfast.node.server;
+
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.command.Session;
+import io.holdfast.node.memory.Buffer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client. Netty's callbacks only gather its bytes and mark it ready; its {@link Worker} then
+ * calls {@link #serve}, outside Netty's dispatch.
+ */
+final class Connection extends ChannelInboundHandlerAdapter implements Session.Link {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+  /** A client that takes none of its replies for this long is dropped. */
+  private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  /** The same, while the output budget is spent and so others are waiting on it. */
+  private static final long CROWDED_STALL_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  /** Publishers cannot be paused, so a subscriber this far behind is dropped. */
+  private static final long MOST_PUSHED_BYTES = 32 << 20;
+
+  private final Worker worker;
+  private final Channel channel;
+  private final Protocol protocol;
+  private final Session session;
+  private final Input input;
+  private final Output output;
+  private final Mailbox mailbox = new Mailbox();
+  private final Budget.Share inputShare;
+  private final Budget.Share outputShare;
+  private final AtomicBoolean woken = new AtomicBoolean();
+
+  /** Which of the worker's lists it is on. */
+  boolean ready;
+
+  boolean parked;
+  boolean holding;
+
+  private boolean isClient;
+  private boolean serving;
+  private boolean missedTurn;
+  private boolean paused;
+  private boolean inputEnded;
+  private boolean closed;
+  private @Nullable Future<?> alarm;
+
+  /** The offset of writes that asked for no reply. The next reply vouches for them too. */
+  private long unanswered;
+
+  private long lastSent;
+  private long lastProgress = System.nanoTime();
+
+  Connection(Worker worker, Channel channel, Protocol protocol, boolean authenticated) {
+    this.worker = worker;
+    this.channel = channel;
+    this.protocol = protocol;
+    this.input = new Input(worker);
+    this.output = new Output(channel, worker.engine());
+    this.inputShare = worker.inputBudget().new Share();
+    this.outputShare = worker.outputBudget().new Share();
+    this.session = worker.engine().openSession(this);
+    session.authenticated = authenticated;
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    if (!isClient) {
+      isClient = true; // Until now it could have been a server's link, which wants neither.
+      channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+      channel.config().setWriteBufferWaterMark(Output.WATER_MARK);
+    }
+    input.receive((ByteBuf) message);
+    worker.schedule(this);
+    if (serving) {
+      throttle(true);
+    }
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    resumeIfAble();
+  }
+
+  /** A client may shut its side and still wait for the answers, as a shell pipeline does. */
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof ChannelInputShutdownEvent) {
+      inputEnded = true;
+      worker.schedule(this);
+    }
+  }
+
+  /** The channel has closed, or has turned out to be another server's link. */
+  @Override
+  public void handlerRemoved(ChannelHandlerContext context) {
+    closed = true;
+    worker.schedule(this);
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (!(cause instanceof IOException)) {
+      LOG.warn("Dropping client {}", remoteAddress(), cause);
+    }
+    drop();
+  }
+
+  /** Runs what has arrived, up to one write's worth of replies. */
+  void serve(Executor executor) {
+    if (serving) {
+      missedTurn = true; // Its own long command is breathing.
+      return;
+    }
+    if (closed) {
+      dispose();
+      return;
+    }
+    serving = true;
+    input.beginUse();
+    long unconsumed = input.size();
+    Buffer replies = executor.reply().buffer();
+    long offset = mailbox.bytes() == 0 ? 0 : mailbox.drainTo(replies);
+    paused = !outputShare.allows(output.unsent());
+    Outcome outcome = paused || session.quitting ? Outcome.DONE : runRequests(executor, replies);
+    boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn;
+    missedTurn = false;
+    send(replies, Math.max(offset, executor.keyspace().takeSeen()), executor.takeNeedsLease());
+    input.endUse();
+    serving = false;
+    throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
+    arrangeNext(outcome, mayHaveMore && !paused);
+  }
+
+  private Outcome runRequests(Executor executor, Buffer replies) {
+    executor.readClocks();
+    Outcome outcome = Outcome.DONE;
+    long before = 0;
+    while (outcome == Outcome.DONE
+        && input.start() != before
+        && input.start() != input.end()
+        && !session.quitting) {
+      before = input.start();
+      outcome = protocol.serve(session, input, executor);
+      if (replies.size() >= Protocol.ENOUGH_OUTPUT) {
+        break;
+      }
+    }
+    return outcome;
+  }
+
+  private void send(Buffer replies, long offset, boolean needsLease) {
+    if (replies.isEmpty()) {
+      unanswered = Math.max(unanswered, offset);
+      return;
+    }
+    output.add(
+        NativeBytes.drain(replies, channel.alloc()), Math.max(unanswered, offset), needsLease);
+    unanswered = 0;
+    if (output.isHolding()) {
+      worker.watchHeld(this);
+    }
+    if (!outputShare.allows(output.unsent()) || output.unsent() > MOST_PUSHED_BYTES) {
+      dropIfSubscriberIsBehind();
+    }
+  }
+
+  private void arrangeNext(Outcome outcome, boolean mayHaveMore) {
+    if (alarm != null) {
+      alarm.cancel(false);
+      alarm = null;
+    }
+    if (session.quitting || (inputEnded && outcome == Outcome.ASLEEP)) {
+      closeOnceSent();
+    } else if (outcome == Outcome.CONTENDED || outcome == Outcome.GATED) {
+      worker.park(this, outcome == Outcome.CONTENDED);
+    } else if (mayHaveMore || closed) {
+      worker.schedule(this);
+    } else if (outcome == Outcome.ASLEEP && session.waitsUntil() != 0) {
+      long delay = session.waitsUntil() - System.nanoTime();
+      alarm = channel.eventLoop().schedule(this::wake, delay, TimeUnit.NANOSECONDS);
+    } else if (inputEnded && !paused) {
+      closeOnceSent();
+    }
+  }
+
+  /** Stops reading while requests that cannot run yet have used up the input budget. */
+  private void throttle(boolean waiting) {
+    boolean read = inputShare.allows(waiting ? input.size() : 0);
+    if (read != channel.config().isAutoRead()) {
+      channel.config().setAutoRead(read);
+    }
+  }
+
+  /** Returns whether replies are still held. */
+  boolean releaseHeld() {
+    output.release();
+    if (session.quitting) {
+      closeOnceSent();
+    }
+    resumeIfAble();
+    return output.isHolding();
+  }
+
+  /**
+   * The node has stopped being master. What has committed is sent. Any other reply can be neither
+   * an OK nor an error, since its write may or may not survive: the connection closes instead.
+   */
+  void settle(Buffer scratch) {
+    send(scratch, mailbox.drainTo(scratch), false);
+    output.release();
+    if (output.isHolding() || unanswered > worker.engine().committed()) {
+      output.discardHeld();
+      closeOnceSent();
+    }
+    unanswered = 0;
+  }
+
+  /** Called every tick. */
+  void check(long now) {
+    long sent = output.sent();
+    long patience = worker.outputBudget().isSpent() ? CROWDED_STALL_NANOS : STALL_NANOS;
+    if (sent != lastSent || output.unsent() == 0) {
+      lastSent = sent;
+      lastProgress = now;
+    } else if (now - lastProgress > patience) {
+      LOG.warn(
+          "Dropping client {}: {} bytes of replies are not moving",
+          remoteAddress(),
+          output.unsent());
+      drop();
+    }
+    resumeIfAble();
+  }
+
+  private void resumeIfAble() {
+    if (!closed && outputShare.allows(output.unsent()) && paused) {
+      worker.schedule(this);
+    }
+  }
+
+  private void dropIfSubscriberIsBehind() {
+    long behind = output.unsent();
+    long most = worker.outputBudget().isSpent() ? MOST_PUSHED_BYTES / 32 : MOST_PUSHED_BYTES;
+    if (session.subscriptions > 0 && behind > most) {
+      LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), behind);
+      drop();
+    }
+  }
+
+  private void closeOnceSent() {
+    session.quitting = true;
+    if (!output.isHolding()) {
+      channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // handlerRemoved follows either way.
+  private void drop() {
+    session.quitting = true;
+    channel.close();
+  }
+
+  /** May be called more than once. */
+  void dispose() {
+    if (alarm != null) {
+      alarm.cancel(false);
+    }
+    worker.engine().closeSession(session);
+    worker.forget(this);
+    output.discardHeld();
+    input.close();
+    inputShare.allows(0);
+    outputShare.allows(0);
+  }
+
+  @Override
+  public void push(byte[] frame, long offset) {
+    if (mailbox.bytes() > MOST_PUSHED_BYTES) {
+      channel.eventLoop().execute(this::drop);
+    } else {
+      mailbox.add(frame, offset);
+      wake();
+    }
+  }
+
+  @Override
+  public void wake() {
+    if (woken.compareAndSet(false, true)) {
+      channel.eventLoop().execute(this::awake);
+    }
+  }
+
+  private void awake() {
+    woken.set(false);
+    worker.schedule(this);
+  }
+
+  @Override
+  public void close() {
+    channel
+        .eventLoop()
+        .execute(
+            () -> {
+              session.quitting = true;
+              worker.schedule(this);
+            });
+  }
+
+  @Override
+  public String remoteAddress() {
+    return NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
+  }
+
+  @Override
+  public String localAddress() {
+    return NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress());
+  }
+
+  @Override
+  public long inputBytes() {
+    return input.size();
+  }
+
+  @Override
+  public long outputBytes() {
+    return output.unsent();
+  }
+}

@@ -1,0 +1,35 @@
+package io.holdfast.node.server;
+
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.store.Locks;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Jobs that need the whole store at rest, such as a change of role, in the order given. */
+final class ExclusiveJobs implements Chore {
+  private final Worker worker;
+  private final Queue<Consumer<Executor>> jobs = new ConcurrentLinkedQueue<>();
+
+  ExclusiveJobs(Worker worker) {
+    this.worker = worker;
+  }
+
+  <T> CompletableFuture<T> submit(Function<Executor, T> job) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    jobs.add(executor -> result.complete(job.apply(executor)));
+    worker.wake();
+    return result;
+  }
+
+  @Override
+  public Next run(Executor executor) {
+    if (jobs.isEmpty()) {
+      return Next.IDLE;
+    }
+    boolean ran = executor.withLocks(Locks::wantAll, () -> jobs.remove().accept(executor));
+    return ran ? Next.NOW : Next.SOON;
+  }
+}

@@ -1,0 +1,163 @@
+package io.holdfast.node.server;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.holdfast.protocol.Transport;
+import io.holdfast.protocol.link.Channels;
+import io.holdfast.protocol.link.LinkAcceptor;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.util.NetUtil;
+import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Accepts connections, on a thread of its own, and deals them out to the workers. */
+public final class Listener implements AutoCloseable {
+  /** How many clients a node serves at once. Other Holdfast servers are admitted beyond it. */
+  public static final int MOST_CLIENTS = 10_000;
+
+  /**
+   * What one port speaks.
+   *
+   * @param open whether clients need no password
+   * @param fullMessage is sent to a client beyond {@link #MOST_CLIENTS}
+   * @param links takes other servers' connections, if this port admits them
+   */
+  public record Service(
+      Supplier<Protocol> protocol,
+      boolean open,
+      String fullMessage,
+      @Nullable LinkAcceptor links) {}
+
+  private static final int READ_BYTES = 32 << 10;
+  private static final int LONGEST_READ = 512 << 10;
+
+  private final Workers workers;
+  private final EventLoopGroup door =
+      new MultiThreadIoEventLoopGroup(
+          1, new DefaultThreadFactory("listener"), Transport.BEST.ioHandlers());
+
+  public Listener(Workers workers) {
+    this.workers = workers;
+  }
+
+  /** Returns the port, which the system chooses if the address has 0. */
+  public int listen(InetSocketAddress address, Service service) throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(door)
+            .channel(Transport.BEST.serverChannel())
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .handler(new Dealer(service))
+            .childHandler(new ChannelInboundHandlerAdapter())
+            .bind(address)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      String reason = String.valueOf(bound.cause().getMessage()).replaceFirst(".*: ", "");
+      throw new IOException(
+          "cannot listen on " + NetUtil.toSocketAddressString(address) + ": " + reason,
+          bound.cause());
+    }
+    return ((InetSocketAddress) bound.channel().localAddress()).getPort();
+  }
+
+  @Override
+  public void close() {
+    door.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+
+  /** Takes accepted channels before the bootstrap would, since workers are no event loop group. */
+  private final class Dealer extends ChannelInboundHandlerAdapter {
+    private final Service service;
+
+    Dealer(Service service) {
+      this.service = service;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object accepted) {
+      Channel channel = (Channel) accepted;
+      Worker worker = workers.next();
+      channel
+          .pipeline()
+          .addLast(
+              new ChannelInitializer<>() {
+                @Override
+                protected void initChannel(Channel registered) {
+                  admit(registered, worker, service);
+                }
+              });
+      worker.loop().register(channel).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    }
+  }
+
+  private static void admit(Channel channel, Worker worker, Service service) {
+    channel.config().setOption(ChannelOption.TCP_NODELAY, true);
+    channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+    channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
+    channel
+        .config()
+        .setRecvByteBufAllocator(
+            new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ));
+    if (service.links() != null) {
+      channel.pipeline().addLast(service.links().sniffer());
+    }
+    if (worker.engine().sessions().size() < MOST_CLIENTS) {
+      worker.adopt(channel, service.protocol().get(), service.open());
+    } else {
+      channel.pipeline().addLast(new Refuser(service.fullMessage()));
+    }
+  }
+
+  /** Turns a connection away, unless within a moment it shows itself to be a server's link. */
+  private static final class Refuser extends ChannelInboundHandlerAdapter {
+    private static final long GRACE_MILLIS = 250;
+
+    private final String message;
+
+    Refuser(String message) {
+      this.message = message;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // It does nothing once the handler has gone.
+    public void handlerAdded(ChannelHandlerContext context) {
+      context.executor().schedule(() -> refuse(context), GRACE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+      ReferenceCountUtil.release(bytes);
+      refuse(context);
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      Channels.close(context.channel());
+    }
+
+    private void refuse(ChannelHandlerContext context) {
+      if (!context.isRemoved()) {
+        context
+            .writeAndFlush(Unpooled.copiedBuffer(message, US_ASCII))
+            .addListener(ChannelFutureListener.CLOSE);
+      }
+    }
+  }
+}

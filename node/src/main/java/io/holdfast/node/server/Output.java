@@ -1,0 +1,99 @@
+package io.holdfast.node.server;
+
+import io.holdfast.node.command.Engine;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.WriteBufferWaterMark;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * A connection's replies on their way out, in order.
+ *
+ * <p>This is where the first two promises are kept. A reply is <em>held</em> until every in-sync
+ * replica has acknowledged what its command wrote or read, and until the master has been seen to
+ * hold its lease after the read.
+ */
+final class Output {
+  /** With these marks, what Netty has to write before it is writable is all it has. */
+  static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1, 16 << 10);
+
+  /** Netty counts a message as unsent until all of it has gone, so large ones go in slices. */
+  private static final int SLICE = 256 << 10;
+
+  private record Held(ByteBuf bytes, long offset, boolean awaitsLease) {}
+
+  private final Channel channel;
+  private final Engine engine;
+  private final Deque<Held> held = new ArrayDeque<>(2);
+  private long heldBytes;
+  private long totalBytes;
+
+  Output(Channel channel, Engine engine) {
+    this.channel = channel;
+    this.engine = engine;
+  }
+
+  /** Sends or holds replies that saw the log up to {@code offset}. */
+  void add(ByteBuf bytes, long offset, boolean needsLease) {
+    totalBytes += bytes.readableBytes();
+    boolean awaitsLease = needsLease && !isLeased();
+    if (held.isEmpty() && !awaitsLease && offset <= engine.committed()) {
+      write(bytes);
+      channel.flush();
+    } else {
+      heldBytes += bytes.readableBytes();
+      held.add(new Held(bytes, offset, awaitsLease));
+    }
+  }
+
+  /** Sends the held replies that may now leave. */
+  void release() {
+    long committed = engine.committed();
+    long before = heldBytes;
+    for (Held next = held.peek(); next != null && next.offset <= committed; next = held.peek()) {
+      if (next.awaitsLease && !isLeased()) {
+        break;
+      }
+      heldBytes -= next.bytes.readableBytes();
+      write(held.remove().bytes);
+    }
+    if (heldBytes != before) {
+      channel.flush();
+    }
+  }
+
+  boolean isHolding() {
+    return !held.isEmpty();
+  }
+
+  /** Bytes held, or waiting for the client to read. */
+  long unsent() {
+    return heldBytes
+        + (channel.isWritable() || !channel.isActive() ? 0 : channel.bytesBeforeWritable());
+  }
+
+  /** Rises for as long as the client is taking replies. */
+  long sent() {
+    return totalBytes - unsent();
+  }
+
+  void discardHeld() {
+    held.forEach(reply -> reply.bytes.release());
+    held.clear();
+    heldBytes = 0;
+  }
+
+  private boolean isLeased() {
+    long until = engine.gate().servesUntil();
+    return until == Long.MAX_VALUE || System.nanoTime() < until;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports to exceptionCaught.
+  private void write(ByteBuf bytes) {
+    while (bytes.readableBytes() > SLICE) {
+      channel.write(bytes.readRetainedSlice(SLICE), channel.voidPromise());
+    }
+    channel.write(bytes, channel.voidPromise());
+  }
+}

@@ -1,0 +1,269 @@
+package io.holdfast.node.server;
+
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
+import io.holdfast.protocol.Transport;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A data thread. It polls its connections, runs their requests and writes the replies, with no
+ * hand-off; then does its {@link Chore chores}; and goes round again.
+ *
+ * <p>The worker owns the loop and calls Netty, rather than the other way about. So commands run
+ * outside Netty's dispatch, and a long one can {@link #breathe}: go round once from where it is.
+ * That keeps BUSY, SCRIPT KILL and replication working even with a single thread.
+ */
+public final class Worker {
+  private static final long TICK_MILLIS = 100;
+
+  /** Rounds for which a client behind a lock is retried at once, before a timer takes over. */
+  private static final int EAGER_RETRIES = 8;
+
+  private final Workers workers;
+  private final Engine engine;
+  private final Thread thread;
+  private final ManualIoEventLoop loop;
+  private final Executor executor;
+
+  /** Serves the others while a command of the first executor breathes. */
+  private final Executor relief;
+
+  private final Housekeeping housekeeping;
+  private final SpareBuffers spareBuffers = new SpareBuffers();
+  private final List<Chore> chores = new CopyOnWriteArrayList<>();
+  private final Set<Connection> connections = new HashSet<>();
+  private final Deque<Connection> ready = new ArrayDeque<>();
+  private final List<Connection> parked = new ArrayList<>();
+  private final List<Connection> holding = new ArrayList<>();
+
+  private boolean contended;
+  private int contendedRounds;
+  private boolean timerSet;
+  private boolean servedClients;
+  private volatile boolean isHolding;
+  private final AtomicLong rounds = new AtomicLong();
+
+  Worker(Workers workers, Engine engine, int number, int count) {
+    this.workers = workers;
+    this.engine = engine;
+    this.thread = new FastThreadLocalThread(this::run, "worker-" + number);
+    this.loop = new ManualIoEventLoop(thread, Transport.BEST.ioHandlers());
+    this.executor = new Executor(engine, number, this::breathe);
+    this.relief = new Executor(engine, number, () -> {});
+    this.housekeeping = new Housekeeping(this, number, count);
+    chores.add(housekeeping);
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public EventLoop loop() {
+    return loop;
+  }
+
+  /** Any thread may call this. */
+  public void add(Chore chore) {
+    chores.add(chore);
+    loop.wakeup();
+  }
+
+  public void remove(Chore chore) {
+    chores.remove(chore);
+  }
+
+  /** Makes the worker go round, so that its chores run. Any thread may call this. */
+  public void wake() {
+    loop.execute(() -> {});
+  }
+
+  /** Rises at least every tick, unless the thread is inside one long job. */
+  public long rounds() {
+    return rounds.get();
+  }
+
+  public Thread thread() {
+    return thread;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The tick ends with the loop.
+  private void run() {
+    loop.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    boolean more = false;
+    while (!loop.isShuttingDown()) {
+      loop.run(more ? -1 : 0);
+      more = round(executor);
+    }
+    while (!loop.isTerminated()) {
+      loop.runNow();
+    }
+    List.copyOf(connections).forEach(Connection::dispose);
+    spareBuffers.close();
+    executor.close();
+    relief.close();
+  }
+
+  private void breathe() {
+    loop.runNow();
+    round(relief);
+  }
+
+  /** Returns whether there is more to do at once. */
+  private boolean round(Executor runner) {
+    rounds.setRelease(rounds.getPlain() + 1);
+    servedClients = !ready.isEmpty();
+    contended = false;
+    for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
+      Connection connection = ready.remove();
+      connection.ready = false;
+      connection.serve(runner);
+    }
+    Chore.Next next = doChores(runner);
+    releaseHeld();
+    contendedRounds = contended ? contendedRounds + 1 : 0;
+    if (contended && contendedRounds <= EAGER_RETRIES) {
+      unpark();
+    } else if (contended || next == Chore.Next.SOON) {
+      setTimer();
+    }
+    return next == Chore.Next.NOW || !ready.isEmpty();
+  }
+
+  private Chore.Next doChores(Executor runner) {
+    Chore.Next soonest = Chore.Next.IDLE;
+    for (Chore chore : chores) {
+      Chore.Next next = chore.run(runner);
+      soonest = next.compareTo(soonest) > 0 ? next : soonest;
+    }
+    return soonest;
+  }
+
+  private void releaseHeld() {
+    int kept = 0;
+    for (int i = 0; i < holding.size(); i++) {
+      Connection connection = holding.get(i);
+      connection.holding = connection.releaseHeld();
+      if (connection.holding) {
+        holding.set(kept++, connection);
+      }
+    }
+    while (holding.size() > kept) {
+      holding.removeLast();
+    }
+    if (kept == 0 && isHolding) {
+      isHolding = false;
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It cannot fail, and is never cancelled.
+  private void setTimer() {
+    if (!timerSet) {
+      timerSet = true;
+      Runnable fire =
+          () -> {
+            timerSet = false;
+            unpark();
+          };
+      loop.schedule(fire, 1, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void tick() {
+    long now = System.nanoTime();
+    connections.forEach(connection -> connection.check(now));
+    housekeeping.start();
+    unpark();
+  }
+
+  void unpark() {
+    for (Connection connection : parked) {
+      connection.parked = false;
+      schedule(connection);
+    }
+    parked.clear();
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  void stop() {
+    loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).addListener(_ -> {});
+  }
+
+  /** Starts serving a channel that is registered with this worker's loop. */
+  void adopt(Channel channel, Protocol protocol, boolean authenticated) {
+    Connection connection = new Connection(this, channel, protocol, authenticated);
+    connections.add(connection);
+    channel.pipeline().addLast(connection);
+  }
+
+  void forget(Connection connection) {
+    connections.remove(connection);
+  }
+
+  void schedule(Connection connection) {
+    if (!connection.ready) {
+      connection.ready = true;
+      ready.add(connection);
+    }
+  }
+
+  /** Sets a connection aside: for a moment, or else until the gate changes or the next tick. */
+  void park(Connection connection, boolean forAMoment) {
+    contended |= forAMoment;
+    if (!connection.parked) {
+      connection.parked = true;
+      parked.add(connection);
+    }
+  }
+
+  /**
+   * Whoever raises the commit offset after this wakes the worker; the round's end covers before.
+   */
+  void watchHeld(Connection connection) {
+    if (!connection.holding) {
+      connection.holding = true;
+      holding.add(connection);
+      isHolding = true;
+    }
+  }
+
+  boolean isHolding() {
+    return isHolding;
+  }
+
+  CompletableFuture<Void> settle() {
+    return CompletableFuture.runAsync(
+        () -> connections.forEach(connection -> connection.settle(relief.reply().buffer())), loop);
+  }
+
+  boolean servedClients() {
+    return servedClients;
+  }
+
+  SpareBuffers spareBuffers() {
+    return spareBuffers;
+  }
+
+  Budget inputBudget() {
+    return workers.inputBudget;
+  }
+
+  Budget outputBudget() {
+    return workers.outputBudget;
+  }
+}

@@ -1,0 +1,82 @@
+package io.holdfast.node.server;
+
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** A node's data threads. Any thread may call these methods. */
+public final class Workers implements AutoCloseable {
+  /** Requests that have arrived and cannot run yet, over all clients. */
+  final Budget inputBudget = new Budget(32 << 20);
+
+  /** Replies that are held or unread, over all clients. */
+  final Budget outputBudget = new Budget(64 << 20);
+
+  private final List<Worker> all;
+  private final ExclusiveJobs exclusive;
+  private final AtomicInteger next = new AtomicInteger();
+
+  /** {@code onCrash} hears of anything that kills a thread; the node cannot go on after that. */
+  public Workers(Engine engine, int count, Thread.UncaughtExceptionHandler onCrash) {
+    all = IntStream.range(0, count).mapToObj(i -> new Worker(this, engine, i, count)).toList();
+    exclusive = new ExclusiveJobs(all.getFirst());
+    all.getFirst().add(exclusive);
+    for (Worker worker : all) {
+      worker.thread().setUncaughtExceptionHandler(onCrash);
+      worker.start();
+    }
+  }
+
+  public List<Worker> all() {
+    return all;
+  }
+
+  public Worker next() {
+    return all.get(Math.floorMod(next.getAndIncrement(), all.size()));
+  }
+
+  /** Lets commands and replies that were waiting for a role or a lease try again. */
+  public void gateChanged() {
+    all.forEach(worker -> worker.loop().execute(worker::unpark));
+  }
+
+  /** Sends the held replies that the commit offset has reached. */
+  public void committedMore() {
+    for (int i = 0; i < all.size(); i++) {
+      Worker worker = all.get(i);
+      if (worker.isHolding() && !worker.loop().inEventLoop()) {
+        worker.wake();
+      }
+    }
+  }
+
+  /** Ends a term as master: sends what has committed, and closes clients that wait for more. */
+  public CompletableFuture<Void> settle() {
+    return CompletableFuture.allOf(
+        all.stream().map(Worker::settle).toArray(CompletableFuture[]::new));
+  }
+
+  /**
+   * Runs a job on the first worker, between commands, holding every partition. Jobs run in the
+   * order they were given.
+   */
+  public <T> CompletableFuture<T> exclusively(Function<Executor, T> job) {
+    return exclusive.submit(job);
+  }
+
+  @Override
+  public void close() {
+    all.forEach(Worker::stop);
+    for (Worker worker : all) {
+      try {
+        worker.thread().join();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}
