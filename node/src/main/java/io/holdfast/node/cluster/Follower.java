@@ -115,7 +115,8 @@ final class Follower {
       lapTarget = tail;
       lapStart = turn.now();
     }
-    if (turn.since(advancedAt) > downAfter() || turn.since(heardAt) > 10 * downAfter()) {
+    boolean stuck = turn.since(advancedAt) > downAfter() || turn.since(heardAt) > 10 * downAfter();
+    if (stuck && turn.since(streamingSince) > downAfter()) {
       closeStream(); // A fresh connection recovers sooner than one deep in retransmission.
     }
   }
@@ -142,6 +143,9 @@ final class Follower {
     lastAckAt = turn.now();
     heardAt = turn.now();
     refused = false;
+    if (ack.leaving()) {
+      readsUntil = Long.MIN_VALUE;
+    }
   }
 
   void beatSoon() {
@@ -174,7 +178,7 @@ final class Follower {
 
   private @Nullable Long grantReads(long limit) {
     long until = Math.min(limit, lastAckAt + Leases.forReader(roundTrip));
-    if (lastAck == null || until <= turn.now()) {
+    if (lastAck == null || leaving() || until <= turn.now()) {
       return null;
     }
     readsUntil = Math.max(readsUntil, until);
@@ -184,11 +188,13 @@ final class Follower {
   /** A full sync wipes the replica, so it must first stop counting as a copy. */
   void awaitDropBeforeFullSync() {
     needsFullSync = true;
+    closeStream(); // If that request was an old one, the replica will now make a new one.
   }
 
   void openStream(long id, boolean fullSync, CommitTracker commits) {
     closeStream();
     stream = id;
+    streamingSince = turn.now();
     needsFullSync = false;
     if (fullSync) {
       acks = commits.newReplica();

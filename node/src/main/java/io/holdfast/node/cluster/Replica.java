@@ -105,7 +105,9 @@ final class Replica implements Role {
 
   @Override
   public Gate gate() {
-    return stopping ? Gate.SHUT : new Gate(Gate.Mode.REPLICA, readsUntil);
+    return stopping
+        ? Gate.SHUT
+        : new Gate(Gate.Mode.REPLICA, leaving ? Long.MIN_VALUE : readsUntil);
   }
 
   @Override

@@ -65,7 +65,7 @@ public sealed interface Message {
    * @param lease echoes the beat
    * @param sentAt what its next read lease is timed from
    * @param busy it is at work on something long, so its acknowledgements may be late
-   * @param leaving it is shutting down and asks to be dropped
+   * @param leaving it is shutting down: it gives up its read lease and asks to be dropped
    */
   record BeatAck(
       Member replica,

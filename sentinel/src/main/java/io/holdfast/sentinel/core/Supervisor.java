@@ -64,6 +64,7 @@ final class Supervisor {
     if (latest.epoch() != shard.epoch() || !Objects.equals(latest.successor(), shard.successor())) {
       stepBeganAt = turn.now();
     }
+    List<Member> downBefore = shard.down();
     shard = latest;
     lossyFailover = map.lossyFailover();
     changedAtVersion = map.version();
@@ -72,6 +73,9 @@ final class Supervisor {
       Watch watch =
           watches.computeIfAbsent(
               node.member(), _ -> new Watch(turn, sentinel, map.clusterId(), node));
+      if (latest.down().contains(node.member()) && !downBefore.contains(node.member())) {
+        watch.markedDown();
+      }
       watch.sendMap(map);
       watch.probeIfDue();
     }

@@ -68,7 +68,7 @@ final class Votes {
 
   /** Whether a majority that includes this sentinel does not. */
   boolean agreeUp(Watch watch) {
-    return watch.up() && majority(watch.member(), false);
+    return watch.recovered() && majority(watch.member(), false);
   }
 
   List<SentinelView.Peer> view() {

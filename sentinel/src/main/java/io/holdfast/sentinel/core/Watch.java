@@ -24,6 +24,7 @@ final class Watch {
   private long heardAt;
   private long answeredProbe = Long.MIN_VALUE;
   private long refusedAt = Long.MIN_VALUE;
+  private long markedDownAt = Long.MIN_VALUE;
   private long probeDue;
   private int redials;
   private long mapSentAt;
@@ -55,6 +56,15 @@ final class Watch {
 
   boolean up() {
     return answeredProbe != Long.MIN_VALUE && !down();
+  }
+
+  /** Whether it has answered since the majority gave up on it, which this sentinel may not have. */
+  boolean recovered() {
+    return up() && answeredProbe >= markedDownAt;
+  }
+
+  void markedDown() {
+    markedDownAt = turn.now();
   }
 
   boolean answeredProbeSince(long time) {
