@@ -1,0 +1,204 @@
+package io.holdfast.chaos.sim;
+
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.sentinel.core.Request;
+import java.util.List;
+
+/**
+ * One seed's run: a cluster of a random shape, random faults, and then recovery.
+ *
+ * <p>Faults spread evenly over time would seldom hit the few milliseconds that a failover takes, so
+ * half of them wait for the map to change and strike just after.
+ */
+final class Mayhem {
+  private static final int FAULTS = 12;
+
+  private final Cluster cluster;
+  private final Timeline time;
+  private final boolean reckless;
+
+  private Mayhem(Cluster cluster) {
+    this.cluster = cluster;
+    time = cluster.time;
+    reckless = time.chance(0.2);
+  }
+
+  static void run(Cluster cluster) {
+    Mayhem mayhem = new Mayhem(cluster);
+    mayhem.build();
+    for (int i = 0; i < FAULTS; i++) {
+      mayhem.bideTime();
+      mayhem.strike();
+    }
+    mayhem.bideTime();
+    mayhem.recover();
+  }
+
+  private void build() {
+    cluster.network.roundTrip(time.pick(List.of(0.2, 0.2, 5.0, 30.0, 80.0)));
+    cluster.logCapacity = time.pick(List.of(2, 20, 10_000));
+    cluster.fullSyncMillis = time.pick(List.of(2.0, 100.0, 800.0));
+    cluster.requestGapMillis = 20;
+    cluster.consensus.lateness(time.pick(List.of(0.0, 0.1, 0.5)));
+    cluster.startSentinels(time.pick(List.of(1, 3, 3, 3, 3, 5)));
+    for (int i = time.pick(List.of(1, 2, 2, 3, 3, 3, 3, 4)); i > 0; i--) {
+      cluster.addNode(Cluster.MAIN, false).start();
+    }
+    if (time.chance(0.2)) {
+      cluster.addNode(Cluster.MAIN, true).start();
+    }
+    cluster.await("a shard", () -> cluster.shard() != null);
+    if (time.chance(0.9)) {
+      cluster.awaitHealth();
+    }
+  }
+
+  private void bideTime() {
+    if (time.chance(0.5)) {
+      long version = cluster.consensus.state().map().version();
+      time.runUntil(
+          () -> cluster.consensus.state().map().version() != version, Timeline.millis(1500));
+      time.runUntil(() -> false, time.between(0, time.pick(List.of(1, 10, 200))));
+    } else {
+      time.runUntil(() -> false, time.between(0, 1500));
+    }
+  }
+
+  private void strike() {
+    SimNode node = time.chance(0.4) ? cluster.master() : time.pick(cluster.nodes);
+    SimSentinel leader = cluster.consensus.leader();
+    SimSentinel sentinel =
+        leader != null && time.chance(0.5) ? leader : time.pick(cluster.sentinels);
+    switch (time.below(20)) {
+      case 0, 1 -> crash(node, node::kill);
+      case 2 -> crash(node, node::loseDirectory);
+      case 3, 4 -> terminate(node);
+      case 5, 6 -> freeze(node);
+      case 7 -> freeze(sentinel);
+      case 8 -> {
+        sentinel.kill();
+        later(sentinel::start);
+      }
+      case 9 ->
+          partition(
+              () ->
+                  cluster.network.isolate(
+                      time.chance(0.5) ? new Host[] {node} : new Host[] {node, sentinel}));
+      case 10 -> partition(() -> cluster.network.cut(List.of(node), cluster.sentinels));
+      case 11 -> partition(() -> cluster.network.cut(List.of(node), some(cluster.nodes, node)));
+      case 12 -> partition(this::cutPathsAtRandom);
+      case 13 -> partition(() -> cluster.network.unreliability(0.3));
+      case 14, 15 -> operate(sentinel, node);
+      case 16 -> hinder(node);
+      case 17 -> whileRunning(node, () -> node.data.run(node.streams::reset));
+      case 18 -> whileRunning(node, node::save);
+      default -> stepClock(node);
+    }
+  }
+
+  /** Most runs spare the last copy, since after its loss there is less to check. */
+  private void crash(SimNode node, Runnable how) {
+    if (reckless || copySurvivesWithout(node)) {
+      how.run();
+      later(node::start);
+    }
+  }
+
+  private boolean copySurvivesWithout(SimNode node) {
+    return cluster.nodes.stream()
+        .anyMatch(
+            other ->
+                !other.equals(node)
+                    && cluster.shard().inSync().stream().anyMatch(other::preserves));
+  }
+
+  private void terminate(SimNode node) {
+    node.terminate();
+    later(node::start);
+    time.after(Timeline.millis(3000), node::start);
+  }
+
+  private void freeze(Host host) {
+    host.freeze();
+    later(host::thaw);
+  }
+
+  private void partition(Runnable how) {
+    how.run();
+    later(cluster.network::heal);
+  }
+
+  private void cutPathsAtRandom() {
+    for (Host from : cluster.network.hosts()) {
+      List<Host> deaf =
+          some(cluster.network.hosts(), from).stream().filter(_ -> time.chance(0.4)).toList();
+      time.note("network", "drops from " + from + " to " + deaf);
+      deaf.forEach(to -> cluster.network.cutOneWay(from, to));
+    }
+  }
+
+  private <T extends Host> List<T> some(List<T> hosts, Host except) {
+    return hosts.stream().filter(host -> !host.equals(except) && time.chance(0.7)).toList();
+  }
+
+  private void operate(SimSentinel sentinel, SimNode node) {
+    String name = node.address.toString();
+    Request request =
+        switch (time.below(6)) {
+          case 0 -> new Request.Forget(name);
+          case 1 -> new Request.Failover(Cluster.MAIN, name, false);
+          case 2 -> new Request.Configure(ClusterMap.LOSSY_FAILOVER, reckless ? "yes" : "no");
+          default -> new Request.Failover(Cluster.MAIN, null, reckless);
+        };
+    whileRunning(sentinel, () -> sentinel.ask(request));
+  }
+
+  private void hinder(SimNode node) {
+    switch (time.below(3)) {
+      case 0 -> node.workFor(time.between(0, 3000));
+      case 1 -> node.wedgeFor(time.between(0, 7000));
+      default -> node.stall(node.control, time.between(0, 1500));
+    }
+  }
+
+  private void stepClock(SimNode node) {
+    node.stepWallClock(time.between(0, 7_200_000) - Timeline.millis(3_600_000));
+    if (reckless) {
+      cluster.checker().distrustClocks();
+      time.pick(cluster.network.hosts()).stepMonotonicClock(time.between(0, 5000));
+    }
+  }
+
+  private void whileRunning(Host host, Runnable action) {
+    if (host.running()) {
+      action.run();
+    }
+  }
+
+  private void later(Runnable repair) {
+    time.after(time.between(0, time.pick(List.of(50, 1500, 4000))), repair);
+  }
+
+  /** The shard must come back by itself, unless its every in-sync copy is gone. */
+  private void recover() {
+    time.note("mayhem", "ends");
+    cluster.repairEverything();
+    long from = time.now();
+    while (!cluster.healthySince(time.now() - Timeline.millis(100)) || !allQuiet()) {
+      if (time.now() - from > Timeline.millis(30_000)) {
+        throw new Checker.Violation("the cluster did not recover");
+      }
+      cluster.nodes.forEach(Host::start); // One may have been on its way out.
+      SimSentinel sentinel = cluster.sentinels.getFirst();
+      if (!copySurvivesWithout(null) && !sentinel.owesAnswers()) {
+        sentinel.ask(new Request.Failover(Cluster.MAIN, null, true));
+      }
+      cluster.runFor(100);
+    }
+  }
+
+  private boolean allQuiet() {
+    return cluster.nodes.stream().allMatch(Host::alive)
+        && cluster.sentinels.stream().noneMatch(SimSentinel::owesAnswers);
+  }
+}

@@ -1,0 +1,78 @@
+package io.holdfast.chaos.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.cluster.Message;
+import io.holdfast.sentinel.core.ClusterState;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RandomFaultsTest {
+  @Test
+  void promisesHoldUnderRandomFaults() {
+    Seeds.play(Long.getLong("sim.seeds", 10_000), Mayhem::run);
+  }
+
+  @Test
+  void aSeedAlwaysPlaysTheSame() {
+    for (long seed = 0; seed < 10; seed++) {
+      assertThat(Cluster.play(seed, Mayhem::run).time.trace())
+          .isEqualTo(Cluster.play(seed, Mayhem::run).time.trace());
+    }
+  }
+
+  @Test
+  void everyMessageAndTheReplicatedStateSurviveJson() {
+    Set<Message> messages = new HashSet<>();
+    for (long seed = 0; seed < 10; seed++) {
+      ClusterState state =
+          Cluster.play(
+                  seed,
+                  cluster -> {
+                    cluster.network.wiretap(messages::add);
+                    Mayhem.run(cluster);
+                  })
+              .consensus
+              .state();
+      assertThat(Json.read(Json.bytes(state), ClusterState.class)).isEqualTo(state);
+    }
+    assertThat(messages.stream().map(Object::getClass).distinct().count())
+        .isGreaterThanOrEqualTo(7);
+    for (Message message : messages) {
+      assertThat(Json.read(Json.bytes(message), Message.class)).isEqualTo(message);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "FENCING, an acknowledged write was lost",
+    "WRITE_HOLDING, an acknowledged write was lost",
+    "READ_HOLDING, a write that a master had shown was undone",
+    "MASTER_LEASE, a master's read was stale",
+    "REPLICA_LEASE, a replica's read missed an acknowledged write"
+  })
+  void aBrokenSafeguardIsCaught(Sabotage sabotage, String violation) {
+    assertThat(LongStream.range(0, 300).anyMatch(seed -> outcome(seed, sabotage).equals(violation)))
+        .as("some seed ends in: " + violation)
+        .isTrue();
+  }
+
+  private static String outcome(long seed, Sabotage sabotage) {
+    try {
+      Cluster.play(
+          seed,
+          cluster -> {
+            cluster.sabotage = sabotage;
+            Mayhem.run(cluster);
+          });
+      return "no violation";
+    } catch (AssertionError e) {
+      return String.valueOf(e.getCause().getMessage());
+    }
+  }
+}

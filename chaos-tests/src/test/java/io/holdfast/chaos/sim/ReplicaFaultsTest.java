@@ -1,0 +1,195 @@
+package io.holdfast.chaos.sim;
+
+import static io.holdfast.chaos.sim.Seeds.story;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.protocol.cluster.StreamRequest;
+import org.junit.jupiter.api.Test;
+
+/** Stories in which something happens to a replica. */
+class ReplicaFaultsTest {
+  @Test
+  void aKilledReplicaStallsWritesForAFifthOfASecond() {
+    story(
+        c -> {
+          c.requestGapMillis = 2;
+          c.runFor(50 + c.time.below(50));
+          c.forgetThePast();
+          c.replicas().getFirst().kill();
+          c.runFor(1000);
+          assertThat(c.outageMillis()).isLessThan(200);
+          assertThat(c.events()).containsExactlyInAnyOrder("+sdown", "-in-sync");
+        });
+  }
+
+  @Test
+  void aReplicaFreezesTogetherWithTheRaftLeaderAndLaterResumesFromTheLog() {
+    story(
+        c -> {
+          SimNode replica = c.replicas().getFirst();
+          replica.freeze();
+          c.consensus.leader().freeze();
+          c.runFor(3000);
+          assertThat(c.outageMillis()).isLessThan(1250);
+
+          replica.thaw();
+          assertThat(replica.servesAs(Gate.Mode.REPLICA)).isFalse();
+          c.awaitHealth();
+          assertThat(c.fullSyncs).isZero();
+        });
+  }
+
+  @Test
+  void bothReplicasFreezeAndTheMasterStays() {
+    story(
+        c -> {
+          c.replicas().forEach(Host::freeze);
+          c.runFor(3000);
+          assertThat(c.outageMillis()).isLessThan(1250);
+          assertThat(c.events()).doesNotContain("+new-epoch");
+        });
+  }
+
+  @Test
+  void withNoSentinelToDropItAFrozenReplicaHoldsWritesOnlyUntilItWakes() {
+    story(
+        c -> {
+          c.network.roundTrip(80);
+          c.sentinels.forEach(Host::kill);
+          SimNode replica = c.replicas().getFirst();
+          replica.freeze();
+          c.runFor(7000);
+          replica.thaw();
+          c.awaitWrite();
+          assertThat(c.outageMillis()).isBetween(6800L, 8000L);
+        });
+  }
+
+  @Test
+  void aDialThatAPartitionDelayedDoesNotKeepAReplicaOut() {
+    story(
+        c -> {
+          SimNode replica = c.replicas().getFirst();
+          StreamRequest stale =
+              new StreamRequest(
+                  replica.view().map().clusterId(), replica.member(), c.shard().epoch(), null);
+          c.master().raise(new NodeEvent.StreamRequested(Long.MAX_VALUE, stale, 0, 0));
+          c.runFor(1000);
+          assertThat(c.inSync(replica)).isTrue();
+        });
+  }
+
+  @Test
+  void aBrokenStreamResumesAndNobodyIsDropped() {
+    story(
+        c -> {
+          c.replicas().getFirst().streams.reset();
+          c.runFor(2000);
+          assertThat(c.events()).isEmpty();
+          assertThat(c.fullSyncs).isZero();
+        });
+  }
+
+  @Test
+  void aReplicaApplyingALongRecordStaysInSync() {
+    story(
+        c -> {
+          c.replicas().getFirst().workFor(Timeline.millis(8000));
+          c.runFor(10_000);
+          assertThat(c.events()).isEmpty();
+        });
+  }
+
+  @Test
+  void aWedgedReplicaIsDropped() {
+    story(
+        c -> {
+          SimNode replica = c.replicas().getFirst();
+          replica.wedgeFor(Timeline.millis(4000));
+          c.runFor(3000);
+          assertThat(c.inSync(replica)).isFalse();
+          assertThat(c.outageMillis()).isLessThan(1300);
+        });
+  }
+
+  @Test
+  void aReplicaThatTheLogHasLeftBehindIsDroppedBeforeItIsWiped() {
+    Seeds.play(
+        10,
+        c -> {
+          c.logCapacity = 0;
+          c.start(2);
+          SimNode replica = c.replicas().getFirst();
+          c.network.cutOneWay(c.master(), replica);
+          c.runFor(150);
+          c.network.heal();
+          replica.streams.reset();
+          c.await("a full sync", () -> replica.view().syncing());
+          assertThat(c.inSync(replica)).isFalse();
+        });
+  }
+
+  @Test
+  void aLongFullSyncEndsAndHoldsNobodyUp() {
+    story(
+        c -> {
+          c.fullSyncMillis = 15_000;
+          c.addNode(Cluster.MAIN, false).start();
+          c.awaitHealth();
+          assertThat(c.fullSyncs).isOne();
+          assertThat(c.outageMillis()).isLessThan(200);
+        });
+  }
+
+  @Test
+  void replicasServeReadsWithoutABreakAlsoOverSlowLinks() {
+    story(
+        c -> {
+          c.network.roundTrip(c.time.chance(0.5) ? 80 : 0.2);
+          c.runFor(1000);
+          int before = c.checker().replicaReads();
+          boolean broke =
+              c.time.runUntil(
+                  () -> !c.replicas().getFirst().servesAs(Gate.Mode.REPLICA),
+                  Timeline.millis(2000));
+          assertThat(broke).isFalse();
+          assertThat(c.checker().replicaReads()).isGreaterThan(before);
+        });
+  }
+
+  @Test
+  void aStandbyIsNeverWaitedForAndServesNoReads() {
+    story(
+        c -> {
+          SimNode standby = c.addNode(Cluster.MAIN, true);
+          standby.start();
+          c.awaitHealth();
+          assertThat(standby.servesAs(Gate.Mode.REPLICA)).isFalse();
+          standby.freeze();
+          c.runFor(2000);
+          assertThat(c.outageMillis()).isLessThan(200);
+          assertThat(c.events()).doesNotContain("+in-sync");
+        });
+  }
+
+  @Test
+  void aNodeOfAnotherClusterAtAKnownAddressIsRefused() {
+    story(
+        c -> {
+          SimNode stranger = c.replicas().getFirst();
+          stranger.loseDirectory();
+          stranger.belongTo("another");
+          stranger.start();
+          c.runFor(3000);
+          assertThat(c.shard().lists(stranger.member())).isFalse();
+          assertThat(stranger.contents().writes()).isZero();
+          assertThat(stranger.warnings())
+              .singleElement()
+              .asString()
+              .contains("belongs to cluster another");
+          stranger.loseDirectory();
+        });
+  }
+}
