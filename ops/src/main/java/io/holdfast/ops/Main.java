@@ -1,11 +1,14 @@
 package io.holdfast.ops;
 
+import io.holdfast.client.ServerException;
 import io.holdfast.ops.config.Settings;
 import io.holdfast.ops.config.Values;
+import io.holdfast.ops.server.NodeVerb;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.ops.terminal.Verb;
+import io.holdfast.protocol.resp.RespException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -32,7 +35,7 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     showDefaultValues = true,
     usageHelpWidth = 100,
-    subcommands = {})
+    subcommands = {NodeVerb.class})
 public final class Main {
   static final int DONE = 0;
   static final int FAILED = 1;
@@ -65,6 +68,13 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) throws InterruptedException {
+    // After a bug, too, the process must end, whatever threads a half-started server has left.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, bug) -> {
+              thread.getThreadGroup().uncaughtException(thread, bug);
+              System.exit(FAILED);
+            });
     System.exit(run(Terminal.system(System.getenv()), System.getenv(), args));
   }
 
@@ -93,12 +103,14 @@ public final class Main {
       throws InterruptedException {
     try {
       return verb.run(terminal, environment) ? DONE : FAILED;
-    } catch (Failure | IllegalArgumentException e) {
+    } catch (Failure | IllegalArgumentException | RespException e) {
       terminal.remark(String.valueOf(e.getMessage()));
+    } catch (ServerException e) {
+      terminal.remark(String.valueOf(e.getMessage()).replaceFirst("^ERR ", ""));
     } catch (IOException e) {
       terminal.remark(Text.reason(e));
     } catch (UncheckedIOException e) {
-      terminal.remark(Text.reason(Objects.requireNonNull(e.getCause())));
+      terminal.remark(String.valueOf(e.getMessage()));
     }
     return FAILED;
   }

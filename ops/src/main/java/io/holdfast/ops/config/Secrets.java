@@ -2,6 +2,7 @@ package io.holdfast.ops.config;
 
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Text;
+import io.holdfast.protocol.Credentials;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,9 +11,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The two secrets. They come from variables or files: anyone can read a process's arguments. */
+/** Secrets come from variables or files: anyone can read a process's arguments. */
 public final class Secrets {
-  public static final Set<String> KEYS = Set.of("password", "cluster-secret");
+  public static final Set<String> KEYS = Set.of("password", "cluster-secret", "source-password");
   private static final int MAX_FILE_BYTES = 64 * 1024;
 
   @Option(
@@ -29,12 +30,10 @@ public final class Secrets {
               + " HOLDFAST_CLUSTER_SECRET.")
   private @Nullable Path clusterSecretFile;
 
-  public @Nullable String password(Map<String, String> environment) {
-    return read("password", passwordFile, environment);
-  }
-
-  public @Nullable String clusterSecret(Map<String, String> environment) {
-    return read("cluster-secret", clusterSecretFile, environment);
+  public Credentials credentials(Map<String, String> environment) {
+    return new Credentials(
+        read("password", passwordFile, environment),
+        read("cluster-secret", clusterSecretFile, environment));
   }
 
   /** What to tell someone who gave the secret {@code key} as if it were a setting. */
@@ -43,13 +42,12 @@ public final class Secrets {
         .formatted(Settings.variable(key), key);
   }
 
-  /** The secret in {@code file} or in the variable for {@code key}, or null if neither is set. */
-  public static @Nullable String read(
-      String key, @Nullable Path file, Map<String, String> environment) {
+  /** The secret in {@code file} or in the variable for {@code key}, or empty if neither is set. */
+  public static String read(String key, @Nullable Path file, Map<String, String> environment) {
     String variable = Settings.variable(key);
     String given = environment.getOrDefault(variable, "");
     if (file == null) {
-      return given.isEmpty() ? null : given;
+      return given;
     }
     String stored = read(key, file);
     if (!given.isEmpty() && !given.equals(stored)) {

@@ -22,34 +22,32 @@ public final class Values {
       Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?|\\.\\d{1,9})\\h*([a-z]*)");
 
   private static final Map<Class<?>, Function<String, ?>> READERS =
-      Map.of(
-          String.class,
-          text -> text,
-          Path.class,
-          Values::path,
-          boolean.class,
-          Values::truth,
-          int.class,
-          text -> (int) whole(text, 0, Integer.MAX_VALUE),
-          Integer.class,
-          text -> (int) whole(text, 0, Integer.MAX_VALUE),
-          Long.class,
-          text -> whole(text, 0, Long.MAX_VALUE),
-          Port.class,
-          text -> new Port((int) whole(text, 1, Port.MAX)),
-          Size.class,
-          Values::size,
-          Duration.class,
-          Values::duration,
-          Addresses.class,
-          Values::addresses);
+      Map.ofEntries(
+          reader(String.class, text -> text),
+          reader(Path.class, Values::path),
+          reader(boolean.class, Values::truth),
+          reader(int.class, text -> (int) whole(text, 0, Integer.MAX_VALUE)),
+          reader(Integer.class, text -> (int) whole(text, 0, Integer.MAX_VALUE)),
+          reader(Long.class, text -> whole(text, 0, Long.MAX_VALUE)),
+          reader(Port.class, text -> new Port((int) whole(text, 1, Port.MAX))),
+          reader(Size.class, Values::size),
+          reader(Duration.class, Values::duration),
+          reader(Addresses.class, Values::addresses));
 
   private Values() {}
+
+  private static Map.Entry<Class<?>, Function<String, ?>> reader(
+      Class<?> type, Function<String, ?> reader) {
+    return Map.entry(type, reader);
+  }
 
   /** Makes {@code command} and the verbs it has read their flags this way. */
   public static void register(CommandLine command) {
     READERS.keySet().forEach(type -> register(command, type));
-    command.setCaseInsensitiveEnumValuesAllowed(true);
+    command.getSubcommands().values().stream()
+        .flatMap(verb -> verb.getCommandSpec().options().stream())
+        .filter(option -> option.type().isEnum())
+        .forEach(option -> register(command, option.type()));
   }
 
   @SuppressWarnings("unchecked") // Class.cast refuses the boxes of primitive types.
@@ -152,17 +150,20 @@ public final class Values {
     return amount.longValue();
   }
 
-  private static Addresses addresses(String text) {
-    List<Address> list;
+  private static Address address(String text) {
     try {
-      list =
-          Arrays.stream(text.split("[,\\s]+"))
-              .filter(item -> !item.isEmpty())
-              .map(Address::parse)
-              .toList();
+      return Address.parse(text);
     } catch (IllegalArgumentException e) {
       throw new TypeConversionException(e.getMessage());
     }
+  }
+
+  private static Addresses addresses(String text) {
+    List<Address> list =
+        Arrays.stream(text.split("[,\\s]+"))
+            .filter(item -> !item.isEmpty())
+            .map(Values::address)
+            .toList();
     if (list.isEmpty() || list.stream().distinct().count() < list.size()) {
       throw bad(text, "a list of different addresses, such as a:26379,b:26379,c:26379");
     }

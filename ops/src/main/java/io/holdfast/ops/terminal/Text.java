@@ -41,6 +41,9 @@ public final class Text {
 
   public static String duration(Duration duration) {
     long millis = duration.toMillis();
+    if (duration.toMinutes() >= 2) {
+      return duration.toHours() >= 2 ? duration.toHours() + " h" : duration.toMinutes() + " min";
+    }
     return millis < 1000 ? millis + " ms" : String.format(Locale.ROOT, "%.1f s", millis / 1000.0);
   }
 

@@ -1,0 +1,129 @@
+package io.holdfast.ops.server;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.holdfast.node.Node;
+import io.holdfast.node.NodeConfig;
+import io.holdfast.node.store.EvictionPolicy;
+import io.holdfast.ops.config.Addresses;
+import io.holdfast.ops.config.Port;
+import io.holdfast.ops.config.Size;
+import io.holdfast.ops.terminal.Failure;
+import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.ops.terminal.Text;
+import io.holdfast.protocol.Credentials;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "node", description = "Run a cache node, in a cluster or on its own.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
+public final class NodeVerb extends ServerVerb {
+  private static final long MB = 1 << 20;
+  private static final long JVM_BYTES = 200 * MB;
+  private static final int MOST_DEFAULT_THREADS = 8;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      defaultValue = "6379",
+      description = "Port for Redis clients, replicas and sentinels.")
+  Port port;
+
+  @Option(
+      names = "--memcached-port",
+      paramLabel = "PORT",
+      description = "Port for memcached clients. Off unless given.")
+  @Nullable Port memcachedPort;
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Directory for this node's identity and snapshot. Required.")
+  @Nullable Path dir;
+
+  @Option(
+      names = "--maxmemory",
+      paramLabel = "SIZE",
+      description =
+          "Memory for items and their index. 1gb unless given, or less in a small container.")
+  @Nullable Size maxmemory;
+
+  @Option(
+      names = "--maxmemory-policy",
+      paramLabel = "POLICY",
+      defaultValue = "allkeys-lru",
+      description = "What goes when memory is full: ${COMPLETION-CANDIDATES}.")
+  EvictionPolicy policy;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "Threads that serve clients. One per core, up to 8, unless given.")
+  @Nullable Integer threads;
+
+  @Option(
+      names = "--sentinels",
+      paramLabel = "HOST:PORT,...",
+      description = "The sentinels of the cluster to join. Without them the node stands alone.")
+  @Nullable Addresses sentinels;
+
+  @Option(
+      names = "--shard",
+      paramLabel = "NAME",
+      description = "The shard to join, which is its master name to Sentinel clients.")
+  @Nullable String shard;
+
+  @Option(
+      names = "--standby",
+      description =
+          "Be a replica that writes never wait for, promoted only by handover or by force.")
+  boolean standby;
+
+  @Override
+  Running start(Credentials credentials, Terminal terminal) throws IOException {
+    if (dir == null) {
+      throw new Failure("a node needs --dir; see holdfast node --help");
+    }
+    int cores = Runtime.getRuntime().availableProcessors();
+    NodeConfig.Builder config =
+        NodeConfig.in(dir)
+            .port(port.number())
+            .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
+            .bind(bind, announce)
+            .credentials(credentials)
+            .maxMemory(memory(terminal))
+            .policy(policy)
+            .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
+    if (sentinels != null && shard != null) {
+      config.join(sentinels.list(), shard, standby);
+    } else if (sentinels != null || shard != null || standby) {
+      throw new Failure("to join a cluster, a node needs both --sentinels and --shard");
+    }
+    Node node = Node.start(config.build());
+    return new Running(node::close, node.stopped());
+  }
+
+  private long memory(Terminal terminal) {
+    // In a container this is the container's limit.
+    long limit =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    if (maxmemory == null) {
+      return defaultMemory(limit);
+    }
+    if (maxmemory.bytes() + JVM_BYTES > limit) {
+      terminal.remark(
+          "--maxmemory %s and %s for the JVM exceed the %s here; a full node may be killed"
+              .formatted(Text.bytes(maxmemory.bytes()), Text.bytes(JVM_BYTES), Text.bytes(limit)));
+    }
+    return maxmemory.bytes();
+  }
+
+  /** Leaves room for the JVM, and a quarter of the rest for buffers and the replication log. */
+  static long defaultMemory(long limit) {
+    return Math.clamp((limit - JVM_BYTES) / 4 * 3, 16 * MB, 1024 * MB);
+  }
+}

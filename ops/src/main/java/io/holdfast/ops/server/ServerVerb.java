@@ -1,0 +1,86 @@
+package io.holdfast.ops.server;
+
+import io.holdfast.ops.config.Secrets;
+import io.holdfast.ops.terminal.Signals;
+import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.ops.terminal.Verb;
+import io.holdfast.protocol.Binding;
+import io.holdfast.protocol.Credentials;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A verb that serves until it is signalled, and then closes its server in good order. */
+@SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
+abstract class ServerVerb implements Verb {
+  /** A started server: how to stop it, and when it has stopped of its own accord. */
+  record Running(Closeable server, CompletionStage<?> stopped) {}
+
+  @Option(
+      names = "--bind",
+      paramLabel = "HOST",
+      defaultValue = Binding.DEFAULT_BIND,
+      description =
+          "Address to listen on. Any but loopback needs a password and, in a cluster, the secret.")
+  String bind;
+
+  @Option(
+      names = "--announce",
+      paramLabel = "HOST",
+      description = "Name or address by which others reach this process, if not that of --bind.")
+  @Nullable String announce;
+
+  @Option(
+      names = "--log-level",
+      paramLabel = "LEVEL",
+      defaultValue = "info",
+      description = "How much goes to standard error: error, warn, info or debug.")
+  Logging.Detail logLevel;
+
+  /** For {@code dev}: stop when standard input closes, and leave Ctrl-C to the parent. */
+  @Option(names = "--supervised", hidden = true)
+  boolean supervised;
+
+  @Mixin Secrets secrets;
+
+  abstract Running start(Credentials credentials, Terminal terminal) throws IOException;
+
+  @Override
+  public final boolean run(Terminal terminal, Map<String, String> environment) throws IOException {
+    Credentials credentials = secrets.credentials(environment);
+    CompletableFuture<Boolean> finish = Signals.stopRequest();
+    if (supervised) {
+      Signals.ignoreTerminal();
+      Thread.ofPlatform().name("parent-watch").daemon().start(() -> awaitParentsEnd(finish));
+    }
+    Logging.show(logLevel);
+    Running running = start(credentials, terminal);
+    try (var _ = running.server()) {
+      running.stopped().whenComplete((_, failure) -> finish.complete(isClean(failure)));
+      return finish.join();
+    }
+  }
+
+  private static boolean isClean(@Nullable Throwable failure) {
+    if (failure != null) {
+      LoggerFactory.getLogger(ServerVerb.class).error("stopping after a fatal error", failure);
+    }
+    return failure == null;
+  }
+
+  private static void awaitParentsEnd(CompletableFuture<Boolean> finish) {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+      finish.complete(true);
+    } catch (IOException e) {
+      finish.complete(false);
+    }
+  }
+}
