@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.holdfast.node.memory.Hash;
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.text.Doubles;
 import io.holdfast.node.text.Numbers;
 import io.holdfast.node.text.RespWriter;
 import java.util.Arrays;
@@ -77,6 +78,19 @@ public final class Args {
 
   public boolean isInteger(int i) {
     return Numbers.isLong(address(i), length(i));
+  }
+
+  /**
+   * Reads a word as a double, which may be infinite.
+   *
+   * @throws CommandException if the word is no number
+   */
+  public double real(int i) {
+    double value = Doubles.parse(address(i), length(i));
+    if (Double.isNaN(value)) {
+      throw CommandException.error("value is not a valid float");
+    }
+    return value;
   }
 
   public byte[] bytes(int i) {

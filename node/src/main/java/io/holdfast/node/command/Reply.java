@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.text.Doubles;
 import io.holdfast.node.text.Numbers;
 import io.holdfast.node.text.RespWriter;
 
@@ -49,6 +50,18 @@ public class Reply extends RespWriter {
   /** 1 or 0, in both protocols. */
   public final void integer(boolean value) {
     integer(value ? 1 : 0);
+  }
+
+  public final void real(double value) {
+    if (isResp3()) {
+      long at = room(Doubles.LONGEST + 3);
+      Mem.putByte(at, ',');
+      long end = Doubles.write(at + 1, value);
+      Mem.putShort(end, CRLF);
+      out.endAt(end + 2);
+    } else {
+      bulkReal(value);
+    }
   }
 
   /** A string's value. */

@@ -45,6 +45,18 @@ public class RespWriter {
     Numbers.write(bulkOfLength(Numbers.length(value)), value);
   }
 
+  public final void bulkReal(double value) {
+    // The digits go where a header of one digit leaves them, and move if it needs two.
+    long at = room(Doubles.LONGEST + 8);
+    int length = (int) (Doubles.write(at + 4, value) - (at + 4));
+    if (length >= 10) {
+      Mem.copy(at + 4, at + 5, length);
+    }
+    long end = writeHeader(at, '$', length) + length;
+    Mem.putShort(end, CRLF);
+    out.endAt(end + 2);
+  }
+
   /** Writes all of a bulk string but its contents, and returns where they go. */
   public final long bulkOfLength(int length) {
     long at = writeHeader(room(LONGEST_HEADER + 2L + length), '$', length);
