@@ -2,6 +2,8 @@ package io.holdfast.node;
 
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.lists.ListCommands;
+import io.holdfast.node.command.lists.ListPops;
 import io.holdfast.node.command.strings.StringCommands;
 
 /** Fills the command table. A new family of commands is one line here. */
@@ -10,6 +12,8 @@ final class Commands {
 
   static void install(Engine engine) {
     CommandTable table = engine.table();
+    table.add(ListCommands.FAMILY);
+    table.add(ListPops.FAMILY);
     table.add(StringCommands.FAMILY);
   }
 }

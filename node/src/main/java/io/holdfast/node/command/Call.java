@@ -6,6 +6,7 @@ import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Reclaimer;
 import io.holdfast.node.store.Refusal;
 import io.holdfast.node.text.RespWriter;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
@@ -37,6 +38,7 @@ public final class Call {
   private @Nullable Command command;
   private @Nullable Args args;
   private @Nullable Reply reply;
+  private @Nullable Object[] locals = {};
   private boolean logged;
   private boolean sleeping;
 
@@ -92,10 +94,34 @@ public final class Call {
     return keyspace.open(session().db, address, length, Hash.of(address, length));
   }
 
+  /** This call's instance of a reusable object, as the last command left it. */
+  @SuppressWarnings("unchecked") // A slot is only ever filled by its own Local.
+  public <T> T local(Local<T> local) {
+    if (local.slot >= locals.length) {
+      locals = Arrays.copyOf(locals, local.slot + 1);
+    }
+    Object instance = locals[local.slot];
+    if (instance == null) {
+      instance = local.initial.get();
+      locals[local.slot] = instance;
+    }
+    return (T) instance;
+  }
+
   /** Raises a keyspace notification, if they are on. */
   public void notify(Notice kind, String event, Entry entry) {
     if (engine().notifier() != null) {
       journal.notify(kind, event, entry.db(), entry.keyAddress(), entry.keyLength());
+    }
+  }
+
+  /** The same for a removal of elements, and then {@code del} if they were the last. */
+  public void notifyRemoval(Notice kind, String event, Entry entry) {
+    if (engine().notifier() != null) {
+      notify(kind, event, entry);
+      if (!entry.exists()) {
+        notify(Notice.GENERIC, "del", entry);
+      }
     }
   }
 

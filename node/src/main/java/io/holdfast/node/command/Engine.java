@@ -27,6 +27,7 @@ public final class Engine {
   private final AtomicLong sessionIds = new AtomicLong();
   private final List<Executor> executors = new CopyOnWriteArrayList<>();
 
+  private final WaitingLines waitingLines = new WaitingLines(this);
   private volatile Gate gate;
   private volatile @Nullable CommitTracker commits;
   private volatile KeyObserver[] observers = {};
@@ -105,6 +106,10 @@ public final class Engine {
         Arrays.stream(observers)
             .filter(other -> !other.equals(observer))
             .toArray(KeyObserver[]::new);
+  }
+
+  WaitingLines waitingLines() {
+    return waitingLines;
   }
 
   KeyObserver[] observers() {

@@ -1,0 +1,5 @@
+/** The commands on lists. */
+@NullMarked
+package io.holdfast.node.command.lists;
+
+import org.jspecify.annotations.NullMarked;

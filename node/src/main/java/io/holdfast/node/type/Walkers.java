@@ -1,0 +1,17 @@
+package io.holdfast.node.type;
+
+import io.holdfast.node.store.Type;
+import io.holdfast.node.type.list.ListWalker;
+
+/** The {@link Walker} of each kind of collection. */
+public final class Walkers {
+  private Walkers() {}
+
+  /** Returns a new walker, for one thread at a time. Keep it to walk many values. */
+  public static Walker of(Type type) {
+    return switch (type) {
+      case LIST -> new ListWalker();
+      default -> throw new IllegalArgumentException("no walker for a " + type.label());
+    };
+  }
+}
