@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -26,6 +27,8 @@ public final class Engine {
   private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
   private final AtomicLong sessionIds = new AtomicLong();
   private final List<Executor> executors = new CopyOnWriteArrayList<>();
+  private final List<ReplicatedState> replicated = new CopyOnWriteArrayList<>();
+  private final AtomicInteger snapshotsBehind = new AtomicInteger();
 
   private final WaitingLines waitingLines = new WaitingLines(this);
   private volatile Gate gate;
@@ -33,7 +36,6 @@ public final class Engine {
   private volatile KeyObserver[] observers = {};
   private volatile @Nullable Notifier notifier;
   private volatile @Nullable String busyError;
-  private volatile boolean snapshotsBehind;
 
   /** With no log, the node stands alone and is always master. */
   public Engine(Store store, Clock clock, @Nullable ReplicationLog log) {
@@ -80,11 +82,20 @@ public final class Engine {
 
   /** Whether writers must pause, for replicas or snapshots to catch up. */
   public boolean isBehind() {
-    return snapshotsBehind || (log != null && log.isBehind());
+    return snapshotsBehind.get() > 0 || (log != null && log.isBehind());
   }
 
-  public void setSnapshotsBehind(boolean behind) {
-    snapshotsBehind = behind;
+  /** One snapshot has fallen behind the writers, or has caught up again. */
+  public void snapshotIsBehind(boolean behind) {
+    snapshotsBehind.addAndGet(behind ? 1 : -1);
+  }
+
+  public void replicate(ReplicatedState state) {
+    replicated.add(state);
+  }
+
+  public List<ReplicatedState> replicated() {
+    return replicated;
   }
 
   /** While there is one, this error answers every command but those that {@code ALLOW_BUSY}. */
