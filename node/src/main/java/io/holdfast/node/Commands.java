@@ -2,18 +2,32 @@ package io.holdfast.node;
 
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.connection.ConnectionCommands;
+import io.holdfast.node.command.keys.DatabaseCommands;
+import io.holdfast.node.command.keys.ExpiryCommands;
+import io.holdfast.node.command.keys.KeyCommands;
+import io.holdfast.node.command.keys.ObjectCommands;
 import io.holdfast.node.command.lists.ListCommands;
 import io.holdfast.node.command.lists.ListPops;
+import io.holdfast.node.command.strings.CounterCommands;
 import io.holdfast.node.command.strings.StringCommands;
+import io.holdfast.node.command.strings.SubstringCommands;
 
 /** Fills the command table. A new family of commands is one line here. */
 final class Commands {
   private Commands() {}
 
-  static void install(Engine engine) {
+  static void install(Engine engine, NodeConfig config) {
     CommandTable table = engine.table();
     table.add(ListCommands.FAMILY);
     table.add(ListPops.FAMILY);
+    table.add(new ConnectionCommands(config.credentials()).family());
+    table.add(KeyCommands.FAMILY);
+    table.add(ExpiryCommands.FAMILY);
+    table.add(DatabaseCommands.FAMILY);
+    table.add(ObjectCommands.FAMILY);
     table.add(StringCommands.FAMILY);
+    table.add(SubstringCommands.FAMILY);
+    table.add(CounterCommands.FAMILY);
   }
 }

@@ -25,7 +25,7 @@ public final class Node implements AutoCloseable {
     directory = DataDirectory.lock(config.dir());
     Store store = new Store(config.maxMemory(), config.threads(), config.policy());
     engine = new Engine(store, new Clock(System::currentTimeMillis), null);
-    Commands.install(engine);
+    Commands.install(engine, config);
     workers = new Workers(engine, config.threads(), (_, e) -> stopped.completeExceptionally(e));
     listener = new Listener(workers);
   }

@@ -7,6 +7,7 @@ import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.Doubles;
 import io.holdfast.node.text.Numbers;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.Glob;
 import java.util.Arrays;
 import java.util.Objects;
 
@@ -16,6 +17,8 @@ import java.util.Objects;
  */
 public final class Args {
   private static final int USUAL = 512;
+  private static final int LONGEST_EXCERPT = 128;
+  private static final int LONGEST_PATTERN = 64 << 10;
 
   private long[] addresses = new long[USUAL];
   private int[] lengths = new int[USUAL];
@@ -104,6 +107,19 @@ public final class Args {
 
   public String text(int i, int longest) {
     return new String(Mem.toBytes(address(i), Math.min(longest, length(i))), ISO_8859_1);
+  }
+
+  /** As much of a word as a keyword, or an error that quotes it, can need. */
+  public String excerpt(int i) {
+    return text(i, LONGEST_EXCERPT);
+  }
+
+  /** Reads a word as a glob pattern. */
+  public Glob pattern(int i) {
+    if (length(i) > LONGEST_PATTERN) {
+      throw CommandException.error("pattern is longer than " + LONGEST_PATTERN + " bytes");
+    }
+    return new Glob(bytes(i));
   }
 
   /** About how many bytes the words take. */

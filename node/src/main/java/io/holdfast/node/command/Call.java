@@ -5,6 +5,7 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Reclaimer;
 import io.holdfast.node.store.Refusal;
+import io.holdfast.node.store.Store;
 import io.holdfast.node.text.RespWriter;
 import java.util.Arrays;
 import java.util.Objects;
@@ -79,6 +80,9 @@ public final class Call {
 
   /** The key that argument {@code i} names. */
   public Entry key(int i) {
+    if (session().noTouch) {
+      return peek(i);
+    }
     Args words = args();
     return keyspace.open(session().db, words.address(i), words.length(i), words.hash(i));
   }
@@ -106,6 +110,16 @@ public final class Call {
       locals[local.slot] = instance;
     }
     return (T) instance;
+  }
+
+  /** Refuses an overlong key now, for a write that opens its keys one after another. */
+  public void checkKeyLengths() {
+    Keys keys = command().keys();
+    for (int i = keys.next(args(), 0); i != 0; i = keys.next(args(), i)) {
+      if (args().length(i) > Store.LONGEST_KEY) {
+        throw CommandException.of(Refusal.Reason.KEY_TOO_LONG);
+      }
+    }
   }
 
   /** Raises a keyspace notification, if they are on. */

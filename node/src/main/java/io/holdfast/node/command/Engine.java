@@ -24,6 +24,8 @@ public final class Engine {
   private final Clock clock;
   private final @Nullable ReplicationLog log;
   private final CommandTable table = new CommandTable();
+  private final InfoSections info = new InfoSections();
+  private final Parameters parameters = new Parameters();
   private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
   private final AtomicLong sessionIds = new AtomicLong();
   private final List<Executor> executors = new CopyOnWriteArrayList<>();
@@ -59,6 +61,14 @@ public final class Engine {
 
   public CommandTable table() {
     return table;
+  }
+
+  public InfoSections info() {
+    return info;
+  }
+
+  public Parameters parameters() {
+    return parameters;
   }
 
   public Gate gate() {

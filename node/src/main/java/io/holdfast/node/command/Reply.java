@@ -114,6 +114,13 @@ public class Reply extends RespWriter {
     insertHeader(mark, isResp3() ? '~' : '*', count);
   }
 
+  /** Moves the few bytes written since {@code from} back to an earlier mark. */
+  public final void moveBack(long from, long mark) {
+    byte[] head = Mem.toBytes(out.address() + from, (int) (out.size() - from));
+    Mem.copy(out.address() + mark, out.address() + mark + head.length, from - mark);
+    Mem.copyIn(head, 0, out.address() + mark, head.length);
+  }
+
   /** Writes one line. Line breaks in the text, which may be a client's, become blanks. */
   public final void line(char kind, String text) {
     out.appendByte(kind);

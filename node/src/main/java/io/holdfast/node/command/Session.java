@@ -63,6 +63,10 @@ public final class Session {
   public int protocol = 2;
   public boolean authenticated;
   public String name = "";
+  public String libraryName = "";
+  public String libraryVersion = "";
+  public boolean noTouch;
+  public boolean noEvict;
   public int subscriptions;
   public @Nullable Transaction transaction;
   public @Nullable Command lastCommand;

@@ -1,0 +1,71 @@
+package io.holdfast.node.command;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** What INFO can say. Each part of the node adds the figures that it keeps. */
+public final class InfoSections {
+  /** Redis's sections come first, in its order. */
+  private static final List<String> ORDER =
+      List.of(
+          "Server",
+          "Clients",
+          "Memory",
+          "Persistence",
+          "Stats",
+          "Replication",
+          "CPU",
+          "Modules",
+          "Commandstats",
+          "Errorstats",
+          "Latencystats",
+          "Cluster",
+          "Keyspace");
+
+  private static final Set<String> ONLY_ON_REQUEST = Set.of("Commandstats", "Latencystats");
+
+  /** Takes one section's lines. */
+  public interface Fields {
+    void put(String name, Object value);
+  }
+
+  private final Map<String, List<Consumer<Fields>>> sections = new LinkedHashMap<>();
+
+  public InfoSections() {
+    ORDER.forEach(title -> sections.put(title, new ArrayList<>()));
+  }
+
+  /** Adds to a section. The source runs on any data thread, holding no partition. */
+  public synchronized void add(String title, Consumer<Fields> source) {
+    sections.computeIfAbsent(title, _ -> new ArrayList<>()).add(source);
+  }
+
+  /** Takes INFO's arguments, in lower case: titles, {@code default} or {@code all}. */
+  public synchronized String render(Set<String> wanted) {
+    boolean all = wanted.contains("all") || wanted.contains("everything");
+    boolean usual = wanted.isEmpty() || wanted.contains("default");
+    StringBuilder text = new StringBuilder();
+    Fields fields =
+        (name, value) -> {
+          String line = String.valueOf(value).replace('\r', ' ').replace('\n', ' ');
+          text.append(name).append(':').append(line).append("\r\n");
+        };
+    sections.forEach(
+        (title, sources) -> {
+          boolean shown =
+              all
+                  || (usual && !ONLY_ON_REQUEST.contains(title))
+                  || wanted.contains(title.toLowerCase(Locale.ROOT));
+          if (shown && !sources.isEmpty()) {
+            text.append(text.isEmpty() ? "# " : "\r\n# ").append(title).append("\r\n");
+            sources.forEach(source -> source.accept(fields));
+          }
+        });
+    return text.toString();
+  }
+}

@@ -1,0 +1,85 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.memory.Mem;
+import io.holdfast.node.store.Type;
+import io.holdfast.protocol.Glob;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments that SCAN, HSCAN, SSCAN and ZSCAN share, and the form of their reply. */
+public final class ScanOptions {
+  private static final int DEFAULT_COUNT = 10;
+  private static final int LONGEST_WORD = 64;
+
+  private final long cursor;
+  private int count = DEFAULT_COUNT;
+  private @Nullable Glob pattern;
+  private @Nullable String type;
+
+  private ScanOptions(long cursor) {
+    this.cursor = cursor;
+  }
+
+  /** Reads a cursor alone, which Redis does before it looks at the key. */
+  public static long cursor(Args args, int position) {
+    if (args.isInteger(position)) {
+      return args.integer(position);
+    }
+    try {
+      return args.length(position) == 0
+          ? 0
+          : Long.parseUnsignedLong(args.text(position, LONGEST_WORD));
+    } catch (NumberFormatException e) {
+      throw CommandException.error("invalid cursor");
+    }
+  }
+
+  /** Reads the cursor and what follows it. TYPE is for SCAN, whose cursor is its first argument. */
+  public static ScanOptions parse(Args args, int cursorPosition) {
+    ScanOptions options = new ScanOptions(cursor(args, cursorPosition));
+    for (int i = cursorPosition + 1; i < args.count(); i += 2) {
+      if (i + 1 == args.count()) {
+        throw CommandException.syntax();
+      } else if (args.is(i, "count") && args.integer(i + 1) > 0) {
+        options.count = (int) Math.min(Integer.MAX_VALUE, args.integer(i + 1));
+      } else if (args.is(i, "match")) {
+        options.pattern = args.is(i + 1, "*") ? null : args.pattern(i + 1);
+      } else if (args.is(i, "type") && cursorPosition == 1) {
+        options.type = args.text(i + 1, LONGEST_WORD);
+      } else {
+        throw CommandException.syntax();
+      }
+    }
+    return options;
+  }
+
+  public long cursor() {
+    return cursor;
+  }
+
+  /** About how many elements to look at, whether or not they match. */
+  public int count() {
+    return count;
+  }
+
+  /** Whether {@link #matches} can say no. */
+  public boolean isFiltered() {
+    return pattern != null;
+  }
+
+  public boolean matches(long address, int length) {
+    return pattern == null || pattern.matches(Mem.toBytes(address, length));
+  }
+
+  public boolean admits(Type found) {
+    return type == null || type.equalsIgnoreCase(found.label());
+  }
+
+  /** Makes a scan's reply of the elements written since the mark. */
+  public void finish(Reply reply, long mark, long nextCursor, long elements) {
+    long end = reply.mark();
+    reply.array(2);
+    reply.bulk(Long.toUnsignedString(nextCursor));
+    reply.array(elements);
+    reply.moveBack(end, mark);
+  }
+}
