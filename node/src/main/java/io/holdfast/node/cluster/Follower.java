@@ -182,6 +182,7 @@ final class Follower {
       return null;
     }
     readsUntil = Math.max(readsUntil, until);
+    node.holdings().promise(until); // This node may be the next master too, without this replica.
     return lastAck.sentAt() + Leases.usable(until - lastAckAt);
   }
 
