@@ -69,7 +69,7 @@ final class Consensus {
     }
     long diskWrite = time.between(1, 8);
     time.after(
-        2 * cluster.network.delay() + diskWrite,
+        2 * cluster.network.delay(from, from) + diskWrite,
         () -> {
           if (from.equals(leader) && hasMajority(from)) {
             commit(change);
@@ -119,7 +119,7 @@ final class Consensus {
         ClusterState state = state();
         Lane lane = sentinel.control;
         time.after(
-            sentinel.equals(leader) ? 0 : cluster.network.delay(),
+            sentinel.equals(leader) ? 0 : cluster.network.delay(leader, sentinel),
             () -> {
               if (lane.equals(sentinel.control) && sentinel.applied < latest) {
                 sentinel.applied = latest;

@@ -12,6 +12,9 @@ abstract class Host {
   Lane control;
   Lane data;
 
+  /** What this host's site adds to the way to any other. */
+  double remoteMillis;
+
   private final double clockRate;
   private long clockOffset;
   private long wallClockStep;

@@ -4,6 +4,8 @@ import static io.holdfast.chaos.sim.Seeds.story;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.node.cluster.Gate;
+import io.holdfast.protocol.cluster.Message;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -116,6 +118,23 @@ class MasterFaultsTest {
           old.thaw();
           assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
           c.await("its return", () -> old.servesAs(Gate.Mode.REPLICA));
+        });
+  }
+
+  @Test
+  void aMasterThatWasFrozenDoesNotBlameItsReplicas() {
+    story(
+        c -> {
+          List<Message> sent = new ArrayList<>();
+          c.network.wiretap(sent::add);
+          c.consensus.holdBack(_ -> true);
+          c.master().freeze();
+          c.runFor(3000);
+          c.master().thaw();
+          c.runFor(500);
+          assertThat(sent)
+              .noneMatch(
+                  m -> m instanceof Message.Report report && report.status().request() != null);
         });
   }
 

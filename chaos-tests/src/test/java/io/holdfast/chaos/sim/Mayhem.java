@@ -47,6 +47,9 @@ final class Mayhem {
     if (time.chance(0.2)) {
       cluster.addNode(Cluster.MAIN, true).start();
     }
+    if (time.chance(0.3)) {
+      time.pick(cluster.nodes).remoteMillis = time.pick(List.of(40, 100));
+    }
     cluster.await("a shard", () -> cluster.shard() != null);
     if (time.chance(0.9)) {
       cluster.awaitHealth();

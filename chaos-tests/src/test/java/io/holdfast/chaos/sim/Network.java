@@ -82,8 +82,9 @@ final class Network {
     return open(a, b) && open(b, a);
   }
 
-  long delay() {
-    return time.between(oneWayMillis, oneWayMillis * 1.05 + 0.3);
+  long delay(Host from, Host to) {
+    double millis = oneWayMillis + from.remoteMillis + to.remoteMillis;
+    return time.between(millis, millis * 1.05 + 0.3);
   }
 
   void wiretap(Consumer<Message> listener) {
@@ -99,11 +100,11 @@ final class Network {
     if (!to.alive()) {
       if (open(to, from)) {
         Lane sender = from.control;
-        time.after(2 * delay(), () -> sender.run(() -> from.refused(address)));
+        time.after(2 * delay(from, to), () -> sender.run(() -> from.refused(address)));
       }
       return;
     }
-    deliver(to, message, delay());
+    deliver(to, message, delay(from, to));
     if (time.chance(unreliability)) {
       deliver(to, message, time.between(0, 3000));
     }

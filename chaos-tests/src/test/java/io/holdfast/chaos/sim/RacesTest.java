@@ -88,6 +88,42 @@ class RacesTest {
   }
 
   @Test
+  void anInheritedMembershipComesWithTheLeasesItGranted() {
+    story(
+        1,
+        c -> {
+          SimNode old = c.master();
+          SimNode replica = c.replicas().getFirst();
+          c.consensus.holdBack(change -> change instanceof Change.BeginFailover);
+          c.network.cut(List.of(old), c.sentinels);
+          replica.terminate();
+          c.await("its exit", () -> !replica.alive());
+          c.consensus.holdBack(_ -> false);
+          replica.start();
+          c.await("its return", () -> c.inSync(replica));
+          c.consensus.heldBack().forEach(c.consensus::commit);
+          c.awaitNewMaster(old);
+          assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
+        });
+  }
+
+  @Test
+  void nobodyJoinsWhileTheMasterWaitsOutLeasesThatANewcomerKnowsNothingOf() {
+    story(
+        0,
+        c -> {
+          SimNode master = c.master();
+          master.terminate();
+          c.await("its exit", () -> !master.alive());
+          master.start();
+          SimNode newcomer = c.addNode(Cluster.MAIN, false);
+          newcomer.start();
+          c.await("its joining", () -> c.inSync(newcomer));
+          assertThat(master.view().online()).isTrue();
+        });
+  }
+
+  @Test
   void aLeaseFromOneReplicaOfTwoIsNotEnough() {
     story(
         c -> {
@@ -97,6 +133,22 @@ class RacesTest {
           c.awaitNewMaster(old);
           assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
           assertThat(loyal.servesAs(Gate.Mode.REPLICA)).isFalse();
+        });
+  }
+
+  @Test
+  void aMasterThatIsPromotedAgainWaitsOutTheReadLeasesItGranted() {
+    story(
+        1,
+        c -> {
+          SimNode replica = c.replicas().getFirst();
+          c.requestGapMillis = 1;
+          c.network.cut(List.of(replica), c.sentinels);
+          c.runFor(1500);
+          c.consensus.commit(new Change.BeginFailover(Cluster.MAIN, 1, Change.Cause.MASTER_DOWN));
+          c.await("its promotion", () -> !c.inSync(replica));
+          c.awaitWrite();
+          assertThat(replica.servesAs(Gate.Mode.REPLICA)).isFalse();
         });
   }
 

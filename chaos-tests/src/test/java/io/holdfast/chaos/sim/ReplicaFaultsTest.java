@@ -115,19 +115,22 @@ class ReplicaFaultsTest {
   }
 
   @Test
-  void aReplicaThatTheLogHasLeftBehindIsDroppedBeforeItIsWiped() {
+  void aReplicaThatTheLogHasLeftBehindIsDroppedBeforeItIsWipedAndSyncsOnce() {
     Seeds.play(
         10,
         c -> {
           c.logCapacity = 0;
           c.start(2);
           SimNode replica = c.replicas().getFirst();
+          c.fullSyncMillis = 5000;
           c.network.cutOneWay(c.master(), replica);
           c.runFor(150);
           c.network.heal();
           replica.streams.reset();
           c.await("a full sync", () -> replica.view().syncing());
           assertThat(c.inSync(replica)).isFalse();
+          c.awaitHealth();
+          assertThat(c.fullSyncs).isOne();
         });
   }
 

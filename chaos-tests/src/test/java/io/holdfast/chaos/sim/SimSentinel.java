@@ -58,7 +58,8 @@ final class SimSentinel extends Host {
   void linkClosedBy(Host node) {
     if (cluster.network.open(node, this)) {
       time.after(
-          cluster.network.delay(), () -> raise(new SentinelEvent.Disconnected(node.address)));
+          cluster.network.delay(node, this),
+          () -> raise(new SentinelEvent.Disconnected(node.address)));
     }
   }
 

@@ -69,7 +69,7 @@ final class Socket {
   }
 
   private void enqueue(Frame frame) {
-    long delay = host.cluster.network.delay();
+    long delay = host.cluster.network.delay(peer.host, host);
     incoming.add(new InFlight(frame, host.time.now() + delay));
     if (incoming.size() == 1) {
       host.time.after(delay, this::arrive);
