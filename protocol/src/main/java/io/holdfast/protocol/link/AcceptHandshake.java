@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The acceptor's half of the {@link Handshake}, up to the opening message. */
 final class AcceptHandshake extends Handshake {
@@ -16,12 +17,15 @@ final class AcceptHandshake extends Handshake {
     OPENING
   }
 
+  private final @Nullable LinkTls tls;
   private final BiConsumer<String, LinkRequest> requested;
   private Awaiting awaiting = Awaiting.NONCE;
   private String purpose = "";
 
-  AcceptHandshake(ClusterSecret secret, BiConsumer<String, LinkRequest> requested) {
+  AcceptHandshake(
+      ClusterSecret secret, @Nullable LinkTls tls, BiConsumer<String, LinkRequest> requested) {
     super(secret);
+    this.tls = tls;
     this.requested = requested;
   }
 
@@ -74,7 +78,7 @@ final class AcceptHandshake extends Handshake {
       awaiting = Awaiting.OPENING;
     } else {
       context.pipeline().remove(this);
-      requested.accept(purpose, new LinkRequest(context.channel(), frame));
+      requested.accept(purpose, new LinkRequest(context.channel(), frame, tls));
     }
   }
 

@@ -12,6 +12,7 @@ import io.netty.channel.EventLoopGroup;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes links out of a server's client connections. The handshake runs on the loop that accepted
@@ -23,9 +24,16 @@ public final class LinkAcceptor {
 
   private final ClusterSecret secret;
   private final Map<String, Service> services = new ConcurrentHashMap<>();
+  private final @Nullable LinkTls tls;
 
   public LinkAcceptor(ClusterSecret secret) {
+    this(secret, null);
+  }
+
+  /** With {@code tls}, which the dialer must have too, all after the answer is encrypted. */
+  public LinkAcceptor(ClusterSecret secret, @Nullable LinkTls tls) {
     this.secret = secret;
+    this.tls = tls;
   }
 
   /**
@@ -54,6 +62,11 @@ public final class LinkAcceptor {
     };
   }
 
+  /** Sets up a new connection to a port that serves links alone. */
+  public void demandLink(Channel channel) {
+    channel.pipeline().addLast(new AcceptHandshake(secret, tls, this::route));
+  }
+
   /** Whether a connection's first bytes are a link's. No client protocol starts with a zero. */
   public static boolean opensLink(ByteBuf first) {
     return first.isReadable() && first.getByte(first.readerIndex()) == Handshake.MARK;
@@ -65,7 +78,8 @@ public final class LinkAcceptor {
     while (pipeline.last() != null) {
       pipeline.removeLast();
     }
-    pipeline.addLast(new AcceptHandshake(secret, this::route)).fireChannelRead(first);
+    demandLink(channel);
+    pipeline.fireChannelRead(first);
   }
 
   private void route(String purpose, LinkRequest request) {

@@ -19,6 +19,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Opens links. Each dial looks its host up afresh, and never on an event loop. */
 public final class LinkDialer {
@@ -29,9 +30,16 @@ public final class LinkDialer {
       Executors.newCachedThreadPool(new DefaultThreadFactory("resolver", true));
 
   private final ClusterSecret secret;
+  private final @Nullable LinkTls tls;
 
   public LinkDialer(ClusterSecret secret) {
+    this(secret, null);
+  }
+
+  /** With {@code tls}, which the acceptor must have too, all after the answer is encrypted. */
+  public LinkDialer(ClusterSecret secret, @Nullable LinkTls tls) {
     this.secret = secret;
+    this.tls = tls;
   }
 
   /**
@@ -47,7 +55,14 @@ public final class LinkDialer {
       Consumer<LinkException> failed) {
     BiConsumer<Kind, String> fail =
         (kind, why) -> failed.accept(new LinkException(kind, address + " " + why));
-    DialHandshake handshake = new DialHandshake(secret, purpose, Json.bytes(opening), opened, fail);
+    Consumer<RawLink> open =
+        link -> {
+          if (tls != null) {
+            tls.start(link.channel(), true);
+          }
+          opened.accept(link);
+        };
+    DialHandshake handshake = new DialHandshake(secret, purpose, Json.bytes(opening), open, fail);
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(address.host());
     if (literal != null) {
       loop.execute(() -> connect(loop, literal, address.port(), handshake, fail));

@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An authenticated dialer's request for a link. The channel's pipeline is empty, and the dialer
@@ -16,8 +17,10 @@ import io.netty.channel.ChannelFutureListener;
 public final class LinkRequest {
   private final Channel channel;
   private final byte[] opening;
+  private final @Nullable LinkTls tls;
 
-  LinkRequest(Channel channel, byte[] opening) {
+  LinkRequest(Channel channel, byte[] opening, @Nullable LinkTls tls) {
+    this.tls = tls;
     this.channel = channel;
     this.opening = opening;
   }
@@ -32,7 +35,14 @@ public final class LinkRequest {
 
   /** Add the channel's handlers first. The answer passes through them as a {@link ByteBuf}. */
   public void accept(Object answer) {
+    if (!channel.eventLoop().inEventLoop()) {
+      channel.eventLoop().execute(() -> accept(answer));
+      return;
+    }
     Channels.send(channel, verdict(Handshake.YES, Json.bytes(answer)));
+    if (tls != null) {
+      tls.start(channel, false);
+    }
   }
 
   /** Answers a {@link LinkDialer#call} and closes the connection. */

@@ -41,8 +41,8 @@ class LinkTest {
   private final EventLoop worker = loops.next();
   private final EventLoop control = loops.next();
   private final EventLoop remote = loops.next();
-  private final LinkAcceptor acceptor = new LinkAcceptor(SECRET);
-  private final LinkDialer dialer = new LinkDialer(SECRET);
+  private LinkAcceptor acceptor = new LinkAcceptor(SECRET);
+  private LinkDialer dialer = new LinkDialer(SECRET);
   private final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
   private Channel server;
   private Address address;
@@ -156,6 +156,21 @@ class LinkTest {
       remote.submit(() -> sentinel.send(address, megabyte)).get();
     }
     assertThat(heard).contains("disconnected");
+  }
+
+  @Test
+  void tlsNeedsTheSameKeyAtBothEnds() throws Exception {
+    acceptor = new LinkAcceptor(SECRET, new LinkTls(SECRET));
+    peers(control, acceptor);
+    dialer = new LinkDialer(SECRET, new LinkTls(SECRET));
+    Peers<Note> friend = peers(remote, new LinkAcceptor(SECRET));
+    remote.execute(() -> friend.send(address, new Note("private")));
+    assertThat(next()).isEqualTo("private");
+
+    dialer = new LinkDialer(SECRET, new LinkTls(new ClusterSecret("wrong")));
+    Peers<Note> impostor = peers(remote, new LinkAcceptor(SECRET));
+    remote.execute(() -> impostor.send(address, new Note("forged")));
+    assertThat(next()).isEqualTo("disconnected");
   }
 
   private Peers<Note> peers(EventLoop loop, LinkAcceptor from) {
