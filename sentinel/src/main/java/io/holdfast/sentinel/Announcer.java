@@ -1,0 +1,45 @@
+package io.holdfast.sentinel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.cluster.ClusterEvent;
+import io.holdfast.sentinel.core.ClusterState;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells subscribers and the log what has changed. Use it on the clients' event loop. */
+final class Announcer {
+  private static final Logger LOG = LoggerFactory.getLogger(Announcer.class);
+
+  /** Clients listen for these, but to a reader they repeat what the lines beside them say. */
+  private static final Set<String> UNLOGGED =
+      Set.of(
+          "+odown",
+          "-odown",
+          "+new-epoch",
+          "+selected-slave",
+          "+promoted-slave",
+          "+failover-end",
+          "+slave");
+
+  private final Clients clients;
+  private final long startedAtMillis = System.currentTimeMillis();
+
+  Announcer(Clients clients) {
+    this.clients = clients;
+  }
+
+  void announce(ClusterState before, ClusterState after) {
+    clients.publish("holdfast:map", Json.bytes(after.map()));
+    for (ClusterEvent event : after.eventsAfter(before.lastEvent())) {
+      clients.publish(event.name(), event.payload().getBytes(UTF_8));
+      clients.publish("holdfast:events", Json.bytes(event));
+      if (event.timeMillis() >= startedAtMillis && !UNLOGGED.contains(event.name())) {
+        String reason = event.fields().get("reason");
+        LOG.info("{} {}{}", event.name(), event.payload(), reason == null ? "" : ": " + reason);
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.holdfast.sentinel;
+
+import java.util.List;
+
+/**
+ * A command is declared once: dispatch, argument counts, access and {@code COMMAND} follow from it.
+ *
+ * @param name in lower case; {@code sentinel|master} for a subcommand
+ * @param arity as Redis counts: all words, or the fewest as a negative number
+ */
+record Command(String name, int arity, Access access, Handler handler) {
+  /** What a client must have shown. */
+  enum Access {
+    ANYONE,
+    PASSWORD,
+    SECRET
+  }
+
+  /** Replies through the session. The arguments are the words after the command's name. */
+  interface Handler {
+    void run(Session session, List<String> args);
+  }
+
+  /** Ends a command with an error reply, which starts with its code. */
+  static final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Refusal(String error) {
+      super(error, null, false, false);
+    }
+
+    static Refusal syntax() {
+      return new Refusal("ERR syntax error");
+    }
+  }
+
+  Command(String name, int arity, Handler handler) {
+    this(name, arity, Access.PASSWORD, handler);
+  }
+
+  boolean takes(int words) {
+    return arity < 0 ? words >= -arity : words == arity;
+  }
+}

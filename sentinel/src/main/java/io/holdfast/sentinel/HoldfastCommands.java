@@ -1,0 +1,120 @@
+package io.holdfast.sentinel;
+
+import static io.holdfast.sentinel.Command.Access.SECRET;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.link.ClusterSecret;
+import io.holdfast.protocol.resp.Resp;
+import io.holdfast.sentinel.Command.Refusal;
+import io.holdfast.sentinel.core.Request;
+import io.holdfast.sentinel.group.Contact;
+import io.holdfast.sentinel.group.Membership;
+import java.util.HexFormat;
+import java.util.List;
+
+/** The commands of Holdfast's own tools and client. */
+final class HoldfastCommands {
+  private final ControlLoop control;
+  private final Membership membership;
+  private final Recovery recovery;
+  private final ClusterSecret secret;
+
+  HoldfastCommands(
+      ControlLoop control, Membership membership, Recovery recovery, ClusterSecret secret) {
+    this.control = control;
+    this.membership = membership;
+    this.recovery = recovery;
+    this.secret = secret;
+  }
+
+  List<Command> all() {
+    return List.of(
+        new Command(
+            "holdfast|map", 2, (s, _) -> s.reply(Json.bytes(control.picture().state().map()))),
+        new Command(
+            "holdfast|status", 2, (s, _) -> s.reply(Json.bytes(control.picture().status()))),
+        new Command("holdfast|events", 3, this::events),
+        new Command("holdfast|failover", -3, this::failover),
+        new Command("holdfast|challenge", 2, HoldfastCommands::challenge),
+        new Command("holdfast|prove", 3, this::prove),
+        new Command("holdfast|set", 4, SECRET, this::set),
+        new Command("holdfast|forget", 3, SECRET, this::forget),
+        new Command("holdfast|recover", -2, SECRET, this::recover));
+  }
+
+  private void events(Session session, List<String> args) {
+    if (!args.getFirst().matches("\\d{1,18}")) {
+      throw new Refusal("ERR value is not an integer or out of range");
+    }
+    long since = Long.parseLong(args.getFirst());
+    session.reply(control.picture().state().eventsAfter(since).stream().map(Json::bytes).toList());
+  }
+
+  private void failover(Session session, List<String> args) {
+    boolean targeted = args.size() > 2 && args.get(1).equalsIgnoreCase("to");
+    List<String> rest = args.subList(targeted ? 3 : 1, args.size());
+    boolean force = rest.size() == 1 && rest.getFirst().equalsIgnoreCase("force");
+    if (force) {
+      session.require(SECRET);
+    } else if (!rest.isEmpty()) {
+      throw Refusal.syntax();
+    }
+    session.replyWhenDone(
+        control.request(
+            new Request.Failover(args.getFirst(), targeted ? args.get(2) : null, force)));
+  }
+
+  private static void challenge(Session session, List<String> args) {
+    String challenge = HexFormat.of().formatHex(ClusterSecret.nonce());
+    session.challenge = challenge;
+    session.reply(challenge);
+  }
+
+  /** A challenge is good for one attempt. */
+  private void prove(Session session, List<String> args) {
+    String challenge = session.challenge;
+    session.challenge = null;
+    if (challenge == null
+        || !args.getFirst().matches("\\p{XDigit}{64}")
+        || !secret.verifies(
+            OperatorProof.LABEL,
+            challenge.getBytes(UTF_8),
+            HexFormat.of().parseHex(args.getFirst()))) {
+      throw new Refusal("NOPERM this needs the cluster's secret in HOLDFAST_CLUSTER_SECRET");
+    }
+    session.grant(SECRET);
+    session.reply(Resp.Simple.OK);
+  }
+
+  private void set(Session session, List<String> args) {
+    session.replyWhenDone(control.request(new Request.Configure(args.getFirst(), args.getLast())));
+  }
+
+  private void forget(Session session, List<String> args) {
+    String name = args.getFirst();
+    List<Contact> sentinels =
+        membership.roster().voters().stream()
+            .filter(c -> c.id().equals(name) || c.address().toString().equalsIgnoreCase(name))
+            .toList();
+    if (sentinels.size() > 1) {
+      throw new Refusal("ERR several sentinels have that address; give the id");
+    }
+    session.replyWhenDone(
+        sentinels.isEmpty()
+            ? control.request(new Request.Forget(name))
+            : membership.forget(sentinels.getFirst()));
+  }
+
+  private void recover(Session session, List<String> args) {
+    boolean force = !args.isEmpty() && args.getFirst().equalsIgnoreCase("force");
+    List<Address> nodes;
+    try {
+      nodes = args.stream().skip(force ? 1 : 0).map(Address::parse).toList();
+    } catch (IllegalArgumentException e) {
+      throw new Refusal("ERR " + e.getMessage());
+    }
+    session.replyWhenDone(recovery.start(nodes, force));
+  }
+}

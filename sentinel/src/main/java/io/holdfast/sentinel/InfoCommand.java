@@ -1,0 +1,85 @@
+package io.holdfast.sentinel;
+
+import io.holdfast.protocol.resp.Resp;
+import io.holdfast.sentinel.core.ShardView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** {@code INFO}, with the sections and field names of Redis Sentinel's. */
+final class InfoCommand {
+  /** The Redis whose replies we follow. Clients choose features by it. */
+  static final String REDIS_VERSION = "7.2.4";
+
+  private static final List<String> EVERY_SECTION = List.of("all", "default", "everything");
+
+  private final Supplier<Picture> pictures;
+  private final Clients clients;
+  private final long startedAt = System.nanoTime();
+
+  InfoCommand(Supplier<Picture> pictures, Clients clients) {
+    this.pictures = pictures;
+    this.clients = clients;
+  }
+
+  List<Command> all() {
+    return List.of(new Command("info", -1, this::info));
+  }
+
+  private void info(Session session, List<String> args) {
+    Picture picture = pictures.get();
+    List<String> wanted = args.stream().map(CommandTable::lower).toList();
+    boolean all = wanted.isEmpty() || wanted.stream().anyMatch(EVERY_SECTION::contains);
+    List<String> sections = new ArrayList<>();
+    for (Map.Entry<String, List<String>> section :
+        List.of(
+            Map.entry("Server", server(picture)),
+            Map.entry("Clients", clients()),
+            Map.entry("Stats", List.of("total_connections_received:" + clients.everConnected())),
+            Map.entry("Sentinel", sentinel(picture)))) {
+      if (all || wanted.contains(CommandTable.lower(section.getKey()))) {
+        sections.add(
+            "# " + section.getKey() + "\r\n" + String.join("\r\n", section.getValue()) + "\r\n");
+      }
+    }
+    session.reply(new Resp.Verbatim("txt", String.join("\r\n", sections)));
+  }
+
+  private List<String> server(Picture picture) {
+    return List.of(
+        "redis_version:" + REDIS_VERSION,
+        "redis_mode:sentinel",
+        "server_name:holdfast",
+        "os:" + System.getProperty("os.name") + " " + System.getProperty("os.arch"),
+        "process_id:" + ProcessHandle.current().pid(),
+        "run_id:" + picture.roster().self().id(),
+        "tcp_port:" + picture.roster().self().address().port(),
+        "uptime_in_seconds:" + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startedAt));
+  }
+
+  private List<String> clients() {
+    return List.of(
+        "connected_clients:" + clients.all().size(), "maxclients:" + Clients.MAX_CLIENTS);
+  }
+
+  private static List<String> sentinel(Picture picture) {
+    List<ShardView> shards = List.copyOf(picture.view().shards().values());
+    List<String> lines =
+        new ArrayList<>(List.of("sentinel_masters:" + shards.size(), "sentinel_tilt:0"));
+    for (int i = 0; i < shards.size(); i++) {
+      ShardView.Node master = Instances.master(shards.get(i));
+      lines.add(
+          "master%d:name=%s,status=%s,address=%s,slaves=%d,sentinels=%d"
+              .formatted(
+                  i,
+                  shards.get(i).shard().name(),
+                  master.objectivelyDown() ? "odown" : master.subjectivelyDown() ? "sdown" : "ok",
+                  master.info().address(),
+                  shards.get(i).nodes().size() - 1,
+                  picture.roster().voters().size()));
+    }
+    return lines;
+  }
+}

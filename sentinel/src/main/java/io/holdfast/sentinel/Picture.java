@@ -1,0 +1,36 @@
+package io.holdfast.sentinel;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.sentinel.core.ClusterState;
+import io.holdfast.sentinel.core.SentinelView;
+import io.holdfast.sentinel.group.Contact;
+import io.holdfast.sentinel.group.Roster;
+import java.util.List;
+
+/** All that the control loop knows, frozen, so that clients are answered without disturbing it. */
+record Picture(ClusterState state, SentinelView view, Roster roster) {
+  Status status() {
+    return new Status(
+        roster.self().address(),
+        roster.waiting(),
+        voters(),
+        state.map(),
+        List.copyOf(view.shards().values()),
+        state.lastEvent());
+  }
+
+  List<Status.Voter> voters() {
+    return roster.voters().stream().map(this::voter).toList();
+  }
+
+  int quorum() {
+    return roster.voters().size() / 2 + 1;
+  }
+
+  private Status.Voter voter(Contact contact) {
+    Address address = contact.address();
+    boolean down =
+        view.peers().stream().anyMatch(peer -> peer.down() && peer.address().equals(address));
+    return new Status.Voter(contact.id(), address, contact.id().equals(roster.leader()), down);
+  }
+}

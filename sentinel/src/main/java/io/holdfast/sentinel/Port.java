@@ -1,0 +1,50 @@
+package io.holdfast.sentinel;
+
+import io.holdfast.protocol.Transport;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.function.Consumer;
+
+/** A port that is claimed early, so that a clash changes nothing on disk, and opened when ready. */
+final class Port {
+  private final Channel listener;
+  private volatile Consumer<Channel> setUp = _ -> {};
+
+  Port(EventLoop loop, InetAddress bind, int port, String flag) throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loop)
+            .channel(Transport.BEST.serverChannel())
+            .option(ChannelOption.AUTO_READ, false)
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    setUp.accept(channel);
+                  }
+                })
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .bind(bind, port)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      String why = String.valueOf(bound.cause().getMessage());
+      throw new IOException(
+          "cannot listen on %s:%d (%s): %s"
+              .formatted(bind.getHostAddress(), port, flag, why.replaceFirst(".*: ", "")),
+          bound.cause());
+    }
+    listener = bound.channel();
+  }
+
+  /** Starts taking connections, each of which is given to {@code setUp} on the loop. */
+  void open(Consumer<Channel> setUp) {
+    this.setUp = setUp;
+    listener.config().setAutoRead(true);
+  }
+}

@@ -1,0 +1,308 @@
+package io.holdfast.sentinel.group;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.link.LinkAcceptor;
+import io.holdfast.protocol.link.LinkDialer;
+import io.holdfast.sentinel.raft.Raft;
+import io.holdfast.sentinel.raft.Voters;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gets this sentinel into its group and keeps it in touch.
+ *
+ * <p>Everything follows from sentinels introducing themselves to each other: often while one has no
+ * leader, seldom otherwise. That is how blank ones agree to found a group, how a leader hears of a
+ * newcomer, how a new address spreads, and how a sentinel learns that it was forgotten. It runs on
+ * a loop of its own, because it waits for the disk.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Replies to other sentinels; they handle silence.
+public final class Membership implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+  private static final String FORGET = "forget sentinel";
+  private static final int TICK_MILLIS = 100;
+  private static final int LEADERLESS_TICKS_PER_ROUND = 5;
+  private static final int SETTLED_TICKS_PER_ROUND = 50;
+
+  /** Elections and start-up are quicker than this, and so go unmentioned. */
+  private static final int TICKS_BEFORE_WARNING = 50;
+
+  /** Time for a last reply to leave, and for the group to say why Ratis stopped. */
+  private static final int TICKS_BEFORE_QUITTING = 10;
+
+  private final EventLoop loop;
+  private final LinkDialer dialer;
+  private final Seat seat;
+  private final List<Address> listed;
+  private final AddressBook book = new AddressBook();
+  private final Introductions introductions;
+  private final CompletableFuture<String> expelled = new CompletableFuture<>();
+  private @Nullable Future<?> ticker;
+  private @Nullable String dismissal;
+  private long ticks;
+  private long ticksWaiting;
+  private long ticksDismissed;
+  private volatile Roster roster;
+
+  public Membership(EventLoop loop, LinkDialer dialer, Seat seat, List<Address> listed) {
+    this.loop = loop;
+    this.dialer = dialer;
+    this.seat = seat;
+    this.listed = listed;
+    introductions = new Introductions(loop, dialer, this::standing, this::meet);
+    roster = new Roster(seat.contact(), seat.raft(), List.of(), null, "it is starting");
+    seat.identity().contacts().forEach(contact -> book.learn(contact, System.nanoTime()));
+  }
+
+  public void start(LinkAcceptor acceptor) {
+    ticker = loop.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
+    introductions.acceptFrom(acceptor);
+    acceptor.serve(
+        FORGET,
+        loop,
+        request -> removeAsLeader(request.opening(Contact.class)).thenAccept(request::reply));
+  }
+
+  /** At most a tick old. May be read on any thread. */
+  public Roster roster() {
+    return roster;
+  }
+
+  /** Completes, with a line for the operator, when this sentinel cannot go on. */
+  public CompletableFuture<String> expelled() {
+    return expelled;
+  }
+
+  /** Has the leader, whichever it is, take a voter out of the group. */
+  public CompletableFuture<Outcome> forget(Contact voter) {
+    Roster now = roster;
+    return now.voters().stream()
+        .filter(contact -> contact.id().equals(now.leader()))
+        .findFirst()
+        .map(
+            leader ->
+                leader.equals(now.self())
+                    ? removeAsLeader(voter)
+                    : dialer.call(loop, leader.address(), FORGET, voter, Outcome.class))
+        .orElse(completedFuture(Outcome.failed("the sentinels have no leader")));
+  }
+
+  /** Gives the group up for lost and founds a group of one, unless a majority still answers. */
+  public CompletableFuture<Outcome> refound() {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          Voters voters = seat.voters();
+          long running =
+              introductions.answers().values().stream()
+                  .map(Standing::id)
+                  .distinct()
+                  .filter(voters.ids()::contains)
+                  .count();
+          if (running >= voters.majority()) {
+            return Outcome.failed("a majority of the sentinels is running: there is no need");
+          }
+          try {
+            seat.refound(lostGroup());
+            update();
+            return Outcome.DONE;
+          } catch (IOException e) {
+            expelled.complete(e.getMessage());
+            return Outcome.failed(String.valueOf(e.getMessage()));
+          }
+        },
+        loop);
+  }
+
+  /** This sentinel's group or, if it is blank, the one that it has been waiting to join. */
+  private @Nullable UUID lostGroup() {
+    return Optional.ofNullable(seat.identity().charter())
+        .or(
+            () ->
+                introductions.answers().values().stream()
+                    .map(Standing::charter)
+                    .filter(Objects::nonNull)
+                    .findFirst())
+        .map(Charter::id)
+        .orElse(null);
+  }
+
+  private CompletableFuture<Outcome> removeAsLeader(Contact voter) {
+    Roster now = roster;
+    return now.raft() != null && now.raft().leads()
+        ? Reconfiguration.remove(now.raft(), now, voter)
+        : completedFuture(Outcome.failed("the sentinels are electing a leader; try again"));
+  }
+
+  private void tick() {
+    try {
+      if (ticks++ % ticksPerRound() == 0) {
+        Set<Address> everyone = new LinkedHashSet<>(listed);
+        book.all().forEach(contact -> everyone.add(contact.address()));
+        introductions.call(everyone);
+      }
+      update();
+      quitIfDismissed();
+    } catch (IOException e) {
+      expelled.complete(e.getMessage());
+    } catch (RuntimeException e) {
+      LOG.error("Unexpected failure", e);
+      expelled.complete(e.toString());
+    }
+  }
+
+  private int ticksPerRound() {
+    if (roster.waiting() == null) {
+      return SETTLED_TICKS_PER_ROUND;
+    }
+    return ticksWaiting < TICKS_BEFORE_WARNING ? 1 : LEADERLESS_TICKS_PER_ROUND;
+  }
+
+  private void update() throws IOException {
+    book.learn(seat.contact(), System.nanoTime());
+    String waiting = seat.raft() == null ? found() : null;
+    Raft raft = seat.raft();
+    Voters voters = seat.voters();
+    String leader = raft == null ? null : raft.leader().orElse(null);
+    if (raft != null) {
+      remember(voters);
+      if (!voters.ids().contains(seat.identity().id())) {
+        waiting = "it has asked the group's leader to admit it";
+      } else if (leader == null) {
+        waiting =
+            "it has no leader, which takes "
+                + voters.majority()
+                + " of "
+                + voters.ids().size()
+                + " sentinels";
+      }
+    }
+    if (waiting != null && !introductions.failures().isEmpty()) {
+      waiting += " (" + String.join("; ", introductions.failures()) + ")";
+    }
+    publish(new Roster(seat.contact(), raft, book.of(voters.ids()), leader, waiting));
+  }
+
+  /** Returns why this blank sentinel is still waiting, if it is. */
+  private @Nullable String found() throws IOException {
+    return switch (Founding.next(seat.contact(), listed, introductions.answers())) {
+      case Founding.Wait(String why) -> why;
+      case Founding.Quit(String why) -> throw new IOException(why);
+      case Founding.Enter(Charter charter) -> {
+        seat.enter(charter);
+        yield null;
+      }
+    };
+  }
+
+  private void remember(Voters voters) throws IOException {
+    noticeRemoval(voters);
+    book.prune(voters, System.nanoTime());
+    seat.route(book);
+    Identity identity = seat.identity();
+    if (voters.ids().contains(identity.id())) {
+      boolean admitted = identity.votingSince() == null && voters.index() >= 0;
+      seat.store(
+          (admitted ? identity.votingSince(voters.index()) : identity)
+              .knowing(book.of(voters.ids())));
+    }
+  }
+
+  private void publish(Roster next) {
+    if (next.leader() != null && !next.leader().equals(roster.leader())) {
+      book.find(next.leader())
+          .ifPresent(leader -> LOG.info("The sentinels' leader is {}", leader.address()));
+    }
+    ticksWaiting = next.waiting() == null ? 0 : ticksWaiting + 1;
+    if (ticksWaiting == TICKS_BEFORE_WARNING
+        || (ticksWaiting > TICKS_BEFORE_WARNING
+            && !Objects.equals(next.waiting(), roster.waiting()))) {
+      LOG.warn("This sentinel is waiting: {}", next.waiting());
+    }
+    roster = next;
+  }
+
+  private Standing standing() {
+    Identity identity = seat.identity();
+    Raft raft = seat.raft();
+    Voters voters = seat.voters();
+    return new Standing(
+        seat.contact(),
+        identity.charter(),
+        raft == null ? Founding.cofounders(listed, introductions.answers()) : List.of(),
+        raft != null && identity.votingSince() == null,
+        raft != null && raft.leads(),
+        voters,
+        book.of(voters.ids()));
+  }
+
+  private void meet(Standing other) {
+    Charter ours = seat.identity().charter();
+    Charter theirs = other.charter();
+    if (ours != null && theirs != null && !ours.equals(theirs)) {
+      if (ours.id().equals(theirs.supersedes())) {
+        dismissal = "this sentinel's group was replaced by holdfast recover";
+      }
+      return;
+    }
+    long now = System.nanoTime();
+    book.learn(other.self(), now);
+    other.contacts().forEach(contact -> book.learn(contact, now));
+    seat.route(book);
+    Raft raft = seat.raft();
+    if (raft != null && theirs != null) {
+      noticeRemoval(other.voters());
+      if (other.joining() && raft.leads() && !raft.voters().ids().contains(other.id())) {
+        Reconfiguration.admit(raft, roster, other.self());
+      }
+    }
+  }
+
+  /** A settled configuration is logged only once the change that led to it cannot be undone. */
+  private void noticeRemoval(Voters voters) {
+    Identity identity = seat.identity();
+    Long since = identity.votingSince();
+    if (since != null && voters.index() > since && !voters.ids().contains(identity.id())) {
+      dismissal = "this sentinel was removed from its group";
+    }
+  }
+
+  private void quitIfDismissed() {
+    Raft raft = seat.raft();
+    boolean dismissed = dismissal != null || (raft != null && !raft.alive());
+    if (dismissed && ++ticksDismissed == TICKS_BEFORE_QUITTING) {
+      expelled.complete(
+          dismissal == null
+              ? "the Raft server stopped; its last log lines say why"
+              : dismissal + "; to join again, start it on an empty --dir");
+    }
+  }
+
+  /** Closes the seat too. */
+  @Override
+  public void close() {
+    if (ticker != null) {
+      ticker.cancel(false);
+    }
+    Callable<Boolean> leave =
+        () -> {
+          seat.close();
+          return true;
+        };
+    loop.submit(leave).syncUninterruptibly();
+  }
+}

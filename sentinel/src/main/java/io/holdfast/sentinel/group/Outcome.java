@@ -1,0 +1,16 @@
+package io.holdfast.sentinel.group;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an operator's request ended.
+ *
+ * @param error null on success, or else a RESP error line that starts with its code
+ */
+public record Outcome(@Nullable String error) {
+  public static final Outcome DONE = new Outcome(null);
+
+  public static Outcome failed(String why) {
+    return new Outcome("ERR " + why);
+  }
+}

@@ -1,0 +1,126 @@
+package io.holdfast.sentinel.raft;
+
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.VersionedFile;
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.sentinel.core.ClusterState;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.io.MD5Hash;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.statemachine.impl.SimpleStateMachineStorage;
+import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.util.MD5FileUtil;
+
+/** Applies the Raft log to a {@link ClusterState}, and keeps that state's snapshots. */
+final class MapStateMachine extends BaseStateMachine {
+  private static final int ENTRY_VERSION = 1;
+  private static final int SNAPSHOT_VERSION = 1;
+
+  private record Entry(int version, long timeMillis, Change change) {}
+
+  private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
+  private final Runnable changed;
+  private volatile ClusterState state = ClusterState.EMPTY;
+
+  /** Runs {@code changed}, on Ratis's threads, for each new state and on becoming leader. */
+  MapStateMachine(Runnable changed) {
+    this.changed = changed;
+  }
+
+  static Message entry(Change change, long timeMillis) {
+    return Message.valueOf(
+        ByteString.copyFrom(Json.bytes(new Entry(ENTRY_VERSION, timeMillis, change))));
+  }
+
+  ClusterState state() {
+    return state;
+  }
+
+  /** Throwing stops the server: one that skipped an entry it cannot read would go its own way. */
+  @Override
+  public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+    LogEntryProto logged = transaction.getLogEntry();
+    Entry entry =
+        Json.read(logged.getStateMachineLogEntry().getLogData().toByteArray(), Entry.class);
+    if (entry.version() != ENTRY_VERSION) {
+      throw new IllegalStateException("the Raft log has an entry of version " + entry.version());
+    }
+    state = state.apply(entry.change(), entry.timeMillis());
+    updateLastAppliedTermIndex(logged.getTerm(), logged.getIndex());
+    changed.run();
+    return CompletableFuture.completedFuture(Message.EMPTY);
+  }
+
+  @Override
+  public void notifyLeaderReady() {
+    changed.run();
+  }
+
+  @Override
+  public void initialize(RaftServer server, RaftGroupId group, RaftStorage files)
+      throws IOException {
+    super.initialize(server, group, files);
+    storage.init(files);
+    reinitialize();
+  }
+
+  /** Ratis pauses the machine to put a leader's snapshot in place, and checks that it did. */
+  @Override
+  public void pause() {
+    getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING);
+    getLifeCycle().compareAndTransition(LifeCycle.State.PAUSING, LifeCycle.State.PAUSED);
+  }
+
+  @Override
+  public void reinitialize() throws IOException {
+    getLifeCycle().startAndTransition(this::loadSnapshot, IOException.class);
+    changed.run();
+  }
+
+  private void loadSnapshot() throws IOException {
+    SingleFileSnapshotInfo snapshot = storage.loadLatestSnapshot();
+    if (snapshot == null) {
+      return;
+    }
+    Path path = snapshot.getFile().getPath();
+    MD5Hash digest = snapshot.getFile().getFileDigest();
+    if (digest != null && !digest.equals(MD5FileUtil.computeMd5ForFile(path.toFile()))) {
+      throw new IOException(path + " is damaged: it does not match its checksum");
+    }
+    state = snapshotAt(path).read().orElseThrow();
+    setLastAppliedTermIndex(snapshot.getTermIndex());
+  }
+
+  @Override
+  public long takeSnapshot() throws IOException {
+    TermIndex last = getLastAppliedTermIndex();
+    File file = storage.getSnapshotFile(last.getTerm(), last.getIndex());
+    snapshotAt(file.toPath()).write(state);
+    FileInfo saved = new FileInfo(file.toPath(), MD5FileUtil.computeAndSaveMd5ForFile(file));
+    storage.updateLatestSnapshot(new SingleFileSnapshotInfo(saved, last));
+    return last.getIndex();
+  }
+
+  @Override
+  public StateMachineStorage getStateMachineStorage() {
+    return storage;
+  }
+
+  private static VersionedFile<ClusterState> snapshotAt(Path path) {
+    return new VersionedFile<>(path, SNAPSHOT_VERSION, ClusterState.class);
+  }
+}

@@ -1,0 +1,210 @@
+package io.holdfast.sentinel.raft;
+
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.sentinel.core.ClusterState;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.storage.RaftStorage.StartupOption;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This sentinel's Raft server. Only starting and closing it block. */
+public final class Raft implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
+  private static final int MAX_QUEUED_PROPOSALS = 1024;
+
+  private final RaftServer server;
+  private final RaftServer.Division division;
+  private final MapStateMachine machine;
+  private final ClientId client = ClientId.randomId();
+  private final AtomicLong calls = new AtomicLong();
+
+  /** Submitting takes a lock that Ratis holds across writes to disk. */
+  private final ExecutorService proposer =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(MAX_QUEUED_PROPOSALS),
+          new DefaultThreadFactory("raft-proposer", true),
+          new ThreadPoolExecutor.DiscardPolicy());
+
+  private Raft(RaftServer server, RaftServer.Division division, MapStateMachine machine) {
+    this.server = server;
+    this.division = division;
+    this.machine = machine;
+  }
+
+  /** Whether the directory holds the term and vote of a server of this group. */
+  public static boolean hasStorage(Path directory, UUID group) {
+    return Files.exists(storage(directory, group).resolve("current/raft-meta"));
+  }
+
+  /**
+   * Starts a server, on new storage if it has none.
+   *
+   * @param founders the first voters; empty for a server that waits to be added by a leader
+   * @param changed run, on any thread, when {@link #state} moves on or {@link #leads} turns true
+   */
+  public static Raft start(
+      Path directory,
+      String id,
+      UUID group,
+      List<String> founders,
+      RaftTransport transport,
+      Runnable changed)
+      throws IOException {
+    RaftGroupId groupId = RaftGroupId.valueOf(group);
+    MapStateMachine machine = new MapStateMachine(changed);
+    boolean used = Files.exists(storage(directory, group));
+    RaftServer server =
+        RaftServer.newBuilder()
+            .setServerId(RaftPeerId.valueOf(id))
+            .setGroup(RaftGroup.valueOf(groupId, peers(founders)))
+            .setOption(used ? StartupOption.RECOVER : StartupOption.FORMAT)
+            .setProperties(RaftSettings.storingIn(root(directory, group)))
+            .setParameters(LinkRpcType.using(transport))
+            .setStateMachine(machine)
+            .build();
+    try {
+      server.start();
+      return new Raft(server, server.getDivision(groupId), machine);
+    } catch (IOException | CompletionException e) {
+      server.close();
+      Throwable cause = e;
+      while (cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      throw new IOException(
+          "cannot use the Raft log in " + directory + ": " + cause.getMessage(), e);
+    }
+  }
+
+  /** Ratis starts every group it finds in its root, so each group gets a root of its own. */
+  private static Path root(Path directory, UUID group) {
+    return directory.resolve("raft-" + group);
+  }
+
+  private static Path storage(Path directory, UUID group) {
+    return root(directory, group).resolve(group.toString());
+  }
+
+  public ClusterState state() {
+    return machine.state();
+  }
+
+  /** Whether this server is the leader, and has applied all that earlier leaders committed. */
+  public boolean leads() {
+    return division.getInfo().isLeaderReady();
+  }
+
+  public Optional<String> leader() {
+    return Optional.ofNullable(division.getInfo().getLeaderId()).map(RaftPeerId::toString);
+  }
+
+  /** False once Ratis has shut itself down: it was removed from the group, or its disk failed. */
+  public boolean alive() {
+    return division.getInfo().isAlive();
+  }
+
+  public Voters voters() {
+    RaftConfiguration configuration = division.getRaftConf();
+    List<String> ids = ids(configuration.getCurrentPeers());
+    List<String> before = ids(configuration.getPreviousPeers());
+    return new Voters(
+        ids,
+        before.stream().filter(id -> !ids.contains(id)).toList(),
+        before.isEmpty() ? configuration.getLogEntryIndex() : -1);
+  }
+
+  /** On the leader, the followers that have answered within this time. */
+  public List<String> followersHeardWithin(long millis) {
+    return division.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
+        .filter(follower -> follower.getLastRpcElapsedTimeMs() < millis)
+        .map(follower -> follower.getId().getId().toStringUtf8())
+        .toList();
+  }
+
+  /**
+   * Success shows in {@link #state}. Nothing reports failure: whoever needs a change repeats it.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void propose(Change change) {
+    RaftClientRequest request =
+        RaftClientRequest.newBuilder()
+            .setClientId(client)
+            .setServerId(server.getId())
+            .setGroupId(division.getMemberId().getGroupId())
+            .setCallId(calls.incrementAndGet())
+            .setType(RaftClientRequest.writeRequestType())
+            .setMessage(MapStateMachine.entry(change, System.currentTimeMillis()))
+            .build();
+    proposer.execute(
+        () -> {
+          try {
+            server.submitClientRequestAsync(request);
+          } catch (IOException e) {
+            LOG.debug("Could not propose {}", change, e);
+          }
+        });
+  }
+
+  /** On the leader, replaces the voters if they are still {@code from}. Yields whether it did. */
+  public CompletableFuture<Boolean> reconfigure(List<String> from, List<String> to) {
+    SetConfigurationRequest request =
+        new SetConfigurationRequest(
+            client,
+            server.getId(),
+            division.getMemberId().getGroupId(),
+            calls.incrementAndGet(),
+            SetConfigurationRequest.Arguments.newBuilder()
+                .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+                .setServersInCurrentConf(peers(from))
+                .setServersInNewConf(peers(to))
+                .build());
+    try {
+      return server
+          .setConfigurationAsync(request)
+          .handle((reply, failure) -> reply != null && reply.isSuccess());
+    } catch (IOException e) {
+      return CompletableFuture.completedFuture(false);
+    }
+  }
+
+  private static List<RaftPeer> peers(List<String> ids) {
+    return ids.stream().map(id -> RaftPeer.newBuilder().setId(id).build()).toList();
+  }
+
+  private static List<String> ids(Collection<RaftPeer> peers) {
+    return peers.stream().map(peer -> peer.getId().toString()).sorted().toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    proposer.close();
+    server.close();
+  }
+}

@@ -1,0 +1,193 @@
+package io.holdfast.sentinel;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.resp.Resp;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+
+/** Real sentinels and fake nodes in this process, on loopback. */
+final class TestCluster implements AutoCloseable {
+  static final Credentials CREDENTIALS = new Credentials("password", "secret");
+
+  /** Below the ports of outgoing connections, which could take a stopped sentinel's. */
+  private static final AtomicInteger PORTS =
+      new AtomicInteger(ThreadLocalRandom.current().nextInt(10_000, 25_000));
+
+  final List<Seat> sentinels = new ArrayList<>();
+  private final List<AutoCloseable> parts = new ArrayList<>();
+  private final Path root;
+
+  /** A sentinel's address and directory, and the process that is there now. */
+  final class Seat implements AutoCloseable {
+    Address address = freeAddress();
+    int raftPort = freeAddress().port();
+    Path dir;
+    Sentinel process;
+
+    Seat() throws IOException {
+      wipe();
+      parts.add(this);
+    }
+
+    void wipe() throws IOException {
+      dir = Files.createTempDirectory(root, "sentinel");
+    }
+
+    void start() throws IOException {
+      start(addresses(), CREDENTIALS);
+    }
+
+    void start(List<Address> listed, Credentials credentials) throws IOException {
+      process =
+          Sentinel.start(
+              new SentinelConfig(
+                  address.port(),
+                  raftPort,
+                  dir,
+                  listed,
+                  "127.0.0.1",
+                  address.host(),
+                  Duration.ofSeconds(1),
+                  credentials));
+    }
+
+    ServerConnection connect() {
+      return ServerConnection.open(
+          address.host(), address.port(), Duration.ofSeconds(30), CREDENTIALS.password());
+    }
+
+    /** Runs a command as an operator who has the secret. */
+    Resp call(Object... words) {
+      try (ServerConnection connection = connect()) {
+        OperatorProof.present(connection, CREDENTIALS);
+        return connection.tryCall(words);
+      }
+    }
+
+    Status status() {
+      return Json.read(call("HOLDFAST", "STATUS").asBytes(), Status.class);
+    }
+
+    String id() {
+      return call("SENTINEL", "MYID").asText();
+    }
+
+    Shard shard() {
+      return status().map().shard("main").orElse(null);
+    }
+
+    @Override
+    public void close() {
+      if (process != null) {
+        process.close();
+      }
+    }
+  }
+
+  TestCluster(Path root, int size) throws IOException {
+    this.root = root;
+    while (sentinels.size() < size) {
+      addSeat();
+    }
+  }
+
+  Seat addSeat() throws IOException {
+    sentinels.add(new Seat());
+    return sentinels.getLast();
+  }
+
+  List<Address> addresses() {
+    return sentinels.stream().map(seat -> seat.address).toList();
+  }
+
+  void start() throws IOException {
+    for (Seat seat : sentinels) {
+      seat.start();
+    }
+    awaitGroup();
+  }
+
+  /** Waits until every seat's sentinel has a leader, and knows just these as the voters. */
+  void awaitGroup() {
+    List<String> expected = sentinels.stream().map(s -> s.id() + s.address).sorted().toList();
+    for (Seat seat : sentinels) {
+      await(
+          () -> {
+            Status status = seat.status();
+            Stream<String> voters = status.sentinels().stream().map(v -> v.id() + v.address());
+            return status.waiting() == null
+                && status.map().founded()
+                && voters.toList().equals(expected);
+          });
+    }
+  }
+
+  Seat leader() {
+    Address leader =
+        sentinels.getFirst().status().sentinels().stream()
+            .filter(Status.Voter::leader)
+            .findFirst()
+            .orElseThrow()
+            .address();
+    return sentinels.get(addresses().indexOf(leader));
+  }
+
+  List<Seat> others(Seat seat) {
+    return sentinels.stream().filter(other -> !other.equals(seat)).toList();
+  }
+
+  /** Starts a node whose log has come this far, and waits until every sentinel has it in sync. */
+  FakeNode addNode(String id, long offset) throws IOException {
+    FakeNode node = new FakeNode(id, offset, addresses(), CREDENTIALS.clusterSecret());
+    parts.add(node);
+    for (Seat seat : sentinels) {
+      await(
+          () ->
+              seat.status().shards().stream()
+                  .flatMap(shard -> shard.nodes().stream())
+                  .anyMatch(n -> n.info().id().equals(id) && n.inSync() && n.online()));
+    }
+    return node;
+  }
+
+  static void await(Callable<Boolean> condition) {
+    Awaitility.await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(25))
+        .atMost(Duration.ofSeconds(30))
+        .until(condition);
+  }
+
+  static Address freeAddress() {
+    while (true) {
+      try (ServerSocket probe =
+          new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+        return new Address("127.0.0.1", probe.getLocalPort());
+      } catch (IOException taken) {
+        // Try the next.
+      }
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    for (AutoCloseable part : parts) {
+      part.close();
+    }
+  }
+}
