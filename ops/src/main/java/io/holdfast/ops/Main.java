@@ -1,9 +1,19 @@
 package io.holdfast.ops;
 
 import io.holdfast.client.ServerException;
+import io.holdfast.ops.admin.DrillVerb;
+import io.holdfast.ops.admin.EventsVerb;
+import io.holdfast.ops.admin.FailoverVerb;
+import io.holdfast.ops.admin.ForgetVerb;
+import io.holdfast.ops.admin.RecoverVerb;
+import io.holdfast.ops.admin.StatusVerb;
+import io.holdfast.ops.admin.VerifyVerb;
 import io.holdfast.ops.config.Settings;
 import io.holdfast.ops.config.Values;
+import io.holdfast.ops.dev.DevVerb;
+import io.holdfast.ops.importer.ImportVerb;
 import io.holdfast.ops.server.NodeVerb;
+import io.holdfast.ops.server.SentinelVerb;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
@@ -35,7 +45,19 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     showDefaultValues = true,
     usageHelpWidth = 100,
-    subcommands = {NodeVerb.class})
+    subcommands = {
+      DevVerb.class,
+      NodeVerb.class,
+      SentinelVerb.class,
+      StatusVerb.class,
+      EventsVerb.class,
+      FailoverVerb.class,
+      DrillVerb.class,
+      VerifyVerb.class,
+      ForgetVerb.class,
+      RecoverVerb.class,
+      ImportVerb.class
+    })
 public final class Main {
   static final int DONE = 0;
   static final int FAILED = 1;

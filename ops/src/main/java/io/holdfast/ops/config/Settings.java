@@ -40,7 +40,9 @@ public final class Settings {
   public static void fill(ParseResult flags, Map<String, String> environment, Terminal terminal) {
     var settings = new Settings(flags);
     String file = environment.getOrDefault(PREFIX + "CONFIG", "");
-    Path path = flags.matchedOptionValue(CONFIG, Path.of(file));
+    // The option is inherited, so this holds it whether it came before the verb or after.
+    Path flag = settings.verb.findOption(CONFIG).getValue();
+    Path path = flag != null ? flag : Path.of(file);
     if (!path.toString().isEmpty()) {
       settings.fromFile(ConfigFile.read(path));
     }

@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Mixin;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
 abstract class ServerVerb implements Verb {
   /** A started server: how to stop it, and when it has stopped of its own accord. */
-  record Running(Closeable server, CompletionStage<?> stopped) {}
+  record Running(Closeable server, CompletableFuture<?> stopped) {}
 
   @Option(
       names = "--bind",
@@ -62,17 +62,18 @@ abstract class ServerVerb implements Verb {
     }
     Logging.show(logLevel);
     Running running = start(credentials, terminal);
-    try (var _ = running.server()) {
-      running.stopped().whenComplete((_, failure) -> finish.complete(isClean(failure)));
-      return finish.join();
+    try {
+      CompletableFuture.anyOf(finish, running.stopped()).join();
+    } catch (CompletionException e) {
+      // Not closed: a server that has failed must not save or hand over what it holds.
+      if (e.getCause() instanceof IOException explained) {
+        throw explained;
+      }
+      LoggerFactory.getLogger(ServerVerb.class).error("Stopping after a fatal error", e.getCause());
+      return false;
     }
-  }
-
-  private static boolean isClean(@Nullable Throwable failure) {
-    if (failure != null) {
-      LoggerFactory.getLogger(ServerVerb.class).error("stopping after a fatal error", failure);
-    }
-    return failure == null;
+    running.server().close();
+    return true;
   }
 
   private static void awaitParentsEnd(CompletableFuture<Boolean> finish) {
@@ -80,7 +81,7 @@ abstract class ServerVerb implements Verb {
       System.in.transferTo(OutputStream.nullOutputStream());
       finish.complete(true);
     } catch (IOException e) {
-      finish.complete(false);
+      finish.completeExceptionally(e);
     }
   }
 }

@@ -1,0 +1,34 @@
+package io.holdfast.ops.admin;
+
+import io.holdfast.ops.config.Addresses;
+import io.holdfast.ops.config.Secrets;
+import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.ops.terminal.Verb;
+import java.io.IOException;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A verb that works on a running cluster. */
+@SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
+public abstract class ClusterVerb implements Verb {
+  @Option(
+      names = "--sentinels",
+      paramLabel = "HOST:PORT,...",
+      defaultValue = "127.0.0.1:26379,127.0.0.1:26380,127.0.0.1:26381",
+      description = "The cluster's sentinels. One that answers is enough.")
+  Addresses sentinels;
+
+  @Mixin Secrets secrets;
+
+  protected abstract boolean run(
+      Cluster cluster, Terminal terminal, Map<String, String> environment)
+      throws IOException, InterruptedException;
+
+  @Override
+  public final boolean run(Terminal terminal, Map<String, String> environment)
+      throws IOException, InterruptedException {
+    return run(
+        new Cluster(sentinels.list(), secrets.credentials(environment)), terminal, environment);
+  }
+}

@@ -1,0 +1,144 @@
+package io.holdfast.ops.admin;
+
+import io.holdfast.ops.terminal.Text;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.core.ShardView;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Answers "is my data safe?". It is if every shard serves, and would lose nothing and serve again
+ * by itself should any one of its nodes die now.
+ */
+final class Health {
+  enum Level {
+    /** The data is not safe. */
+    DANGER,
+    /** It is, but something is down or still catching up. */
+    WARNING,
+    /** All runs as it was set up, and the set-up has a weakness. */
+    NOTE
+  }
+
+  record Finding(Level level, String problem, String advice) {}
+
+  private final List<Finding> findings = new ArrayList<>();
+
+  Health(Status status) {
+    checkSentinels(status);
+    if (status.shards().isEmpty()) {
+      add(Level.DANGER, "No node has joined.", "Start holdfast node with --sentinels and --shard.");
+    }
+    status.shards().forEach(this::checkShard);
+    if (status.map().lossyFailover()) {
+      add(
+          Level.NOTE,
+          "lossy-failover is on: a shard whose in-sync copies are all down promotes a stale one.",
+          "Turn it off unless a quick return matters more than the latest writes.");
+    }
+    findings.sort(Comparator.comparing(Finding::level));
+  }
+
+  /** Gravest first. */
+  List<Finding> findings() {
+    return findings;
+  }
+
+  boolean isSafe() {
+    return findings.stream().noneMatch(finding -> finding.level == Level.DANGER);
+  }
+
+  /** Whether every process is up and caught up, so that one may be restarted. */
+  boolean isWhole() {
+    return findings.stream().allMatch(finding -> finding.level == Level.NOTE);
+  }
+
+  static boolean isDown(ShardView.Node node) {
+    return node.subjectivelyDown() || node.objectivelyDown();
+  }
+
+  /** The nodes that are up and hold every acknowledged write. */
+  static List<ShardView.Node> copies(ShardView view) {
+    return view.nodes().stream().filter(node -> node.inSync() && !isDown(node)).toList();
+  }
+
+  private void checkSentinels(Status status) {
+    if (status.waiting() != null) {
+      add(
+          Level.DANGER,
+          "No master can be replaced: " + status.waiting() + ".",
+          "Start the missing sentinels. If most are gone for good, see holdfast recover --help.");
+      return;
+    }
+    for (Status.Voter voter : status.sentinels()) {
+      if (voter.down()) {
+        add(Level.WARNING, "Sentinel " + voter.address() + " is down.", restart(voter.address()));
+      }
+    }
+    if (status.sentinels().size() < 3) {
+      add(
+          Level.NOTE,
+          "With "
+              + Text.count(status.sentinels().size(), "sentinel")
+              + ", losing one stops failovers.",
+          "Run three, on three hosts.");
+    }
+  }
+
+  private void checkShard(ShardView view) {
+    Shard shard = view.shard();
+    List<ShardView.Node> copies = copies(view);
+    if (view.waiting() != null) {
+      add(
+          Level.DANGER,
+          "Shard " + shard.name() + " is not serving: " + view.waiting() + ".",
+          copies.isEmpty()
+              ? "Bring back an in-sync node, or accept lost writes: holdfast failover %s --force"
+                  .formatted(shard.name())
+              : "This should pass within seconds; holdfast events shows the progress.");
+    } else if (copies.size() < 2) {
+      add(
+          Level.DANGER,
+          "Shard " + shard.name() + " has no in-sync replica: if its master dies, data is lost.",
+          shard.replicas().stream().allMatch(node -> node.standby())
+              ? "Start another node with --shard " + shard.name() + "."
+              : "Bring a replica back, and let it catch up.");
+    } else if (shareOneRemoteHost(copies)) {
+      add(
+          Level.NOTE,
+          "Every in-sync copy of shard " + shard.name() + " is on one host.",
+          "Run a replica on another.");
+    }
+    view.nodes().forEach(node -> checkNode(shard, node));
+    if (shard.slots().isEmpty()) {
+      add(Level.NOTE, "Shard " + shard.name() + " has no slots.", "Run holdfast rebalance.");
+    }
+  }
+
+  private void checkNode(Shard shard, ShardView.Node node) {
+    String subject = "Node " + node.info().address() + " of shard " + shard.name();
+    if (isDown(node)) {
+      add(Level.WARNING, subject + " is down.", restart(node.info().address()));
+    } else if (!node.online() && !shard.failingOver()) {
+      add(Level.WARNING, subject + " is catching up.", "Wait for it: holdfast status --wait 5m");
+    }
+  }
+
+  /** A cluster on loopback is on one host by intent. */
+  private static boolean shareOneRemoteHost(List<ShardView.Node> nodes) {
+    List<String> hosts =
+        nodes.stream().map(node -> node.info().address().host()).distinct().toList();
+    return hosts.size() == 1 && !hosts.getFirst().matches("127\\..*|::1|localhost");
+  }
+
+  private static String restart(Address address) {
+    return "Start it again or, if it is gone for good: holdfast forget " + address;
+  }
+
+  private void add(Level level, String problem, String advice) {
+    findings.add(new Finding(level, problem, advice));
+  }
+}

@@ -1,0 +1,104 @@
+package io.holdfast.ops.admin;
+
+import io.holdfast.ops.terminal.Table;
+import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.ops.terminal.Terminal.Style;
+import io.holdfast.ops.terminal.Text;
+import io.holdfast.protocol.Address;
+import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.core.ShardView;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
+
+/** {@code holdfast status} for a person: the verdict first, then the detail. */
+record StatusPage(Terminal terminal, Map<Address, Info> usage) {
+  void print(Status status, Health health) {
+    verdict(status, health);
+    for (Health.Finding finding : health.findings()) {
+      String mark =
+          switch (finding.level()) {
+            case DANGER -> terminal.paint(Style.RED, "danger ");
+            case WARNING -> terminal.paint(Style.YELLOW, "warning");
+            case NOTE -> terminal.paint(Style.DIM, "note   ");
+          };
+      terminal.print("  " + mark + "  " + Text.printable(finding.problem()));
+      terminal.print("           " + terminal.paint(Style.DIM, Text.printable(finding.advice())));
+    }
+    status.shards().forEach(this::shard);
+    sentinels(status);
+  }
+
+  private void verdict(Status status, Health health) {
+    if (!health.isSafe()) {
+      terminal.print(terminal.paint(Style.RED, "Your data is NOT safe."));
+      return;
+    }
+    int copies = status.shards().stream().mapToInt(s -> Health.copies(s).size()).min().orElse(0);
+    terminal.print(
+        terminal.paint(health.isWhole() ? Style.GREEN : Style.YELLOW, "Your data is safe.")
+            + " Every acknowledged write is on "
+            + (status.shards().size() > 1 ? "at least " : "")
+            + Text.count(copies, "node")
+            + ".");
+  }
+
+  private void shard(ShardView view) {
+    int slots = view.shard().slots().stream().mapToInt(r -> r.last() - r.first() + 1).sum();
+    heading(
+        "Shard " + Text.printable(view.shard().name()),
+        "epoch " + view.shard().epoch() + ", " + Text.count(slots, "slot"));
+    long head = view.nodes().stream().mapToLong(ShardView.Node::offset).max().orElse(0);
+    var table = new Table("NODE", "ROLE", "STATE", "LAG", "KEYS", "MEMORY");
+    view.nodes().stream()
+        .sorted(Comparator.comparing(node -> !node.master()))
+        .forEach(node -> row(table, node, head));
+    table.print(terminal);
+  }
+
+  private void row(Table table, ShardView.Node node, long head) {
+    Info info = usage.get(node.info().address());
+    boolean follows = !node.master() && !Health.isDown(node) && node.offset() >= 0;
+    table.row(
+        node.info().address().toString(),
+        node.master() ? "master" : node.info().standby() ? "standby" : "replica",
+        state(node),
+        follows ? Text.bytes(head - node.offset()) : "-",
+        info == null ? "-" : Text.number(info.keys()),
+        info == null
+            ? "-"
+            : Text.bytes(info.number("used_memory"))
+                + " of "
+                + Text.bytes(info.number("maxmemory")));
+  }
+
+  private String state(ShardView.Node node) {
+    if (Health.isDown(node)) {
+      String silence = Text.duration(Duration.ofMillis(node.silentMillis()));
+      return terminal.paint(Style.RED, "down for " + silence);
+    }
+    if (!node.online()) {
+      return terminal.paint(Style.YELLOW, node.master() ? "not serving" : "catching up");
+    }
+    return terminal.paint(
+        Style.GREEN, node.master() ? "serving" : node.inSync() ? "in sync" : "following");
+  }
+
+  private void sentinels(Status status) {
+    heading("Sentinels", "as " + status.self() + " sees them");
+    var table = new Table("SENTINEL", "ROLE", "STATE");
+    for (Status.Voter voter : status.sentinels()) {
+      table.row(
+          voter.address().toString(),
+          voter.leader() ? "leader" : "voter",
+          voter.down() ? terminal.paint(Style.RED, "down") : terminal.paint(Style.GREEN, "up"));
+    }
+    table.print(terminal);
+  }
+
+  private void heading(String title, String detail) {
+    terminal.print("");
+    terminal.print(
+        terminal.paint(Style.BOLD, title) + terminal.paint(Style.DIM, " (" + detail + ")"));
+  }
+}

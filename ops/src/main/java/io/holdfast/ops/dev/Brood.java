@@ -1,0 +1,91 @@
+package io.holdfast.ops.dev;
+
+import io.holdfast.ops.terminal.Failure;
+import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.protocol.Credentials;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The processes of {@code dev} and their directory. Closing it ends them all. */
+final class Brood implements AutoCloseable {
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
+
+  /** Any other setting meant for one server would make these collide. */
+  private static final Set<String> INHERITED = Set.of("HOLDFAST_JAVA_OPTS", "HOLDFAST_LOG_LEVEL");
+
+  private final List<Child> children = new ArrayList<>();
+  private final Map<String, String> environment;
+  private final Terminal terminal;
+  private final String launcher;
+  private final boolean keep;
+  private final Path home;
+
+  /** With no {@code dir}, the data lives in a temporary one that goes when the brood does. */
+  Brood(
+      @Nullable Path dir, Map<String, String> inherited, Credentials credentials, Terminal terminal)
+      throws IOException {
+    this.terminal = terminal;
+    launcher = System.getProperty("holdfast.launcher", "");
+    if (launcher.isEmpty()) {
+      throw new Failure("dev starts its processes with the holdfast script, so run it with that");
+    }
+    environment = new HashMap<>(inherited);
+    environment
+        .keySet()
+        .removeIf(name -> name.startsWith("HOLDFAST_") && !INHERITED.contains(name));
+    environment.put("HOLDFAST_PASSWORD", credentials.password());
+    environment.put("HOLDFAST_CLUSTER_SECRET", credentials.secret());
+    environment.put("HOLDFAST_CLASSPATH", System.getProperty("java.class.path"));
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
+    keep = dir != null;
+    home = dir == null ? Files.createTempDirectory("holdfast-dev-") : Files.createDirectories(dir);
+  }
+
+  Path home() {
+    return home;
+  }
+
+  List<Child> children() {
+    return children;
+  }
+
+  void start(List<Member> members) throws IOException {
+    for (Member member : members) {
+      children.add(new Child(member, launcher, home, environment));
+    }
+  }
+
+  /** Last started, first stopped: the nodes need their sentinels to hand over and save. */
+  @Override
+  public void close() throws IOException {
+    try {
+      for (Child child : children.reversed()) {
+        if (!keep) {
+          child.kill();
+        } else if (!child.stop(STOP_PATIENCE)) {
+          terminal.remark(child.name() + " did not stop in time, and was killed");
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Failure("interrupted while stopping the cluster", e);
+    }
+    if (!keep) {
+      try (Stream<Path> files = Files.walk(home)) {
+        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(file);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package io.holdfast.ops.admin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.SlotRange;
+import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.core.ShardView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class HealthTest {
+  private enum Is {
+    IN_SYNC,
+    DOWN_BUT_LISTED,
+    CATCHING_UP,
+    STANDBY
+  }
+
+  @Test
+  void threeCopiesOnThreeHostsNeedNoComment() {
+    assertThat(health(null, null, Is.IN_SYNC, Is.IN_SYNC, Is.IN_SYNC).findings()).isEmpty();
+  }
+
+  @Test
+  void oneReplicaDownOfTwoIsSafeButNotWhole() {
+    Health health = health(null, null, Is.IN_SYNC, Is.IN_SYNC, Is.DOWN_BUT_LISTED);
+    assertThat(health.isSafe()).isTrue();
+    assertThat(health.isWhole()).isFalse();
+    assertThat(health.findings().getFirst().advice()).endsWith("holdfast forget host-2:6379");
+  }
+
+  @Test
+  void onlyAReplicaThatIsUpAndInSyncCounts() {
+    for (Is replica : List.of(Is.DOWN_BUT_LISTED, Is.CATCHING_UP, Is.STANDBY)) {
+      Health health = health(null, null, Is.IN_SYNC, replica);
+      assertThat(health.isSafe()).as("%s", replica).isFalse();
+      assertThat(health.findings().getFirst().problem()).contains("no in-sync replica");
+    }
+  }
+
+  @Test
+  void sentinelsWithoutAMajorityAreADanger() {
+    Health health = health("no leader", null, Is.IN_SYNC, Is.IN_SYNC, Is.IN_SYNC);
+    assertThat(health.isSafe()).isFalse();
+    assertThat(health.findings().getFirst().advice()).contains("holdfast recover");
+  }
+
+  @Test
+  void forceIsSuggestedOnlyWhenNoInSyncCopyIsLeft() {
+    assertThat(
+            health(null, "waiting", Is.DOWN_BUT_LISTED, Is.CATCHING_UP)
+                .findings()
+                .getFirst()
+                .advice())
+        .endsWith("holdfast failover main --force");
+    assertThat(
+            health(null, "fencing", Is.DOWN_BUT_LISTED, Is.IN_SYNC).findings().getFirst().advice())
+        .doesNotContain("force");
+  }
+
+  /** The first node is the master. */
+  private static Health health(String groupWaits, String shardWaits, Is... states) {
+    List<ShardView.Node> nodes = new ArrayList<>();
+    for (Is state : states) {
+      int n = nodes.size();
+      var info =
+          new NodeInfo(
+              new Member("n" + n, 1),
+              new Address("host-" + n, 6379),
+              7379,
+              0,
+              1,
+              state == Is.STANDBY);
+      boolean down = state == Is.DOWN_BUT_LISTED;
+      nodes.add(
+          new ShardView.Node(
+              info,
+              n == 0,
+              down || state == Is.IN_SYNC,
+              down,
+              down,
+              !down && state != Is.CATCHING_UP,
+              0,
+              0));
+    }
+    var infos = nodes.stream().map(ShardView.Node::info).toList();
+    var inSync =
+        nodes.stream().filter(ShardView.Node::inSync).map(node -> node.info().member()).toList();
+    var shard =
+        new Shard(
+            "main",
+            1,
+            Shard.Phase.SERVING,
+            infos.getFirst().member(),
+            inSync,
+            1,
+            List.of(SlotRange.ALL),
+            infos,
+            List.of(),
+            null,
+            false);
+    var voters =
+        IntStream.range(0, 3)
+            .mapToObj(
+                n -> new Status.Voter("s" + n, new Address("host-" + n, 26379), n == 0, false))
+            .toList();
+    return new Health(
+        new Status(
+            voters.getFirst().address(),
+            groupWaits,
+            voters,
+            ClusterMap.EMPTY,
+            List.of(new ShardView(shard, nodes, shardWaits)),
+            0));
+  }
+}

@@ -1,0 +1,14 @@
+package io.holdfast.ops.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NodeVerbTest {
+  @ParameterizedTest
+  @CsvSource({"65536, 1024", "1024, 618", "512, 234", "128, 16"})
+  void theDefaultMemoryFitsTheContainer(long limitMegabytes, long megabytes) {
+    assertThat(NodeVerb.defaultMemory(limitMegabytes << 20)).isEqualTo(megabytes << 20);
+  }
+}
