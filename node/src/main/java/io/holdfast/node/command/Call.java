@@ -29,6 +29,8 @@ public final class Call {
   /** How far a transaction or script may go over the limit before keys vanish in its midst. */
   private static final long NESTED_OVERDRAFT = 16 << 20;
 
+  private static final int STEPS_PER_BREATH = 1 << 15;
+
   private final Executor executor;
   private final Journal journal;
   private final Keyspace keyspace;
@@ -40,6 +42,7 @@ public final class Call {
   private @Nullable Args args;
   private @Nullable Reply reply;
   private @Nullable Object[] locals = {};
+  private int steps;
   private boolean logged;
   private boolean sleeping;
 
@@ -228,6 +231,13 @@ public final class Call {
     executor.breathe();
   }
 
+  /** Counts one small step of a loop that may be long, and breathes after very many. */
+  public void step() {
+    if (++steps % STEPS_PER_BREATH == 0) {
+      breathe();
+    }
+  }
+
   /** Returns false if the command went to sleep. */
   boolean invoke(Session session, Command command, Args args, Reply reply) {
     bind(session, command, args, reply);
@@ -267,6 +277,7 @@ public final class Call {
     if (command != this.command) {
       this.command = command;
     }
+    steps = 0;
     logged = false;
     sleeping = false;
   }

@@ -69,6 +69,11 @@ public class Reply extends RespWriter {
     bulk(entry.valueAddress(), entry.valueLength());
   }
 
+  /** Where the string or number just written lies: a copy that outlasts changes to the store. */
+  public final long lastBytes(int length) {
+    return out.end() - 2 - length;
+  }
+
   public final void nil() {
     nil('$');
   }

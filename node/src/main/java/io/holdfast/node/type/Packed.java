@@ -59,9 +59,13 @@ public final class Packed {
    * @return the value's address, which may have changed
    */
   public static long splice(Entry entry, int offset, int removed, int added) {
+    if (added == removed) {
+      entry.modified();
+      return entry.valueAddress();
+    }
     int after = entry.valueLength() - offset - removed;
     long value = added > removed ? entry.resize(offset + added + after) : entry.valueAddress();
-    if (after > 0 && added != removed) {
+    if (after > 0) {
       Mem.copy(value + offset + removed, value + offset + added, after);
     }
     return added < removed ? entry.resize(offset + added + after) : value;

@@ -1,6 +1,7 @@
 package io.holdfast.node.type;
 
 import io.holdfast.node.store.Type;
+import io.holdfast.node.type.hash.DictionaryWalker;
 import io.holdfast.node.type.list.ListWalker;
 
 /** The {@link Walker} of each kind of collection. */
@@ -10,6 +11,7 @@ public final class Walkers {
   /** Returns a new walker, for one thread at a time. Keep it to walk many values. */
   public static Walker of(Type type) {
     return switch (type) {
+      case HASH, SET -> new DictionaryWalker(type);
       case LIST -> new ListWalker();
       default -> throw new IllegalArgumentException("no walker for a " + type.label());
     };

@@ -46,19 +46,21 @@ public final class ListCommands {
   }
 
   /** Writes elements as bulk strings, starting at an index and going one way. */
-  static void write(Reply reply, ListValue list, long index, long count, boolean forward) {
+  static void write(Call call, ListValue list, long index, long count, boolean forward) {
+    Reply reply = call.reply();
     for (long i = 0; i < count; i++) {
-      visit(list, i, index, forward);
+      visit(call, list, i, index, forward);
       reply.bulk(list.address(), list.length());
     }
   }
 
   /** Moves to the {@code i}th element of a walk that starts at an index. */
-  private static void visit(ListValue list, long i, long index, boolean forward) {
+  private static void visit(Call call, ListValue list, long i, long index, boolean forward) {
     if (i == 0) {
       list.seek(index);
     } else {
       list.step(forward);
+      call.step();
     }
   }
 
@@ -118,7 +120,7 @@ public final class ListCommands {
     ListValue list = list(call, call.key(1));
     long count = Ranges.length(start, stop, list.size());
     call.reply().array(count);
-    write(call.reply(), list, Ranges.first(start, list.size()), count, true);
+    write(call, list, Ranges.first(start, list.size()), count, true);
   }
 
   private static void ltrim(Call call) {
@@ -145,7 +147,7 @@ public final class ListCommands {
     ListValue list = list(call, entry);
     long size = list.size();
     for (long i = 0; i < size; i++) {
-      visit(list, i, 0, true);
+      visit(call, list, i, 0, true);
       if (list.is(args.address(3), args.length(3))) {
         list.insert(after, args.address(4), args.length(4));
         call.notify(Notice.LIST, "linsert", entry);
@@ -216,7 +218,7 @@ public final class ListCommands {
     long skipped = Math.abs(rank) - 1;
     long found = 0;
     for (long i = 0; i < steps && found < most; i++) {
-      visit(list, i, rank > 0 ? 0 : last, rank > 0);
+      visit(call, list, i, rank > 0 ? 0 : last, rank > 0);
       if (list.is(address, length) && skipped-- <= 0) {
         call.reply().integer(rank > 0 ? i : last - i);
         found++;

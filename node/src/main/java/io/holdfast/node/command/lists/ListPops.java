@@ -11,6 +11,7 @@ import io.holdfast.node.command.Blocking;
 import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Effects;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.MultiPop;
@@ -18,7 +19,6 @@ import io.holdfast.node.command.Notice;
 import io.holdfast.node.command.Ranges;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
-import io.holdfast.node.text.RespWriter;
 import io.holdfast.node.type.list.ListValue;
 
 /** Taking elements from the ends of lists, with or without waiting for them. */
@@ -103,10 +103,7 @@ public final class ListPops {
     call.reply().bulk(entry.keyAddress(), entry.keyLength());
     take(call, entry, head, count, asArray);
     if (call.isLogging()) {
-      RespWriter log = call.log(3);
-      log.bulk(head ? "LPOP" : "RPOP");
-      log.bulk(entry.keyAddress(), entry.keyLength());
-      log.bulkLong(count);
+      Effects.log(call, head ? "LPOP" : "RPOP", entry, 1).bulkLong(count);
     }
   }
 
@@ -118,7 +115,7 @@ public final class ListPops {
       call.reply().array(count);
     }
     if (count > 0) {
-      ListCommands.write(call.reply(), list, head ? 0 : list.size() - 1, count, head);
+      ListCommands.write(call, list, head ? 0 : list.size() - 1, count, head);
       list.drop(head, count);
       call.notifyRemoval(Notice.LIST, head ? "lpop" : "rpop", entry);
     }
@@ -152,10 +149,10 @@ public final class ListPops {
     }
     Entry target = call.key(2);
     target.holds(Type.LIST);
-    ListCommands.write(call.reply(), list, fromHead ? 0 : list.size() - 1, 1, true);
+    ListCommands.write(call, list, fromHead ? 0 : list.size() - 1, 1, true);
     int length = list.length();
     // The element is pushed from its copy in the reply, since the two lists may be one.
-    long copy = call.reply().buffer().end() - 2 - length;
+    long copy = call.reply().lastBytes(length);
     if (list.size() == 1 && source.isSameKey(target)) {
       source.modified(); // Popping would delete the key, and its expiry with it.
     } else {

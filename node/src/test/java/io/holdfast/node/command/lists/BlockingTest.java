@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
-import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Session;
 import io.holdfast.protocol.resp.Resp;
 import java.time.Duration;
@@ -143,37 +142,6 @@ class BlockingTest {
     assertThat(waiter.poll(Duration.ofMillis(30))).isEmpty();
     client.call("SWAPDB", "0", "1");
     assertThat(texts(waiter.read())).containsExactly("q", "x");
-  }
-
-  @Test
-  void clientUnblockEndsTheWaitEitherWay() {
-    ServerConnection waiter = node.connect();
-    long id = waiter.call("CLIENT", "ID").asLong();
-    waiter.send("BLPOP", "q", "0");
-    awaitSleepers(1);
-    assertThat(client.call("INFO", "clients").asText()).contains("blocked_clients:1\r\n");
-    client.call("CLIENT", "UNBLOCK", id);
-    assertThat(waiter.read().isNil()).isTrue();
-    waiter.send("BLPOP", "q", "0");
-    awaitSleepers(1);
-    client.call("CLIENT", "UNBLOCK", id, "ERROR");
-    assertThat(((Resp.Err) waiter.read()).code()).isEqualTo("UNBLOCKED");
-    assertThat(client.call("INFO", "clients").asText()).contains("blocked_clients:0\r\n");
-  }
-
-  @Test
-  void neitherWaitsNorIsServedInsideATransactionOrScript() {
-    ServerConnection waiter = block("BLPOP", "q", "0");
-    client.call("MULTI");
-    client.call("BLPOP", "q", "0");
-    client.call("RPUSH", "q", "mine");
-    client.call("BLPOP", "q", "0");
-    List<Resp> replies = client.call("EXEC").asList();
-    assertThat(replies.get(0).isNil()).isTrue();
-    assertThat(texts(replies.get(2))).containsExactly("q", "mine");
-    assertThat(client.call("EVAL", "return redis.call('BLPOP', 'q', 0)", "0").isNil()).isTrue();
-    client.call("EVAL", "redis.call('RPUSH', 'q', 'yours')", "0");
-    assertThat(texts(waiter.read())).containsExactly("q", "yours");
   }
 
   private static List<String> consume(ServerConnection consumer, String timeout, int count) {

@@ -29,7 +29,8 @@ class ListValueTest {
       int length = random.nextInt(1 + random.nextInt(longest));
       String element = (random.nextBoolean() ? "a" : "\u00ff").repeat(length);
       // Long spells of growth and of decline carry the list back and forth between its forms.
-      if (model.isEmpty() || (step / 6000 % 2 == 0 && model.size() < random.nextInt(usualSize * 2))) {
+      if (model.isEmpty()
+          || (step / 6000 % 2 == 0 && model.size() < random.nextInt(usualSize * 2))) {
         push(random.nextBoolean(), element);
       } else {
         edit(random, element);
