@@ -1,58 +1,134 @@
 package io.holdfast.node;
 
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.replication.ClusterAgent;
+import io.holdfast.node.replication.Identity;
+import io.holdfast.node.replication.ReplicationCommands;
+import io.holdfast.node.replication.Standing;
 import io.holdfast.node.resp.RespProtocol;
 import io.holdfast.node.server.Listener;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.snapshot.DigestCommands;
+import io.holdfast.node.snapshot.Persistence;
+import io.holdfast.node.snapshot.SnapshotCommands;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.Binding;
+import io.holdfast.protocol.CrashProof;
 import io.holdfast.protocol.DataDirectory;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.link.LinkAcceptor;
+import io.holdfast.protocol.link.LinkDialer;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One cache server, put together and running. */
-public final class Node implements AutoCloseable {
-  private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+public final class Node implements Closeable {
+  /** How much of the log a replica can miss and still resume. */
+  private static final long LOG_BYTES = 32 << 20;
+
+  private static final Gate ALWAYS_MASTER = new Gate(Gate.Mode.MASTER, Long.MAX_VALUE);
+
+  /** How long closing waits for a handover and for running commands. */
+  private static final long CLOSING_SECONDS = 15;
+
+  private final NodeConfig config;
   private final DataDirectory directory;
+  private final Identity identity;
+  private final Lifecycle lifecycle;
   private final Engine engine;
   private final Workers workers;
   private final Listener listener;
+  private final Persistence persistence;
+  private final @Nullable ClusterAgent agent;
   private int port;
+  private boolean serving;
+  private boolean closed;
 
-  private Node(NodeConfig config) throws IOException {
-    directory = DataDirectory.lock(config.dir());
+  private Node(NodeConfig config, DataDirectory directory) throws IOException {
+    this.config = config;
+    this.directory = directory;
+    identity = new Identity(directory);
+    String runId = Identity.randomId();
+    lifecycle = new Lifecycle(CrashProof.of(config.credentials().secret(), runId));
+    ReplicationLog log = config.inCluster() ? new ReplicationLog(LOG_BYTES) : null;
     Store store = new Store(config.maxMemory(), config.threads(), config.policy());
-    engine = new Engine(store, new Clock(System::currentTimeMillis), null);
-    Commands.install(engine, config);
-    workers = new Workers(engine, config.threads(), (_, e) -> stopped.completeExceptionally(e));
+    engine = new Engine(store, new Clock(config.wallClock()), log);
+    workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
     listener = new Listener(workers);
+    persistence =
+        new Persistence(engine, workers, directory.path(), identity.member().incarnation());
+    LinkDialer dialer = new LinkDialer(config.credentials().clusterSecret());
+    agent =
+        log == null
+            ? null
+            : new ClusterAgent(workers, log, directory, identity, dialer, lifecycle::fail);
+
+    Standing standing = new Standing(engine, identity, agent);
+    Commands.install(engine, config);
+    engine.table().add(lifecycle.family());
+    engine.table().add(new ReplicationCommands(standing, agent).family());
+    engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
+    engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
   }
 
   /**
-   * Returns once the node listens.
+   * Returns once the node listens and has loaded its snapshot.
    *
    * @throws IOException or IllegalArgumentException with one line for the operator
    */
   public static Node start(NodeConfig config) throws IOException {
     Binding binding =
         Binding.of(config.bind(), config.announce(), config.credentials(), config.inCluster());
-    Node node = new Node(config);
+    DataDirectory directory = DataDirectory.lock(config.dir());
+    Closeable unfinished = directory;
     try {
-      node.port =
-          node.listener.listen(
-              new InetSocketAddress(binding.bind(), config.port()),
-              new Listener.Service(
-                  () -> new RespProtocol(node.engine.table()),
-                  !config.credentials().hasPassword(),
-                  RespProtocol.TOO_MANY_CLIENTS,
-                  null));
-    } catch (IOException e) {
-      node.close();
+      Node node = new Node(config, directory);
+      unfinished = node;
+      node.serve(binding);
+      return node;
+    } catch (IOException | RuntimeException e) {
+      unfinished.close();
       throw e;
     }
-    return node;
+  }
+
+  private void serve(Binding binding) throws IOException {
+    LinkAcceptor links = new LinkAcceptor(config.credentials().clusterSecret());
+    port =
+        listener.listen(
+            new InetSocketAddress(binding.bind(), config.port()),
+            new Listener.Service(
+                () -> new RespProtocol(engine.table()),
+                !config.credentials().hasPassword(),
+                RespProtocol.TOO_MANY_CLIENTS,
+                agent == null ? null : links));
+    Optional<SnapshotLabel> loaded = persistence.load(identity.previousIncarnation());
+    identity.begin();
+    serving = true;
+    if (agent == null) {
+      engine.setGate(ALWAYS_MASTER);
+      workers.gateChanged();
+      return;
+    }
+    NodeInfo self =
+        new NodeInfo(
+            identity.member(),
+            binding.announced(port),
+            0,
+            config.memcachedPort(),
+            config.maxMemory(),
+            config.standby());
+    agent.start(self, config.shard(), config.sentinels(), loaded.orElse(null), links);
   }
 
   public int port() {
@@ -63,17 +139,62 @@ public final class Node implements AutoCloseable {
     return engine;
   }
 
-  /** Completes when the node has stopped; exceptionally if it cannot go on, and must exit. */
+  /** Completes when the node wants to be closed; exceptionally if it cannot go on. */
   public CompletableFuture<Void> stopped() {
-    return stopped;
+    return lifecycle.stopped();
   }
 
+  /** Hands over if this is a master, saves a snapshot, and stops. After a failure it only stops. */
   @Override
-  public void close() throws IOException {
-    listener.close();
+  public synchronized void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try {
+      if (serving && !lifecycle.hasFailed()) {
+        leaveAndSave();
+      }
+    } finally {
+      listener.close();
+      if (agent != null) {
+        agent.close();
+      }
+      if (!lifecycle.hasFailed()) {
+        releaseData();
+      }
+      directory.close();
+      lifecycle.stopped().complete(null);
+    }
+  }
+
+  private void leaveAndSave() throws IOException {
+    Optional<SnapshotLabel> label;
+    try {
+      label = bringToRest().orTimeout(CLOSING_SECONDS, TimeUnit.SECONDS).join();
+    } catch (CompletionException e) {
+      lifecycle.fail(e);
+      throw new IOException("stopping without a snapshot: a command is still running", e);
+    }
+    persistence.awaitSave();
+    if (label.isPresent() && lifecycle.saves()) {
+      persistence.saveAtShutdown(label.get());
+    }
+  }
+
+  private CompletableFuture<Optional<SnapshotLabel>> bringToRest() {
+    if (agent != null) {
+      return agent.leave();
+    }
+    engine.setGate(new Gate(Gate.Mode.PAUSED, Long.MAX_VALUE));
+    return workers.exclusively(_ -> Optional.of(SnapshotLabel.STANDALONE));
+  }
+
+  private void releaseData() {
     workers.close();
     engine.store().close();
-    directory.close();
-    stopped.complete(null);
+    if (engine.log() != null) {
+      engine.log().close();
+    }
   }
 }

@@ -6,6 +6,7 @@ import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.Credentials;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param port 0 lets the system choose
  * @param memcachedPort 0 for none
  * @param sentinels empty for a node that stands alone
+ * @param wallClock epoch milliseconds
  */
 public record NodeConfig(
     int port,
@@ -27,7 +29,8 @@ public record NodeConfig(
     int threads,
     List<Address> sentinels,
     String shard,
-    boolean standby) {
+    boolean standby,
+    LongSupplier wallClock) {
 
   public static final long LEAST_MEMORY = 1 << 20;
   public static final long MOST_MEMORY = 1L << 40;
@@ -66,6 +69,7 @@ public record NodeConfig(
     private List<Address> sentinels = List.of();
     private String shard = "main";
     private boolean standby;
+    private LongSupplier wallClock = System::currentTimeMillis;
 
     private Builder(Path dir) {
       this.dir = dir;
@@ -114,6 +118,11 @@ public record NodeConfig(
       return this;
     }
 
+    public Builder wallClock(LongSupplier millis) {
+      this.wallClock = millis;
+      return this;
+    }
+
     public NodeConfig build() {
       return new NodeConfig(
           port,
@@ -127,7 +136,8 @@ public record NodeConfig(
           threads,
           sentinels,
           shard,
-          standby);
+          standby,
+          wallClock);
     }
   }
 }

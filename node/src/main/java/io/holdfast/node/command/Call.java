@@ -228,7 +228,9 @@ public final class Call {
    * may run for long calls this every few milliseconds.
    */
   public void breathe() {
-    executor.breathe();
+    if (!isReplay()) {
+      executor.breathe(); // A record is applied in one go: its stream must not stir meanwhile.
+    }
   }
 
   /** Counts one small step of a loop that may be long, and breathes after very many. */

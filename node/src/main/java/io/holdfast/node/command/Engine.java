@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What all of a node's threads share to run commands. */
 public final class Engine {
-  private static final Gate ALWAYS_MASTER = new Gate(Gate.Mode.MASTER, Long.MAX_VALUE);
 
   private final Store store;
   private final Clock clock;
@@ -33,18 +32,17 @@ public final class Engine {
   private final AtomicInteger snapshotsBehind = new AtomicInteger();
 
   private final WaitingLines waitingLines = new WaitingLines(this);
-  private volatile Gate gate;
+  private volatile Gate gate = Gate.SHUT;
   private volatile @Nullable CommitTracker commits;
   private volatile KeyObserver[] observers = {};
   private volatile @Nullable Notifier notifier;
   private volatile @Nullable String busyError;
 
-  /** With no log, the node stands alone and is always master. */
+  /** A node that stands alone has no log. */
   public Engine(Store store, Clock clock, @Nullable ReplicationLog log) {
     this.store = store;
     this.clock = clock;
     this.log = log;
-    this.gate = log == null ? ALWAYS_MASTER : Gate.SHUT;
   }
 
   public Store store() {
@@ -131,6 +129,15 @@ public final class Engine {
 
   WaitingLines waitingLines() {
     return waitingLines;
+  }
+
+  /** Tells observers that every key may have changed. */
+  public void changedAll() {
+    for (KeyObserver observer : observers) {
+      for (int db = 0; db < Store.DATABASES; db++) {
+        observer.changedAll(db);
+      }
+    }
   }
 
   KeyObserver[] observers() {

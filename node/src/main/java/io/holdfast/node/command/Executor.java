@@ -250,8 +250,8 @@ public final class Executor implements AutoCloseable {
   /** Runs a command from the log or a snapshot. The caller holds every partition. */
   public void replay(Session session, Command command, Args args, long mastersNow) {
     journal.assume(Keyspace.Role.REPLAY, mastersNow);
-    keyspace.reclaimer().makeRoom(0);
     replayed.invoke(session, command, args, reply);
+    reply.buffer().reset();
     journal.commit();
   }
 

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class Session {
   /** The connection, as commands see it. Any thread may call these. */
   public interface Link {
+    /** For a session that replays the log. */
+    Link NOBODY = new NoLink();
+
     /** Sends a message out of turn, once the log has committed up to {@code offset}. */
     void push(byte[] frame, long offset);
 

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The latest changes, as one stream of bytes with offsets that a master and its replicas share.
@@ -39,6 +40,7 @@ public final class ReplicationLog implements AutoCloseable {
 
   private static final int SEGMENT = 256 << 10;
   private static final int SPARE_SEGMENTS = 4;
+  private static final long LARGE_RECORD_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final long budget;
   private final List<Buffer> segments = new ArrayList<>();
@@ -53,6 +55,7 @@ public final class ReplicationLog implements AutoCloseable {
   private long now;
   private long largeRecordBytes;
   private long largeRecordEnd;
+  private long largeRecordTime;
 
   private volatile long start;
   private volatile long tail;
@@ -82,7 +85,8 @@ public final class ReplicationLog implements AutoCloseable {
 
   /** Whether a replica that must not be left behind lags by half the budget. */
   public boolean isBehind() {
-    return tail - keepFrom > budget / 2;
+    long from = keepFrom;
+    return from != Long.MAX_VALUE && tail - from > budget / 2;
   }
 
   /** Appends one command, and returns the offset of its end. */
@@ -109,7 +113,7 @@ public final class ReplicationLog implements AutoCloseable {
     finish(0, address, length);
   }
 
-  /** Appends a record that changes no key, and after which a replica can start from nothing. */
+  /** Appends a record that changes no key. */
   public synchronized long appendContext(long now) {
     db = Context.NONE.db();
     return append(0, now, 0, 0);
@@ -146,9 +150,9 @@ public final class ReplicationLog implements AutoCloseable {
     return length;
   }
 
-  /** Gives back what a large record made it keep, once nobody can need that. */
+  /** Gives back the room of a large record once it is old. Call it every second or so. */
   public synchronized void trim() {
-    if (keepFrom >= largeRecordEnd && keepFrom != Long.MAX_VALUE) {
+    if (System.nanoTime() - largeRecordTime > LARGE_RECORD_NANOS) {
       largeRecordBytes = 0;
     }
     dropOldSegments();
@@ -184,6 +188,7 @@ public final class ReplicationLog implements AutoCloseable {
     if (length > Math.max(largeRecordBytes, budget / 4)) {
       largeRecordBytes = length;
       largeRecordEnd = end;
+      largeRecordTime = System.nanoTime();
     }
     tail = end;
     return end;

@@ -27,6 +27,8 @@ public final class RequestParser {
   private static final long INCOMPLETE = -1;
 
   private final CommandTable table;
+  private final int mostWords;
+  private final long longestRequest;
   private boolean trusted;
 
   /** The value of the header that {@link #header} read last. */
@@ -38,7 +40,18 @@ public final class RequestParser {
   private long wordsLeft;
 
   public RequestParser(CommandTable table) {
+    this(table, MOST_WORDS, LONGEST_REQUEST);
+  }
+
+  private RequestParser(CommandTable table, int mostWords, long longestRequest) {
     this.table = table;
+    this.mostWords = mostWords;
+    this.longestRequest = longestRequest;
+  }
+
+  /** For what a master wrote, which may be larger than any client's request. */
+  public static RequestParser forLog(CommandTable table) {
+    return new RequestParser(table, Integer.MAX_VALUE, Integer.MAX_VALUE);
   }
 
   /**
@@ -97,7 +110,7 @@ public final class RequestParser {
       return INCOMPLETE;
     }
     long words = number;
-    checkLimit(words, trusted ? MOST_WORDS : MOST_WORDS_UNAUTHENTICATED, MOST_WORDS, "multibulk");
+    checkLimit(words, trusted ? mostWords : MOST_WORDS_UNAUTHENTICATED, mostWords, "multibulk");
     Args args = batch.begin();
     for (long left = words; left > 0; left--) {
       long word = bulkHeader(at, end);
@@ -127,8 +140,8 @@ public final class RequestParser {
         return false;
       }
       skimmed = word + number + 2 - start;
-      if (skimmed > LONGEST_REQUEST) {
-        throw malformed("the request is longer than " + LONGEST_REQUEST + " bytes");
+      if (skimmed > longestRequest) {
+        throw malformed("the request is longer than " + longestRequest + " bytes");
       }
     }
     return start + skimmed <= end;

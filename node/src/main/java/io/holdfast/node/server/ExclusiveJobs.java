@@ -3,10 +3,8 @@ package io.holdfast.node.server;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.store.Locks;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Jobs that need the whole store at rest, such as a change of role, in the order given. */
 final class ExclusiveJobs implements Chore {
@@ -17,11 +15,9 @@ final class ExclusiveJobs implements Chore {
     this.worker = worker;
   }
 
-  <T> CompletableFuture<T> submit(Function<Executor, T> job) {
-    CompletableFuture<T> result = new CompletableFuture<>();
-    jobs.add(executor -> result.complete(job.apply(executor)));
+  void submit(Consumer<Executor> job) {
+    jobs.add(job);
     worker.wake();
-    return result;
   }
 
   @Override

@@ -5,10 +5,12 @@ import io.holdfast.node.memory.Mem;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledDirectByteBuf;
+import io.netty.channel.Channel;
 
 /** Hands native bytes to Netty. */
 public final class NativeBytes {
   private static final int LONGEST_COPY = 256 << 10;
+  private static final int SLICE = 512 << 10;
 
   private NativeBytes() {}
 
@@ -34,6 +36,15 @@ public final class NativeBytes {
     } else {
       to.writeBytes(Mem.asByteBuffer(address, length));
     }
+  }
+
+  /** Netty counts a message as unsent until all of it has gone, so a large one goes in slices. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports to exceptionCaught.
+  public static void writeInSlices(ByteBuf bytes, Channel channel) {
+    while (bytes.readableBytes() > SLICE) {
+      channel.write(bytes.readRetainedSlice(SLICE), channel.voidPromise());
+    }
+    channel.write(bytes, channel.voidPromise());
   }
 
   private static final class Owned extends UnpooledDirectByteBuf {

@@ -18,9 +18,6 @@ final class Output {
   /** With these marks, what Netty has to write before it is writable is all it has. */
   static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1, 16 << 10);
 
-  /** Netty counts a message as unsent until all of it has gone, so large ones go in slices. */
-  private static final int SLICE = 256 << 10;
-
   private record Held(ByteBuf bytes, long offset, boolean awaitsLease) {}
 
   private final Channel channel;
@@ -39,7 +36,7 @@ final class Output {
     totalBytes += bytes.readableBytes();
     boolean awaitsLease = needsLease && !isLeased();
     if (held.isEmpty() && !awaitsLease && offset <= engine.committed()) {
-      write(bytes);
+      NativeBytes.writeInSlices(bytes, channel);
       channel.flush();
     } else {
       heldBytes += bytes.readableBytes();
@@ -56,7 +53,7 @@ final class Output {
         break;
       }
       heldBytes -= next.bytes.readableBytes();
-      write(held.remove().bytes);
+      NativeBytes.writeInSlices(held.remove().bytes, channel);
     }
     if (heldBytes != before) {
       channel.flush();
@@ -87,13 +84,5 @@ final class Output {
   private boolean isLeased() {
     long until = engine.gate().servesUntil();
     return until == Long.MAX_VALUE || System.nanoTime() < until;
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports to exceptionCaught.
-  private void write(ByteBuf bytes) {
-    while (bytes.readableBytes() > SLICE) {
-      channel.write(bytes.readRetainedSlice(SLICE), channel.voidPromise());
-    }
-    channel.write(bytes, channel.voidPromise());
   }
 }

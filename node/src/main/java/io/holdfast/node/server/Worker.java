@@ -13,7 +13,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -54,6 +53,7 @@ public final class Worker {
   private boolean timerSet;
   private boolean servedClients;
   private volatile boolean isHolding;
+  private final AtomicLong laps = new AtomicLong();
   private final AtomicLong rounds = new AtomicLong();
 
   Worker(Workers workers, Engine engine, int number, int count) {
@@ -95,6 +95,11 @@ public final class Worker {
     return rounds.get();
   }
 
+  /** Odd during a round. Unlike {@link #rounds}, it stands still while a command breathes. */
+  public long laps() {
+    return laps.get();
+  }
+
   public Thread thread() {
     return thread;
   }
@@ -105,7 +110,9 @@ public final class Worker {
     boolean more = false;
     while (!loop.isShuttingDown()) {
       loop.run(more ? -1 : 0);
+      laps.setRelease(laps.getPlain() + 1);
       more = round(executor);
+      laps.setRelease(laps.getPlain() + 1);
     }
     while (!loop.isTerminated()) {
       loop.runNow();
@@ -246,9 +253,8 @@ public final class Worker {
     return isHolding;
   }
 
-  CompletableFuture<Void> settle() {
-    return CompletableFuture.runAsync(
-        () -> connections.forEach(connection -> connection.settle(relief.reply().buffer())), loop);
+  void settle() {
+    connections.forEach(connection -> connection.settle(relief.reply().buffer()));
   }
 
   boolean servedClients() {

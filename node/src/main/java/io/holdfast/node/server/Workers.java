@@ -5,6 +5,7 @@ import io.holdfast.node.command.Executor;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -54,18 +55,38 @@ public final class Workers implements AutoCloseable {
     }
   }
 
-  /** Ends a term as master: sends what has committed, and closes clients that wait for more. */
-  public CompletableFuture<Void> settle() {
-    return CompletableFuture.allOf(
-        all.stream().map(Worker::settle).toArray(CompletableFuture[]::new));
+  /**
+   * Ends a term as master: sends what has committed, and closes clients that wait for more. {@code
+   * then} runs when every worker has done so.
+   */
+  public void settle(Runnable then) {
+    AtomicInteger left = new AtomicInteger(all.size());
+    for (Worker worker : all) {
+      worker
+          .loop()
+          .execute(
+              () -> {
+                worker.settle();
+                if (left.decrementAndGet() == 0) {
+                  then.run();
+                }
+              });
+    }
   }
 
   /**
    * Runs a job on the first worker, between commands, holding every partition. Jobs run in the
    * order they were given.
    */
+  public void atRest(Consumer<Executor> job) {
+    exclusive.submit(job);
+  }
+
+  /** Like {@link #atRest}, for a job with a result. */
   public <T> CompletableFuture<T> exclusively(Function<Executor, T> job) {
-    return exclusive.submit(job);
+    CompletableFuture<T> result = new CompletableFuture<>();
+    atRest(executor -> result.complete(job.apply(executor)));
+    return result;
   }
 
   @Override

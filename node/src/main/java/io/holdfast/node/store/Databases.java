@@ -1,11 +1,14 @@
 package io.holdfast.node.store;
 
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a command that holds every partition may do to a database as a whole. */
 public final class Databases {
+  public static final int FLUSHED = -1;
+
   private static final int PARTITION_BITS = 6;
 
   /** How many expired keys {@link #random} passes over before it scans for a live one. */
@@ -80,6 +83,7 @@ public final class Databases {
     for (Partition partition : partitions) {
       partition.flush(db);
     }
+    keyspace.store.origins[db] = FLUSHED;
     keyspace.changedEverything();
   }
 
@@ -87,6 +91,10 @@ public final class Databases {
     for (Partition partition : partitions) {
       partition.swap(a, b);
     }
+    int[] origins = keyspace.store.origins;
+    int first = origins[a];
+    origins[a] = origins[b];
+    origins[b] = first;
     keyspace.changedEverything();
   }
 
@@ -98,10 +106,24 @@ public final class Databases {
       }
       partition.forgetChanges();
     }
+    Arrays.setAll(keyspace.store.origins, db -> db);
+  }
+
+  /**
+   * The number that a database has now, given the one it had at the last {@link #reset}; or {@link
+   * #FLUSHED}. A snapshot names databases as they were, while the log beside it may swap them.
+   */
+  public int successorOf(int original) {
+    for (int db = 0; db < Store.DATABASES; db++) {
+      if (keyspace.store.origins[db] == original) {
+        return db;
+      }
+    }
+    return FLUSHED;
   }
 
   /** Starts a snapshot of all databases as they are now. */
-  public Snapshot snapshot(Snapshot.Kind kind, Snapshot.Sink sink) {
-    return new Snapshot(keyspace, kind, sink);
+  public Snapshot snapshot(Snapshot.Sink sink) {
+    return new Snapshot(keyspace, sink);
   }
 }

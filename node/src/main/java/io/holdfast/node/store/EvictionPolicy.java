@@ -19,6 +19,10 @@ public enum EvictionPolicy {
     return Arrays.stream(values()).filter(p -> p.toString().equalsIgnoreCase(label)).findAny();
   }
 
+  public boolean evictsAnyKey() {
+    return this == ALLKEYS_LRU || this == ALLKEYS_LFU || this == ALLKEYS_RANDOM;
+  }
+
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

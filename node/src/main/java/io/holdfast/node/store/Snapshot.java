@@ -21,14 +21,6 @@ public final class Snapshot {
   /** What {@link Sink#save} returns after the last part of a value. */
   public static final long DONE = -1;
 
-  /** What FLUSHDB and SWAPDB do to a snapshot under way. */
-  public enum Kind {
-    /** Nothing: it shows the moment it began. */
-    FROZEN,
-    /** It follows them, to be merged with the log that carries them. */
-    STREAMED
-  }
-
   /** Called under the lock of the entry's partition, so from several threads at once. */
   public interface Sink {
     /**
@@ -39,12 +31,10 @@ public final class Snapshot {
     long save(int db, Entry entry, long cursor);
   }
 
-  private final Kind kind;
   private final Sink sink;
   private final List<Deque<Table>> tablesByPartition = new ArrayList<>();
 
-  Snapshot(Keyspace keyspace, Kind kind, Sink sink) {
-    this.kind = kind;
+  Snapshot(Keyspace keyspace, Sink sink) {
     this.sink = sink;
     for (Partition partition : keyspace.store.partitions) {
       Deque<Table> tables = new ArrayDeque<>();
@@ -112,14 +102,7 @@ public final class Snapshot {
           Stream.concat(Arrays.stream(index.snapshots), Stream.of(this)).toArray(Table[]::new);
     }
 
-    private int db() {
-      return kind == Kind.FROZEN ? dbAtStart : index.db;
-    }
-
     private boolean step() {
-      if (db() == Index.RETIRED) {
-        return false;
-      }
       if (!unfinished.isEmpty()) {
         savePart(unfinished.removeFirst());
         return true;
@@ -132,9 +115,6 @@ public final class Snapshot {
     }
 
     private void saveNow(long hash) {
-      if (db() == Index.RETIRED) {
-        return;
-      }
       int region = (int) hash & (regions - 1);
       if (!saved.get(region)) {
         saveRegion(region);
@@ -157,7 +137,7 @@ public final class Snapshot {
       }
       items.prefetch();
       for (int i = 0; i < items.size(); i++) {
-        long cursor = sink.save(db(), view.show(partition, index, items.get(i)), 0);
+        long cursor = sink.save(dbAtStart, view.show(partition, index, items.get(i)), 0);
         if (cursor != DONE) {
           Buffer key = new Buffer();
           key.append(view.keyAddress(), view.keyLength());
@@ -169,7 +149,7 @@ public final class Snapshot {
     /** Returns true if more parts remain, and then the value is at the head of the queue. */
     private boolean savePart(Unfinished value) {
       view.find(partition, index, value.key().address(), (int) value.key().size(), value.hash());
-      long cursor = sink.save(db(), view, value.cursor());
+      long cursor = sink.save(dbAtStart, view, value.cursor());
       if (cursor == DONE) {
         value.key().close();
       } else {
@@ -181,6 +161,7 @@ public final class Snapshot {
     private void detach() {
       unfinished.forEach(value -> value.key().close());
       unfinished.clear();
+      next = regions;
       index.snapshots =
           Arrays.stream(index.snapshots).filter(other -> !equals(other)).toArray(Table[]::new);
     }

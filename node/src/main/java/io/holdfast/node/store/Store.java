@@ -22,6 +22,10 @@ public final class Store implements AutoCloseable {
   private static final long SMALLEST_PARTITION = 32 << 20;
 
   final Partition[] partitions;
+
+  /** See {@link Databases#successorOf}. */
+  final int[] origins = new int[DATABASES];
+
   private final PagePool pool;
   private volatile EvictionPolicy policy;
   private volatile long cap = Long.MAX_VALUE;

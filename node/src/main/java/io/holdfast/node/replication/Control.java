@@ -1,0 +1,13 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.cluster.NodeEvent;
+
+/** The way from a worker to the state machine. Events arrive in the order they were raised. */
+interface Control {
+  /** {@code then} runs on the control thread, once the machine has seen the event. */
+  void raise(NodeEvent event, Runnable then);
+
+  default void raise(NodeEvent event) {
+    raise(event, () -> {});
+  }
+}

@@ -1,0 +1,157 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.cluster.NodeAction;
+import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.server.Worker;
+import io.holdfast.node.server.Workers;
+import io.holdfast.node.snapshot.Replayer;
+import io.holdfast.protocol.cluster.Position;
+import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.protocol.link.Channels;
+import io.holdfast.protocol.link.LinkAcceptor;
+import io.holdfast.protocol.link.LinkDialer;
+import io.holdfast.protocol.link.LinkRequest;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out, on the first worker, what the state machine asks of the data: leading, draining,
+ * stepping down, and opening and closing streams. Each method may be called from the control
+ * thread, and reports back with an event.
+ */
+final class DataPlane {
+  private static final String STREAM = "stream";
+
+  private final Workers workers;
+  private final Worker worker;
+  private final Engine engine;
+  private final ReplicationLog log;
+  private final LinkDialer dialer;
+  private final Control control;
+  private final Feeds feeds;
+  private final Map<Long, LinkRequest> streams = new HashMap<>();
+  private long streamNumbers;
+  private volatile @Nullable Upstream upstream;
+
+  DataPlane(Workers workers, ReplicationLog log, LinkDialer dialer, Control control) {
+    this.workers = workers;
+    this.worker = workers.all().getFirst();
+    this.engine = worker.engine();
+    this.log = log;
+    this.dialer = dialer;
+    this.control = control;
+    this.feeds = new Feeds(workers, log);
+  }
+
+  Feeds feeds() {
+    return feeds;
+  }
+
+  void admitStreams(LinkAcceptor acceptor) {
+    acceptor.serve(STREAM, worker.loop(), this::requested);
+  }
+
+  boolean wasOccupied() {
+    Upstream current = upstream;
+    return current != null && current.wasOccupied();
+  }
+
+  void lead(NodeAction.Lead lead) {
+    workers.atRest(
+        executor -> {
+          if (lead.wipe()) {
+            Replayer.wipe(executor);
+            log.restartAt(log.tail(), ReplicationLog.Context.NONE);
+          }
+          engine.holdRepliesFor(lead.commits());
+          feeds.protectLog();
+          long start = log.tail();
+          control.raise(new NodeEvent.Leading(start, log.appendContext(engine.clock().millis())));
+        });
+  }
+
+  void drain() {
+    workers.atRest(_ -> control.raise(new NodeEvent.Drained(log.tail())));
+  }
+
+  void stopLeading() {
+    workers.atRest(
+        _ -> {
+          feeds.closeAll();
+          workers.settle(
+              () -> {
+                engine.holdRepliesFor(null);
+                control.raise(new NodeEvent.Stopped(log.tail()));
+              });
+        });
+  }
+
+  void releaseReplies() {
+    workers.all().forEach(Worker::wake);
+  }
+
+  void accept(NodeAction.AcceptStream accept, Predicate<String> isStandby) {
+    worker.loop().execute(() -> open(accept, isStandby));
+  }
+
+  void closeStream(long stream) {
+    worker
+        .loop()
+        .execute(
+            () -> {
+              LinkRequest request = streams.get(stream);
+              if (request != null) {
+                Channels.close(request.channel());
+              }
+            });
+  }
+
+  void follow(NodeAction.Follow follow) {
+    Upstream next = new Upstream(worker, log, control);
+    upstream = next;
+    dialer.dial(
+        worker.loop(), follow.master(), STREAM, follow.request(), next::opened, _ -> next.stop());
+  }
+
+  void stopFollowing() {
+    Upstream current = upstream;
+    if (current != null) {
+      worker.loop().execute(current::stop);
+    }
+  }
+
+  private void requested(LinkRequest request) {
+    StreamRequest opening = request.opening(StreamRequest.class);
+    long stream = ++streamNumbers;
+    streams.put(stream, request);
+    control.raise(new NodeEvent.StreamRequested(stream, opening, log.start(), log.tail()));
+    request
+        .channel()
+        .closeFuture()
+        .addListener(
+            _ -> {
+              streams.remove(stream);
+              control.raise(new NodeEvent.StreamClosed(stream));
+            });
+  }
+
+  private void open(NodeAction.AcceptStream accept, Predicate<String> isStandby) {
+    LinkRequest request = streams.get(accept.stream());
+    if (request == null) {
+      return;
+    }
+    StreamRequest opening = request.opening(StreamRequest.class);
+    Position position = accept.answer().fullSync() ? null : opening.position();
+    boolean standby = isStandby.test(opening.replica().id());
+    long from = position == null ? -1 : position.offset();
+    Feed feed = new Feed(feeds, request.channel(), accept.acks(), standby, from);
+    request.channel().pipeline().addLast(feed);
+    request.accept(accept.answer());
+    feeds.add(feed);
+    request.channel().closeFuture().addListener(_ -> feeds.remove(feed));
+  }
+}

@@ -1,0 +1,258 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.cluster.CommitTracker;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.server.NativeBytes;
+import io.holdfast.node.server.Worker;
+import io.holdfast.node.snapshot.SnapshotStream;
+import io.holdfast.node.store.Locks;
+import io.holdfast.node.store.Store;
+import io.holdfast.protocol.link.Channels;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.WriteBufferWaterMark;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A master's stream to one replica.
+ *
+ * <p>A full sync sends the snapshot and the log side by side, so neither piles up. The one rule is
+ * that a key's saved value goes before any record that touches it. Since a writer saves the key
+ * before it logs, it is enough to note the log's tail, send all that is saved, and then send the
+ * log up to that tail.
+ */
+final class Feed extends FrameReader {
+  private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
+  private static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1 << 19, 1 << 20);
+
+  /** How long a replica that nobody waits for may hold writers up without taking a byte. */
+  private static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(1);
+
+  private enum Stage {
+    /** For a full sync: until the master's data would fit in the replica. */
+    WAITING,
+    SYNCING,
+    STREAMING
+  }
+
+  private final Feeds feeds;
+  private final Worker worker;
+  private final Engine engine;
+  private final ReplicationLog log;
+  private final Channel channel;
+  private final CommitTracker.Acks acks;
+  private final boolean standby;
+  private final MemoryCap cap = new MemoryCap();
+  private final ReplicationLog.Reader logSender = this::sendLog;
+
+  private Stage stage;
+  private @Nullable SnapshotStream snapshot;
+  private long sent;
+  private long sendUpTo;
+  private int piecesOwed;
+  private long writes;
+  private long writesAtLastTick;
+  private long progressAt = System.nanoTime();
+  private boolean warnedOfMemory;
+
+  /** {@code from} is where the replica resumes, or -1 for a full sync. */
+  Feed(Feeds feeds, Channel channel, CommitTracker.Acks acks, boolean standby, long from) {
+    this.feeds = feeds;
+    this.worker = feeds.worker();
+    this.engine = worker.engine();
+    this.log = feeds.log();
+    this.channel = channel;
+    this.acks = acks;
+    this.standby = standby;
+    this.stage = from < 0 ? Stage.WAITING : Stage.STREAMING;
+    this.sent = from;
+    this.sendUpTo = from;
+    channel.config().setWriteBufferWaterMark(WATER_MARK);
+  }
+
+  @Override
+  void received(Frame frame, long value) {
+    switch (frame) {
+      case ACK -> feeds.acknowledged(acks.acknowledge(value));
+      case ROOM -> cap.setRoom(value);
+      case LIMIT -> {
+        cap.setLimit(value);
+        feeds.applyMemoryCaps();
+      }
+      default -> throw new IllegalArgumentException("a replica sent " + frame);
+    }
+  }
+
+  @Override
+  void received(Frame frame, ByteBuf bytes) {
+    bytes.release();
+    throw new IllegalArgumentException("a replica sent " + frame);
+  }
+
+  /** Sends what the connection will take. Returns false if it needs locks that others hold. */
+  boolean pump(Executor executor) {
+    if (stage == Stage.WAITING) {
+      return !isReadyToSync() || executor.withLocks(Locks::wantAll, () -> beginSync(executor));
+    }
+    long before = writes;
+    while (channel.isWritable() && sendNext()) {
+      writes++;
+    }
+    if (writes != before) {
+      channel.flush();
+    }
+    return true;
+  }
+
+  /** Whether there is more that could be sent at once. */
+  boolean hasMore() {
+    return channel.isWritable()
+        && stage != Stage.WAITING
+        && (sent < log.tail() || (snapshot != null && snapshot.seal() > 0));
+  }
+
+  private boolean isReadyToSync() {
+    Store store = engine.store();
+    if (cap.isKnown() && !cap.admits(store.pool().used()) && !warnedOfMemory) {
+      warnedOfMemory = true;
+      LOG.warn(
+          "Replica {} has a maxmemory of {} bytes, less than this master holds: {}",
+          channel.remoteAddress(),
+          cap.bytes(),
+          store.policy().evictsAnyKey() ? "evicting to fit" : "it cannot sync until the data fits");
+    }
+    return cap.isKnown() && cap.admits(store.pool().used());
+  }
+
+  private void beginSync(Executor executor) {
+    ReplicationLog.Context context = log.context();
+    stage = Stage.SYNCING;
+    snapshot = new SnapshotStream(worker, executor);
+    sent = log.tail();
+    sendUpTo = sent;
+    feeds.protectLog();
+    send(Frame.CONTEXT_DB, context.db());
+    send(Frame.CONTEXT_TIME, context.now());
+    send(Frame.BEGIN, sent);
+  }
+
+  /** Writes one frame, or returns false if there is nothing to send. */
+  private boolean sendNext() {
+    SnapshotStream saved = snapshot;
+    if (piecesOwed == 0 && sent == sendUpTo) {
+      sendUpTo = log.tail();
+      piecesOwed = saved == null ? 0 : saved.seal();
+    }
+    if (saved != null && piecesOwed > 0) {
+      piecesOwed--;
+      sendPiece(saved.poll());
+    } else if (sent < sendUpTo) {
+      int length = log.read(sent, sendUpTo, logSender);
+      if (length < 0) {
+        close("it has fallen off the end of the log");
+        return false;
+      }
+      sent += length;
+    } else if (saved != null && saved.isDrained()) {
+      endSnapshot();
+      stage = Stage.STREAMING;
+      send(Frame.SYNCED, 0);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void sendPiece(@Nullable Buffer piece) {
+    if (piece != null) {
+      try (piece) {
+        write(header(Frame.SNAPSHOT, piece.size(), 0));
+        write(NativeBytes.drain(piece, channel.alloc()));
+      }
+    }
+  }
+
+  private void sendLog(long address, int length) {
+    ByteBuf out = header(Frame.LOG, length, length);
+    NativeBytes.append(address, length, out);
+    write(out);
+  }
+
+  /** Called every tick. */
+  void review(long now) {
+    if (stage == Stage.STREAMING) {
+      cap.review(engine.store().pool().used(), log.tail(), acks.offset());
+    }
+    long progress = writes - channel.bytesBeforeWritable();
+    if (progress != writesAtLastTick || !holdsWritersUp()) {
+      writesAtLastTick = progress;
+      progressAt = now;
+    } else if (now - progressAt > LONGEST_STALL) {
+      close("it has stopped reading while writers wait for it");
+    }
+  }
+
+  private boolean holdsWritersUp() {
+    boolean logBehind = log.isBehind() && log.tail() - needsLogFrom() > log.budget() / 2;
+    return !acks.waitedFor() && (logBehind || (snapshot != null && snapshot.isBehind()));
+  }
+
+  void sendClock() {
+    if (channel.isWritable()) {
+      send(Frame.CLOCK, engine.clock().millis());
+    }
+  }
+
+  /** Writers slow down for a replica that is on its way in, but not for a standby that trails. */
+  long needsLogFrom() {
+    return stage == Stage.WAITING || (standby && stage == Stage.STREAMING) ? Long.MAX_VALUE : sent;
+  }
+
+  /** A replica that has yet to start does not make a master refuse writes. */
+  long memoryCap() {
+    boolean binding = stage != Stage.WAITING || engine.store().policy().evictsAnyKey();
+    return binding ? cap.bytes() : Long.MAX_VALUE;
+  }
+
+  long acknowledged() {
+    return acks.offset();
+  }
+
+  void close() {
+    endSnapshot();
+    Channels.close(channel);
+  }
+
+  private void close(String why) {
+    LOG.warn("Closing the stream to {}: {}", channel.remoteAddress(), why);
+    close();
+  }
+
+  private void endSnapshot() {
+    if (snapshot != null) {
+      snapshot.close();
+      snapshot = null;
+      piecesOwed = 0;
+    }
+  }
+
+  private void send(Frame frame, long value) {
+    Channels.send(channel, header(frame, value, 0));
+  }
+
+  private ByteBuf header(Frame frame, long value, int room) {
+    ByteBuf out = channel.alloc().directBuffer(Frame.HEADER_BYTES + room);
+    frame.write(value, out);
+    return out;
+  }
+
+  private void write(ByteBuf bytes) {
+    NativeBytes.writeInSlices(bytes, channel);
+  }
+}

@@ -1,0 +1,101 @@
+package io.holdfast.node.replication;
+
+import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.NOSCRIPT;
+
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.NodeView;
+import io.holdfast.node.command.Call;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Reply;
+import io.holdfast.node.command.Session;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** ROLE and WAIT. */
+public final class ReplicationCommands {
+  private record AwaitingAcks(long offset, Session.Link link, Set<Session.Link> waiters)
+      implements Session.Wait {
+    @Override
+    public void end() {
+      waiters.remove(link);
+    }
+  }
+
+  private final Standing standing;
+  private final @Nullable Feeds feeds;
+
+  /** {@code agent} is null on a node that stands alone. */
+  public ReplicationCommands(Standing standing, @Nullable ClusterAgent agent) {
+    this.standing = standing;
+    this.feeds = agent == null ? null : agent.feeds();
+  }
+
+  public Family family() {
+    return new Family(
+        "server",
+        new Command("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST),
+        new Command("wait", 3, Keys.NONE, this::await));
+  }
+
+  private void role(Call call) {
+    Reply reply = call.reply();
+    Standing.Now now = standing.now();
+    if (now.isMaster()) {
+      reply.array(3);
+      reply.bulk("master");
+      reply.integer(now.offset());
+      reply.array(now.replicas().size());
+      for (NodeView.Replica replica : now.replicas()) {
+        reply.array(3);
+        reply.bulk(replica.node().address().host());
+        reply.bulkLong(replica.node().address().port());
+        reply.bulkLong(Math.max(0, replica.offset()));
+      }
+    } else {
+      reply.array(5);
+      reply.bulk("slave");
+      reply.bulk(now.masterHost());
+      reply.integer(now.masterPort());
+      reply.bulk(now.online() ? "connected" : now.syncing() ? "sync" : "connect");
+      reply.integer(now.offset());
+    }
+  }
+
+  /** A write's own reply has waited for the in-sync replicas. This can wait for standbys too. */
+  private void await(Call call) {
+    if (call.engine().gate().mode() == Gate.Mode.REPLICA) {
+      throw CommandException.error("WAIT cannot be used with replica instances.");
+    }
+    long wanted = call.args().integer(1);
+    if (!call.args().isInteger(2)) {
+      throw CommandException.error("timeout is not an integer or out of range");
+    }
+    long timeout = call.args().integer(2);
+    if (timeout < 0) {
+      throw CommandException.error("timeout is negative");
+    }
+    if (feeds == null) {
+      answerOrSleep(call, 0, wanted, () -> {}, timeout);
+      return;
+    }
+    AwaitingAcks wait =
+        call.waitingFor() instanceof AwaitingAcks earlier
+            ? earlier
+            : new AwaitingAcks(feeds.log().tail(), call.session().link, feeds.waiters());
+    wait.waiters().add(wait.link()); // Before counting, or an acknowledgement could slip between.
+    answerOrSleep(call, feeds.countAt(wait.offset()), wanted, wait, timeout);
+  }
+
+  private static void answerOrSleep(Call call, int count, long wanted, Session.Wait wait, long ms) {
+    if (count >= wanted || call.isNested() || call.timedOut()) {
+      wait.end();
+      call.reply().integer(count);
+    } else {
+      call.sleep(wait, ms);
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.server.Chore;
+import io.holdfast.node.server.Input;
+import io.holdfast.node.server.Worker;
+import io.holdfast.node.snapshot.Replayer;
+import io.holdfast.node.store.Locks;
+import io.holdfast.protocol.cluster.StreamAnswer;
+import io.holdfast.protocol.link.Channels;
+import io.holdfast.protocol.link.RawLink;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica's stream from its master, from the dial to the end: it applies what arrives, adds it to
+ * its own log, and then acknowledges it. All of it runs on one worker.
+ */
+final class Upstream extends FrameReader implements Chore {
+  private static final long NOT_BEGUN = -1;
+  private static final int READ_BYTES = 32 << 10;
+  private static final int LONGEST_READ = 256 << 10;
+
+  /** A change in free memory that the master need not hear of. */
+  private static final long ROOM_STEP = 256 << 10;
+
+  private final Worker worker;
+  private final Engine engine;
+  private final ReplicationLog log;
+  private final Control control;
+  private final Input records;
+  private final Input saved;
+  private final AtomicBoolean occupied = new AtomicBoolean();
+
+  private @Nullable Channel channel;
+  private @Nullable Replayer logReplayer;
+  private @Nullable Replayer snapshotReplayer;
+  private boolean syncing;
+  private boolean snapshotEnded;
+  private boolean hasNews;
+  private boolean stopped;
+  private int contextDb;
+  private long contextTime;
+  private long beginAt = NOT_BEGUN;
+
+  private long toldOffset = -1;
+  private long toldLimit;
+  private long toldRoom;
+
+  Upstream(Worker worker, ReplicationLog log, Control control) {
+    this.worker = worker;
+    this.engine = worker.engine();
+    this.log = log;
+    this.control = control;
+    this.records = new Input(worker);
+    this.saved = new Input(worker);
+  }
+
+  void opened(RawLink link) {
+    Channel opened = link.channel();
+    if (stopped) {
+      Channels.close(opened);
+      return;
+    }
+    StreamAnswer answer = link.answer(StreamAnswer.class);
+    channel = opened;
+    syncing = answer.fullSync();
+    logReplayer = syncing ? null : Replayer.ofLog(engine, log.context());
+    opened
+        .config()
+        .setRecvByteBufAllocator(
+            new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ));
+    opened.pipeline().addLast(this);
+    opened.closeFuture().addListener(_ -> worker.loop().execute(this::stop));
+    control.raise(new NodeEvent.Following(answer), () -> worker.loop().execute(this::start));
+  }
+
+  private void start() {
+    if (!stopped) {
+      worker.add(this);
+    }
+  }
+
+  /** After this nothing is applied or acknowledged, which is what fences the old master. */
+  void stop() {
+    if (stopped) {
+      return;
+    }
+    stopped = true;
+    worker.remove(this);
+    if (channel != null) {
+      Channels.close(channel);
+    }
+    records.close();
+    saved.close();
+    control.raise(new NodeEvent.Stopped(log.tail()));
+  }
+
+  /** Whether, since the last call, it has been at work on something it cannot acknowledge yet. */
+  boolean wasOccupied() {
+    return occupied.getAndSet(false);
+  }
+
+  @Override
+  void received(Frame frame, long value) {
+    hasNews = true;
+    switch (frame) {
+      case CLOCK -> engine.clock().follow(value);
+      case CONTEXT_DB -> contextDb = (int) value;
+      case CONTEXT_TIME -> contextTime = value;
+      case BEGIN -> beginAt = value;
+      case SYNCED -> snapshotEnded = true;
+      default -> throw new IllegalArgumentException("the master sent " + frame);
+    }
+  }
+
+  @Override
+  void received(Frame frame, ByteBuf bytes) {
+    hasNews = true;
+    if (stopped) {
+      bytes.release();
+    } else {
+      (frame == Frame.LOG ? records : saved).receive(bytes);
+    }
+  }
+
+  @Override
+  public Next run(Executor executor) {
+    Channel stream = channel;
+    if (stopped || stream == null) {
+      return Next.IDLE;
+    }
+    long before = log.tail();
+    boolean hadNews = hasNews;
+    boolean applied = !hasNews || executor.withLocks(Locks::wantAll, () -> apply(executor));
+    if (hadNews && records.size() > 0 && log.tail() == before) {
+      occupied.set(true); // A large record is on its way in, or a reader holds the locks.
+    }
+    if (applied != stream.config().isAutoRead()) {
+      stream.config().setAutoRead(applied);
+    }
+    report(stream);
+    return applied ? Next.IDLE : Next.SOON;
+  }
+
+  private void apply(Executor executor) {
+    hasNews = false;
+    if (beginAt != NOT_BEGUN) {
+      ReplicationLog.Context context = new ReplicationLog.Context(contextDb, contextTime);
+      snapshotReplayer = Replayer.ofSnapshot(executor);
+      logReplayer = Replayer.ofLog(engine, context);
+      log.restartAt(beginAt, context);
+      beginAt = NOT_BEGUN;
+    }
+    if (snapshotReplayer != null) {
+      saved.consumeTo(snapshotReplayer.apply(saved.start(), saved.end(), executor));
+      saved.endUse();
+    }
+    if (logReplayer != null) {
+      long end = logReplayer.apply(records.start(), records.end(), executor);
+      log.appendCopy(records.start(), end - records.start(), logReplayer.db(), logReplayer.now());
+      records.consumeTo(end);
+      records.endUse();
+    }
+    if (syncing && snapshotEnded) {
+      syncing = false;
+      snapshotReplayer = null;
+      control.raise(new NodeEvent.Synced(log.tail()));
+    }
+  }
+
+  private void report(Channel stream) {
+    PagePool pool = engine.store().pool();
+    long offset = syncing ? toldOffset : log.tail();
+    long limit = pool.limit();
+    long room = limit - pool.used();
+    boolean memoryChanged = limit != toldLimit || Math.abs(room - toldRoom) >= ROOM_STEP;
+    if (offset == toldOffset && !memoryChanged) {
+      return;
+    }
+    ByteBuf out = stream.alloc().directBuffer(3 * Frame.HEADER_BYTES);
+    if (limit != toldLimit) {
+      Frame.LIMIT.write(limit, out);
+    }
+    if (memoryChanged) {
+      Frame.ROOM.write(room, out);
+      toldLimit = limit;
+      toldRoom = room;
+    }
+    if (offset != toldOffset) {
+      Frame.ACK.write(offset, out);
+      toldOffset = offset;
+    }
+    Channels.send(stream, out);
+  }
+}

@@ -1,0 +1,113 @@
+package io.holdfast.node.snapshot;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Batch;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.ReplicatedState;
+import io.holdfast.node.command.Session;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.log.ReplicationLog.Context;
+import io.holdfast.node.resp.RequestParser;
+import io.holdfast.node.store.Databases;
+import java.util.Locale;
+
+/**
+ * Applies a log or a snapshot, through the same parser, prefetch and handlers that serve clients.
+ * Its caller holds every partition.
+ */
+public final class Replayer {
+  private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
+  private static final String ATOMIC = ReplicationLog.ATOMIC.toLowerCase(Locale.ROOT);
+
+  private final RequestParser parser;
+  private final Session session = new Session(0, Session.Link.NOBODY, 0);
+  private final boolean isSnapshot;
+  private int db;
+  private long now;
+
+  /** The size of the atomic record that comes next, while not all of it has arrived. */
+  private long awaited;
+
+  private Replayer(Engine engine, Context context, boolean isSnapshot) {
+    this.parser = RequestParser.forLog(engine.table());
+    this.isSnapshot = isSnapshot;
+    this.db = context.db();
+    this.now = context.now();
+    session.authenticated = true;
+  }
+
+  public static Replayer ofLog(Engine engine, Context context) {
+    return new Replayer(engine, context, false);
+  }
+
+  /** Empties the node, for the snapshot to fill. */
+  public static Replayer ofSnapshot(Executor executor) {
+    wipe(executor);
+    return new Replayer(executor.engine(), new Context(0, 0), true);
+  }
+
+  public static void wipe(Executor executor) {
+    executor.keyspace().databases().reset();
+    executor.engine().replicated().forEach(ReplicatedState::clear);
+    executor.engine().changedAll();
+  }
+
+  public int db() {
+    return db;
+  }
+
+  public long now() {
+    return now;
+  }
+
+  /**
+   * Applies the whole records between two addresses.
+   *
+   * @return the address after the last
+   */
+  public long apply(long start, long end, Executor executor) {
+    if (end - start < awaited) {
+      return start;
+    }
+    awaited = 0;
+    Batch batch = executor.batch();
+    long at = start;
+    while (at < end) {
+      parser.parse(at, end, true, batch);
+      if (batch.size() == 0) {
+        break;
+      }
+      batch.prefetch(executor.engine().store(), Math.max(0, db));
+      for (int i = 0; i < batch.size(); i++) {
+        Args args = batch.args(i);
+        Command command = batch.command(i);
+        if (command != null) {
+          run(command, args, executor);
+        } else if (args.is(0, AT)) {
+          db = (int) args.integer(1);
+          now = args.integer(2);
+        } else if (!args.is(0, ATOMIC)) {
+          throw new IllegalStateException("cannot replay the command " + args.text(0, 32));
+        } else if (batch.end(i) + args.integer(1) > end) {
+          awaited = batch.end(i) + args.integer(1) - at;
+          return at;
+        }
+        at = batch.end(i);
+      }
+      executor.keyspace().reclaimer().makeRoom(0);
+    }
+    return at;
+  }
+
+  private void run(Command command, Args args, Executor executor) {
+    session.db = isSnapshot ? executor.keyspace().databases().successorOf(db) : db;
+    if (session.db == Databases.FLUSHED && !command.keys().any()) {
+      session.db = 0;
+    }
+    if (session.db != Databases.FLUSHED) {
+      executor.replay(session, command, args, now);
+    }
+  }
+}

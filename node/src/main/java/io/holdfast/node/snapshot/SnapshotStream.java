@@ -1,0 +1,142 @@
+package io.holdfast.node.snapshot;
+
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.Reply;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.server.Worker;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Snapshot;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot as a queue of commands, for a replica or a file to take at its own pace.
+ *
+ * <p>The walk rests while a little is queued. Writers add what they are about to change, and are
+ * paused between commands while a lot is queued: so the queue is bounded, and the snapshot ends.
+ */
+public final class SnapshotStream implements AutoCloseable {
+  private static final long PIECE_BYTES = 128 << 10;
+  private static final long WALK_RESTS_AT = 1 << 20;
+  private static final long WRITERS_PAUSE_AT = 4 << 20;
+
+  private final Engine engine;
+  private final Worker worker;
+  private final Walk walk;
+  private final Reply open = new Reply(new Buffer());
+  private final ValueEncoder encoder = new ValueEncoder(open);
+  private final Deque<Buffer> pieces = new ArrayDeque<>();
+  private volatile long queuedBytes;
+  private int db = -1;
+  private boolean behind;
+  private boolean ended;
+  private boolean closed;
+
+  /** Begins a snapshot of this moment, at which the caller holds every partition. */
+  public SnapshotStream(Worker worker, Executor executor) {
+    this.engine = executor.engine();
+    this.worker = worker;
+    engine.replicated().forEach(state -> state.writeTo(open));
+    this.walk = new Walk(worker, executor.keyspace(), new Filler());
+    walk.start();
+  }
+
+  /** Returns how many pieces hold everything saved so far. */
+  public synchronized int seal() {
+    if (!open.buffer().isEmpty()) {
+      queuedBytes += open.buffer().size();
+      pieces.add(open.buffer().detach());
+      notifyAll();
+    }
+    return pieces.size();
+  }
+
+  /** Returns the next piece, which the caller closes, or null if none is ready. */
+  public synchronized @Nullable Buffer poll() {
+    Buffer piece = pieces.poll();
+    if (piece != null) {
+      boolean wasResting = queuedBytes >= WALK_RESTS_AT;
+      queuedBytes -= piece.size();
+      setBehind(queuedBytes > WRITERS_PAUSE_AT);
+      if (wasResting && queuedBytes < WALK_RESTS_AT) {
+        worker.wake();
+      }
+    }
+    return piece;
+  }
+
+  /** Waits for the next piece. Returns null at the end. */
+  synchronized @Nullable Buffer take() throws InterruptedException {
+    while (pieces.isEmpty() && !ended) {
+      wait();
+    }
+    return poll();
+  }
+
+  /** Whether every piece has been taken. */
+  public synchronized boolean isDrained() {
+    return ended && pieces.isEmpty();
+  }
+
+  /** Whether writers are paused for this snapshot. */
+  public synchronized boolean isBehind() {
+    return behind;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (!ended) {
+      walk.cancel();
+    }
+    pieces.forEach(Buffer::close);
+    pieces.clear();
+    open.buffer().close();
+    setBehind(false);
+  }
+
+  private void setBehind(boolean isBehind) {
+    if (isBehind != behind) {
+      behind = isBehind;
+      engine.snapshotIsBehind(isBehind);
+    }
+  }
+
+  private final class Filler implements Walk.Target {
+    @Override
+    public long save(int entryDb, Entry entry, long cursor) {
+      synchronized (SnapshotStream.this) {
+        if (closed) {
+          return Snapshot.DONE;
+        }
+        if (entryDb != db) {
+          db = entryDb;
+          ReplicationLog.writeContext(open, db, 0);
+        }
+        long next = encoder.encode(entry, cursor);
+        if (open.buffer().size() >= PIECE_BYTES) {
+          seal();
+          setBehind(queuedBytes > WRITERS_PAUSE_AT);
+        }
+        return next;
+      }
+    }
+
+    @Override
+    public boolean hasEnough() {
+      return queuedBytes >= WALK_RESTS_AT;
+    }
+
+    @Override
+    public void end() {
+      synchronized (SnapshotStream.this) {
+        seal();
+        ended = true;
+        SnapshotStream.this.notifyAll();
+      }
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The store as a stream of commands: writing one under load, replaying one, keeping one on disk,
+ * and comparing digests.
+ */
+@NullMarked
+package io.holdfast.node.snapshot;
+
+import org.jspecify.annotations.NullMarked;
