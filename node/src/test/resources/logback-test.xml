@@ -5,6 +5,7 @@
       <pattern>%d{HH:mm:ss.SSS} %-5level %thread %logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
+  <logger name="org.apache.ratis" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

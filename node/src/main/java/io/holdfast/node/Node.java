@@ -79,6 +79,9 @@ public final class Node implements Closeable {
     engine.table().add(new ReplicationCommands(standing, agent).family());
     engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
     engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
+    engine.info().add("Server", out -> out.put("run_id", runId));
+    engine.info().add("Persistence", persistence::describe);
+    engine.info().add("Replication", standing::describe);
   }
 
   /**

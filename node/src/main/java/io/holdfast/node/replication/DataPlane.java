@@ -151,7 +151,7 @@ final class DataPlane {
     Feed feed = new Feed(feeds, request.channel(), accept.acks(), standby, from);
     request.channel().pipeline().addLast(feed);
     request.accept(accept.answer());
-    feeds.add(feed);
+    feeds.add(feed, position == null);
     request.channel().closeFuture().addListener(_ -> feeds.remove(feed));
   }
 }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /**
@@ -28,6 +29,8 @@ final class Feeds implements Chore {
   private final ReplicationLog log;
   private final Set<Session.Link> waiters = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean woken = new AtomicBoolean();
+  private final AtomicLong fullSyncs = new AtomicLong();
+  private final AtomicLong resumptions = new AtomicLong();
   private volatile Feed[] all = {};
   private long ticks;
 
@@ -50,7 +53,17 @@ final class Feeds implements Chore {
     return log;
   }
 
-  void add(Feed feed) {
+  /** How many streams have begun with a full sync. */
+  long fullSyncs() {
+    return fullSyncs.get();
+  }
+
+  long resumptions() {
+    return resumptions.get();
+  }
+
+  void add(Feed feed, boolean fullSync) {
+    (fullSync ? fullSyncs : resumptions).incrementAndGet();
     all = Stream.concat(Arrays.stream(all), Stream.of(feed)).toArray(Feed[]::new);
     protectLog();
     feed.sendClock();

@@ -4,6 +4,7 @@ import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.InfoSections;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Shard;
@@ -48,6 +49,39 @@ public final class Standing {
   /** What a snapshot begun now would hold, or null if the node has no whole data. */
   public @Nullable SnapshotLabel saveLabel() {
     return agent == null ? SnapshotLabel.STANDALONE : agent.view().saveLabel();
+  }
+
+  /** INFO's Replication section, in the words that clients look for. */
+  public void describe(InfoSections.Fields out) {
+    Now now = now();
+    out.put("role", now.isMaster() ? "master" : "slave");
+    if (!now.isMaster()) {
+      out.put("master_host", now.masterHost());
+      out.put("master_port", now.masterPort());
+      out.put("master_link_status", now.online() ? "up" : "down");
+      out.put("master_sync_in_progress", now.syncing() ? 1 : 0);
+      out.put("slave_repl_offset", now.offset());
+      out.put("slave_read_only", 1);
+    }
+    out.put("connected_slaves", now.replicas().size());
+    for (int i = 0; i < now.replicas().size(); i++) {
+      NodeView.Replica replica = now.replicas().get(i);
+      Address address = replica.node().address();
+      String state = replica.online() ? "online" : replica.offset() < 0 ? "sync" : "catchup";
+      out.put(
+          "slave" + i,
+          "ip=%s,port=%d,state=%s,offset=%d"
+              .formatted(address.host(), address.port(), state, Math.max(0, replica.offset())));
+    }
+    out.put("master_replid", now.shard().map(s -> s.master().id()).orElse(identity.member().id()));
+    out.put("master_repl_offset", now.offset());
+    out.put("node_id", identity.member().id());
+    now.shard().ifPresent(shard -> out.put("shard", shard.name()));
+    now.shard().ifPresent(shard -> out.put("epoch", shard.epoch()));
+    if (agent != null) {
+      out.put("sync_full", agent.feeds().fullSyncs());
+      out.put("sync_partial_ok", agent.feeds().resumptions());
+    }
   }
 
   Now now() {

@@ -4,6 +4,7 @@ import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.InfoSections;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.PagePool;
@@ -167,11 +168,11 @@ public final class Persistence {
   }
 
   private void write(Optional<Begun> begun) {
-    lastSaveFailed = true;
     Begun save = begun.orElseThrow(() -> new IllegalStateException("this node has no whole data"));
     try (SnapshotStream commands = save.commands()) {
       SnapshotFile.write(path, save.header(), commands);
     } catch (IOException e) {
+      lastSaveFailed = true;
       LOG.error("Cannot write {}: {}", path, e.toString());
       throw new UncheckedIOException("cannot write " + path + ": " + e, e);
     } catch (InterruptedException e) {
@@ -181,20 +182,19 @@ public final class Persistence {
     lastSaveMillis = save.header().savedAt();
   }
 
-  boolean isSaving() {
-    return !current().isDone();
+  /** INFO's Persistence section, under Redis's names. */
+  public void describe(InfoSections.Fields out) {
+    boolean isSaving = !current().isDone();
+    out.put("loading", loading ? 1 : 0);
+    out.put("rdb_bgsave_in_progress", isSaving ? 1 : 0);
+    out.put("rdb_last_save_time", lastSaveSeconds());
+    out.put("rdb_last_bgsave_status", lastSaveFailed ? "err" : "ok");
+    out.put("aof_enabled", 0);
+    out.put("loaded_outdated_snapshot", loadedOutdated ? 1 : 0);
   }
 
   boolean isLoading() {
     return loading;
-  }
-
-  boolean loadedOutdated() {
-    return loadedOutdated;
-  }
-
-  boolean lastSaveFailed() {
-    return lastSaveFailed && !isSaving();
   }
 
   long lastSaveSeconds() {

@@ -1,0 +1,122 @@
+package io.holdfast.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.resp.Resp;
+import io.holdfast.sentinel.Sentinel;
+import io.holdfast.sentinel.SentinelConfig;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
+import org.awaitility.core.ConditionFactory;
+
+/** One sentinel and the nodes of one shard, all in this JVM. The first node added is master. */
+public final class TestShard implements AutoCloseable {
+  private static final String HOST = "127.0.0.1";
+
+  private final Path dir;
+  private final Address sentinelAddress;
+  private final Sentinel sentinel;
+  private final List<Node> nodes = new ArrayList<>();
+  private final List<ServerConnection> connections = new ArrayList<>();
+
+  public TestShard(Path dir) throws IOException {
+    this.dir = dir;
+    int raftPort;
+    try (ServerSocket one = freePort();
+        ServerSocket two = freePort()) {
+      sentinelAddress = new Address(HOST, one.getLocalPort());
+      raftPort = two.getLocalPort();
+    }
+    sentinel =
+        Sentinel.start(
+            new SentinelConfig(
+                sentinelAddress.port(),
+                raftPort,
+                dir.resolve("sentinel"),
+                List.of(sentinelAddress),
+                HOST,
+                null,
+                Duration.ofSeconds(3),
+                Credentials.NONE));
+  }
+
+  /** Starts a node, and returns once it is master or in sync. */
+  public Node add(String name) throws IOException {
+    return add(name, UnaryOperator.identity());
+  }
+
+  public Node add(String name, UnaryOperator<NodeConfig.Builder> settings) throws IOException {
+    Node node = start(name, settings);
+    until(() -> node.engine().gate().admits(System.nanoTime()));
+    return node;
+  }
+
+  /** Starts a node in the directory of that name, which an earlier one may have used. */
+  public Node start(String name, UnaryOperator<NodeConfig.Builder> settings) throws IOException {
+    NodeConfig.Builder config =
+        NodeConfig.in(dir.resolve(name)).threads(2).join(List.of(sentinelAddress), "main", false);
+    nodes.add(Node.start(settings.apply(config).build()));
+    return nodes.getLast();
+  }
+
+  /** Opens a connection that is closed with the shard. */
+  public ServerConnection connect(Node node) {
+    return connect(node.port());
+  }
+
+  public ServerConnection connectToSentinel() {
+    return connect(sentinelAddress.port());
+  }
+
+  /** Checks that the nodes hold the same data at one offset, and returns how many keys. */
+  public long assertSameData(Node master, Node... replicas) {
+    long mark = connect(master).call("HF.VERIFY").asLong();
+    List<Resp> expected = digest(master, mark);
+    for (Node replica : replicas) {
+      assertThat(digest(replica, mark)).as("keys and digest").isEqualTo(expected);
+    }
+    return expected.getFirst().asLong();
+  }
+
+  public static void until(Callable<Boolean> condition) {
+    patiently().until(condition);
+  }
+
+  private List<Resp> digest(Node node, long mark) {
+    ServerConnection connection = connect(node);
+    return patiently().until(() -> connection.call("HF.DIGEST", mark), r -> !r.isNil()).asList();
+  }
+
+  private static ConditionFactory patiently() {
+    return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(10));
+  }
+
+  private synchronized ServerConnection connect(int port) {
+    connections.add(ServerConnection.open(HOST, port, Duration.ofSeconds(30), null));
+    return connections.getLast();
+  }
+
+  private static ServerSocket freePort() throws IOException {
+    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+  }
+
+  @Override
+  public void close() throws IOException {
+    connections.forEach(ServerConnection::close);
+    for (Node node : nodes.reversed()) {
+      node.close();
+    }
+    sentinel.close();
+  }
+}
