@@ -145,7 +145,8 @@ public final class ServerConnection implements AutoCloseable {
         pushes.isEmpty() ? next(System.nanoTime() + wait.toNanos()) : pushes.remove());
   }
 
-  private @Nullable Resp next(long deadline) {
+  /** Returns the next value, or null at the deadline. */
+  @Nullable Resp next(long deadline) {
     try {
       Resp value;
       while ((value = parser.parse(in)) == null) {
@@ -164,7 +165,12 @@ public final class ServerConnection implements AutoCloseable {
     }
   }
 
-  private void flush() {
+  /** Returns the buffer that {@link #flush} sends. */
+  ByteBuf output() {
+    return out;
+  }
+
+  void flush() {
     try {
       out.readBytes(socket.getOutputStream(), out.readableBytes());
     } catch (IOException e) {

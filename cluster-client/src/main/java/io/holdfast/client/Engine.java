@@ -1,0 +1,106 @@
+package io.holdfast.client;
+
+import io.holdfast.protocol.resp.Resp;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What all the views of one client share, and the callers' way in to the I/O thread. */
+final class Engine {
+  /** How much memory the asynchronous calls waiting on one node may hold. */
+  private static final long MAX_PENDING_BYTES = 32 << 20;
+
+  private static final int CALL_OVERHEAD_BYTES = 320;
+
+  final Threads threads = new Threads();
+  final Events events = new Events();
+  final Router router;
+  final Subscriptions subscriptions;
+
+  /** The keys that some thread of this process is loading or waiting for. */
+  final ConcurrentMap<String, CountDownLatch> loads = new ConcurrentHashMap<>();
+
+  private final Discovery discovery;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private Engine(Settings settings) {
+    Signals signals = new Signals();
+    router = new Router(settings, threads, signals::requestRefresh);
+    subscriptions = new Subscriptions(router, threads);
+    discovery = new Discovery(settings, router, threads::onIoThread, signals, events);
+  }
+
+  static Engine start(Settings settings) {
+    Engine engine = new Engine(settings);
+    try {
+      engine.discovery.start();
+      return engine;
+    } catch (RuntimeException e) {
+      engine.close();
+      throw e;
+    }
+  }
+
+  <T extends @Nullable Object> Call<T> newCall(
+      Command command, Function<Resp, T> reader, long timeoutNanos, boolean replicaReads) {
+    checkOpen();
+    Call<T> call = new Call<>(command, reader, System.nanoTime(), timeoutNanos);
+    call.prefersReplica = replicaReads && !command.isWrite() && command.waitNanos() == 0;
+    return call;
+  }
+
+  /** Runs a call and waits for it. Such calls need no limit: there is at most one a thread. */
+  <T extends @Nullable Object> T runBlocking(Call<T> call) {
+    threads.checkMayBlock();
+    boolean plain = !call.prefersReplica && call.command.stride() == 0 && call.pin == null;
+    if (!plain || !router.routes().master(call.command).direct.carry(call)) {
+      start(call, false);
+    }
+    return call.await();
+  }
+
+  /** Starts a call, in parts if its keys are spread. A limited one fails if its node is full. */
+  void start(Call<?> call, boolean limited) {
+    Routes routes = router.routes();
+    if (call.command.stride() > 0 && routes.topology().kind() != Topology.Kind.SINGLE) {
+      List<Call<Resp>> parts = Split.of(call, routes);
+      parts.forEach(part -> submit(part, routes, limited));
+    } else {
+      submit(call, routes, limited);
+    }
+  }
+
+  private void submit(Call<?> call, Routes routes, boolean limited) {
+    Endpoint endpoint = routes.master(call.command);
+    if (limited) {
+      if (endpoint.pending.get() >= MAX_PENDING_BYTES) {
+        call.abandon((MAX_PENDING_BYTES >> 20) + " MB of calls are waiting for " + endpoint);
+        return;
+      }
+      call.weight = CALL_OVERHEAD_BYTES + call.command.byteCount();
+    }
+    router.submit(call, endpoint);
+  }
+
+  void checkOpen() {
+    if (closed.get()) {
+      throw new IllegalStateException("the client is closed");
+    }
+  }
+
+  void close() {
+    if (closed.compareAndSet(false, true)) {
+      discovery.close();
+      events.close();
+      threads.close(
+          () -> {
+            subscriptions.close();
+            router.close();
+          });
+    }
+  }
+}

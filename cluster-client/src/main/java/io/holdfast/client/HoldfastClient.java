@@ -1,0 +1,215 @@
+package io.holdfast.client;
+
+import io.holdfast.protocol.resp.Resp;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client of a Holdfast cluster, or of Valkey or Redis in any of their forms. It is thread-safe:
+ * make one and share it.
+ *
+ * <pre>{@code
+ * try (var client = HoldfastClient.connect("holdfast://localhost:26379")) {
+ *   client.set("greeting", "hello", Duration.ofMinutes(5));
+ * }
+ * }</pre>
+ *
+ * <p>A call waits through a failover and ends by its timeout. It fails with {@link ServerException}
+ * if the server answers with an error, {@link UnavailableException} if it certainly changed
+ * nothing, and {@link OutcomeUnknownException} if it may have. No write is applied twice.
+ *
+ * <p>The {@code with} methods return cheap views that share this client's connections.
+ *
+ * @param <V> the type of the values
+ */
+public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
+  private final Engine engine;
+  private final Codec<V> codec;
+  private final long timeoutNanos;
+  private final boolean replicaReads;
+  private final AsyncCommands<V> async = new Async();
+
+  HoldfastClient(Engine engine, Codec<V> codec, long timeoutNanos, boolean replicaReads) {
+    this.engine = engine;
+    this.codec = codec;
+    this.timeoutNanos = timeoutNanos;
+    this.replicaReads = replicaReads;
+  }
+
+  /** Connects with the default settings; see {@link #builder} and {@link ClientBuilder#connect}. */
+  public static HoldfastClient<String> connect(String uri) {
+    return builder(uri).connect();
+  }
+
+  /**
+   * Starts from a URI that names some sentinels or any node: {@code
+   * holdfast://[[user]:password@]host:port[,host:port...][/database][?master=name]}. The scheme may
+   * be left out or be {@code valkey} or {@code redis}; an {@code s} after it turns on TLS.
+   */
+  public static ClientBuilder builder(String uri) {
+    return new ClientBuilder(uri);
+  }
+
+  /** Returns a view whose values have another type. */
+  public <W> HoldfastClient<W> withCodec(Codec<W> other) {
+    return new HoldfastClient<>(engine, other, timeoutNanos, replicaReads);
+  }
+
+  /** Returns a view whose calls have another timeout. */
+  public HoldfastClient<V> withTimeout(Duration timeout) {
+    return new HoldfastClient<>(
+        engine, codec, ClientBuilder.checked(timeout).toNanos(), replicaReads);
+  }
+
+  /**
+   * Returns a view whose reads go to a replica when one is ready. Holdfast's replicas miss no
+   * acknowledged write but may show one still in flight; Valkey's may lag.
+   */
+  public HoldfastClient<V> withReplicaReads() {
+    return new HoldfastClient<>(engine, codec, timeoutNanos, true);
+  }
+
+  /**
+   * Returns the same commands, as futures. Calls made close together are sent together. Futures
+   * complete on the client's one I/O thread, so their callbacks must not block.
+   */
+  public AsyncCommands<V> async() {
+    return async;
+  }
+
+  @Override
+  public Codec<V> codec() {
+    return codec;
+  }
+
+  @Override
+  public <T extends @Nullable Object> T run(Command command, Function<Resp, T> reader) {
+    // Read here, so that a slow codec takes its caller's time and not the I/O thread's.
+    return reader.apply(engine.runBlocking(newCall(command, reply -> reply)));
+  }
+
+  /** Starts a pipeline. */
+  public Pipeline<V> pipeline() {
+    return new Pipeline<>(this);
+  }
+
+  /** Starts a transaction that runs only if none of the {@code watched} keys changes from now. */
+  public Transaction<V> transaction(String... watched) {
+    return new Transaction<>(this, List.of(watched));
+  }
+
+  /**
+   * Returns a key's value, loading and caching it if it is missing. Of all the callers in all
+   * processes that miss together, one runs its loader and the others wait for the result, for the
+   * timeout at most. If that loader throws or its process dies, another takes over. To invalidate,
+   * change the source and then {@link #del} the key: a value that was being loaded is returned to
+   * its own caller but not cached. It needs Holdfast servers.
+   *
+   * @param loader runs on the calling thread, is given the key, and must not return null
+   */
+  public V getOrLoad(String key, Duration ttl, Function<String, V> loader) {
+    if (ttl.isNegative() || ttl.isZero()) {
+      throw new IllegalArgumentException("the time to live must be over 0 s");
+    }
+    long deadline = System.nanoTime() + timeoutNanos;
+    V cached = get(key);
+    return cached != null ? cached : new CacheAside<>(this, key, ttl, loader, deadline).obtain();
+  }
+
+  /** Returns the keys of every shard that match a glob pattern. A key may come more than once. */
+  public Iterable<String> scan(String pattern) {
+    return () -> new Scan<>(this, "SCAN", null, pattern, 1, (items, at) -> items.get(at).asText());
+  }
+
+  /** Returns a hash's fields that match a glob pattern. A field may come more than once. */
+  public Iterable<Map.Entry<String, V>> hscan(String key, String pattern) {
+    return () ->
+        new Scan<>(
+            this,
+            "HSCAN",
+            key,
+            pattern,
+            2,
+            (items, at) -> Map.entry(items.get(at).asText(), decode(items.get(at + 1))));
+  }
+
+  /** Returns a set's members that match a glob pattern. A member may come more than once. */
+  public Iterable<V> sscan(String key, String pattern) {
+    return () -> new Scan<>(this, "SSCAN", key, pattern, 1, (items, at) -> decode(items.get(at)));
+  }
+
+  /** Returns a sorted set's members that match a glob pattern. One may come more than once. */
+  public Iterable<Scored<V>> zscan(String key, String pattern) {
+    return () ->
+        new Scan<>(
+            this, "ZSCAN", key, pattern, 2, (items, at) -> Replies.scoredAt(codec, items, at));
+  }
+
+  /**
+   * Listens to a channel, and returns once the server has confirmed it. Listeners run in order on
+   * one thread, and may block. Messages published while the client reconnects are not delivered.
+   */
+  public Subscription subscribe(String channel, Consumer<? super V> listener) {
+    return listen(new Subscriptions.Topic(channel, false), (name, value) -> listener.accept(value));
+  }
+
+  /** Like {@link #subscribe}, for a glob pattern. The listener is also given the channel. */
+  public Subscription psubscribe(String pattern, BiConsumer<String, ? super V> listener) {
+    return listen(new Subscriptions.Topic(pattern, true), listener);
+  }
+
+  /**
+   * Listens to the sentinels' events of one type, or with {@code Event.class} to all. Listeners run
+   * in order on one thread, and may block. With Holdfast none is missed across reconnects.
+   */
+  public <E extends Event> Subscription onEvent(Class<E> type, Consumer<? super E> listener) {
+    return engine.events.listen(type, listener);
+  }
+
+  /** Closes this client and every view of it. Calls that have not ended fail. */
+  @Override
+  public void close() {
+    engine.close();
+  }
+
+  private Subscription listen(Subscriptions.Topic topic, BiConsumer<String, ? super V> listener) {
+    engine.threads.checkMayBlock();
+    return engine.subscriptions.add(
+        topic,
+        message -> listener.accept(message.channel(), decode(message.payload())),
+        newCall(topic.command("SUBSCRIBE"), reply -> reply));
+  }
+
+  private V decode(Resp value) {
+    return codec.decode(value.asBytes());
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  <T extends @Nullable Object> Call<T> newCall(Command command, Function<Resp, T> reader) {
+    return engine.newCall(command, reader, timeoutNanos, replicaReads);
+  }
+
+  private final class Async implements AsyncCommands<V> {
+    @Override
+    public Codec<V> codec() {
+      return codec;
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> run(
+        Command command, Function<Resp, T> reader) {
+      Call<T> call = newCall(command, reader);
+      engine.start(call, true);
+      return call;
+    }
+  }
+}

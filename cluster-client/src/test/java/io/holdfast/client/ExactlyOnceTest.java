@@ -1,0 +1,144 @@
+package io.holdfast.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.protocol.resp.Resp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class ExactlyOnceTest extends Fixture {
+  private final FakeNode.Data data = new FakeNode.Data();
+  private final FakeNode node = open(new FakeNode(data));
+
+  @Test
+  void aLostReplyIsFetchedAgainAndALostRequestIsRun() {
+    HoldfastClient<String> client = connect(node);
+    node.repliesToLose.set(2);
+    assertThat(client.incr("n")).isEqualTo(1);
+    node.requestsToLose.set(2);
+    assertThat(client.incr("n")).isEqualTo(2);
+    assertThat(node.count("INCR")).isEqualTo(2);
+    assertThat(node.count("HF.AGAIN")).isEqualTo(4);
+  }
+
+  @Test
+  void soIsOneLostOnTheDirectLine() {
+    HoldfastClient<String> client = connect(node);
+    openDirectLine(client, node);
+    node.repliesToLose.set(1);
+    assertThat(client.incr("n")).isEqualTo(1);
+    assertThat(client.get("n")).isEqualTo("1");
+  }
+
+  @Test
+  void countsEveryCallThroughTwentyFailovers() throws Exception {
+    FakeSentinel sentinel = open(new FakeSentinel());
+    sentinel.appoint(node);
+    HoldfastClient<String> client = connect(sentinel);
+    AtomicBoolean stop = new AtomicBoolean();
+    var callers =
+        inThreads(
+            64,
+            thread -> {
+              List<Long> seen = new ArrayList<>();
+              while (!stop.get()) {
+                seen.add(client.incr("n"));
+              }
+              return seen;
+            });
+    FakeNode master = node;
+    for (int kill = 0; kill < 20; kill++) {
+      FakeNode dying = master;
+      until(() -> dying.count("INCR") > 100);
+      dying.close();
+      master = open(new FakeNode(data));
+      sentinel.appoint(master);
+    }
+    stop.set(true);
+    List<Long> seen = results(callers).stream().flatMap(List::stream).sorted().toList();
+    assertThat(seen).isEqualTo(LongStream.rangeClosed(1, seen.size()).boxed().toList());
+    assertThat(client.get("n")).isEqualTo(Integer.toString(seen.size()));
+    assertThat(data.replies).hasSizeLessThanOrEqualTo(64);
+  }
+
+  @Test
+  void asyncWritesKeepTheirOrderThroughBrokenConnections() {
+    HoldfastClient<String> client = connect(node);
+    List<CompletableFuture<Long>> calls = new ArrayList<>();
+    node.repliesToLose.set(3);
+    for (int i = 0; i < 3000; i++) {
+      calls.add(client.async().incr("n"));
+    }
+    assertThat(calls.stream().map(CompletableFuture::join).toList())
+        .isEqualTo(LongStream.rangeClosed(1, 3000).boxed().toList());
+  }
+
+  @Test
+  void aForgottenRecordMakesTheOutcomeUnknown() {
+    data.forgetful = true;
+    HoldfastClient<String> client = connect(node);
+    node.requestsToLose.set(1);
+    assertThatThrownBy(() -> client.incr("n")).isInstanceOf(OutcomeUnknownException.class);
+    assertThat(client.incr("n")).isEqualTo(1);
+  }
+
+  @Test
+  void anotherServerGetsAWriteOnlyOnceButAReadAgain() {
+    FakeServer valkey = open(new FakeServer("standalone"));
+    FakeServer.Handler hangsUpOnce =
+        (session, words) -> {
+          if (valkey.count(words.get(0).asText()) == 1) {
+            session.close();
+          }
+          return Resp.bulk("7");
+        };
+    valkey.on("INCR", hangsUpOnce);
+    valkey.on("GET", hangsUpOnce);
+    HoldfastClient<String> client = connect(valkey);
+    assertThatThrownBy(() -> client.incr("n")).isInstanceOf(OutcomeUnknownException.class);
+    assertThat(client.get("n")).isEqualTo("7");
+    assertThat(valkey.count("INCR")).isEqualTo(1);
+  }
+
+  @Test
+  void aResendIsWithheldFromASuccessorThatCannotDeduplicate() {
+    HoldfastClient<String> client = connect(node);
+    client.async().get("n").join();
+    node.on("HF.HELLO", (session, words) -> new Resp.Err("ERR unknown command"));
+    node.repliesToLose.set(1);
+    assertThatThrownBy(() -> client.async().incr("n").join())
+        .hasCauseInstanceOf(OutcomeUnknownException.class);
+    assertThat(client.get("n")).isEqualTo("1");
+  }
+
+  @Test
+  void aTransactionIsAppliedOnce() {
+    HoldfastClient<String> client = connect(node);
+    for (String[] watched : new String[][] {{}, {"n"}}) {
+      client.del("n");
+      Transaction<String> transaction = client.transaction(watched);
+      var unused = transaction.incr("n");
+      CompletableFuture<Long> second = transaction.incr("n");
+      node.repliesToLose.set(1);
+      assertThat(transaction.execute()).isTrue();
+      assertThat(second).isCompletedWithValue(2L);
+      assertThat(client.get("n")).isEqualTo("2");
+    }
+  }
+
+  @Test
+  void aTransactionThatLostItsWatchDoesNotRun() {
+    HoldfastClient<String> client = connect(node);
+    Transaction<String> transaction = client.transaction("n");
+    CompletableFuture<Long> result = transaction.incr("n");
+    node.requestsToLose.set(1);
+    assertThat(transaction.execute()).isFalse();
+    assertThat(result).isCancelled();
+    assertThat(client.get("n")).isNull();
+  }
+}
