@@ -16,6 +16,10 @@ import io.holdfast.node.command.sort.SortCommands;
 import io.holdfast.node.command.strings.CounterCommands;
 import io.holdfast.node.command.strings.StringCommands;
 import io.holdfast.node.command.strings.SubstringCommands;
+import io.holdfast.node.command.zsets.MemberCommands;
+import io.holdfast.node.command.zsets.RangeCommands;
+import io.holdfast.node.command.zsets.SortedSetOperations;
+import io.holdfast.node.command.zsets.SortedSetPops;
 
 /** Fills the command table. A new family of commands is one line here. */
 final class Commands {
@@ -25,6 +29,10 @@ final class Commands {
     CommandTable table = engine.table();
     table.add(ListCommands.FAMILY);
     table.add(ListPops.FAMILY);
+    table.add(MemberCommands.FAMILY);
+    table.add(RangeCommands.FAMILY);
+    table.add(SortedSetPops.FAMILY);
+    table.add(SortedSetOperations.FAMILY);
     table.add(new ConnectionCommands(config.credentials()).family());
     table.add(KeyCommands.FAMILY);
     table.add(ExpiryCommands.FAMILY);

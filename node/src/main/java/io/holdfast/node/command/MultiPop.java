@@ -1,5 +1,8 @@
 package io.holdfast.node.command;
 
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Type;
+
 /**
  * The arguments of LMPOP, ZMPOP and their blocking forms: {@code numkeys key... end [COUNT n]}.
  *
@@ -24,5 +27,17 @@ public record MultiPop(int firstKey, int lastKey, boolean fromStart, long count)
       count = Ranges.atLeast(args, i + 1, 1, "count should be greater than 0");
     }
     return new MultiPop(position + 1, where - 1, args.is(where, start), Math.max(1, count));
+  }
+
+  /** The position of the first key that exists, or {@link Blocking#NOTHING}. */
+  public int firstHolding(Call call, Type type) {
+    for (int i = firstKey; i <= lastKey; i++) {
+      try (Entry entry = call.peek(i)) {
+        if (entry.holds(type)) {
+          return i;
+        }
+      }
+    }
+    return Blocking.NOTHING;
   }
 }

@@ -74,6 +74,13 @@ public final class ScanOptions {
     return type == null || type.equalsIgnoreCase(found.label());
   }
 
+  /** Answers a scan of an absent key, for which Redis reads no option. */
+  public static void finishEmpty(Reply reply) {
+    reply.array(2);
+    reply.bulkLong(0);
+    reply.array(0);
+  }
+
   /** Makes a scan's reply of the elements written since the mark. */
   public void finish(Reply reply, long mark, long nextCursor, long elements) {
     long end = reply.mark();

@@ -3,6 +3,7 @@ package io.holdfast.node.type;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.type.hash.DictionaryWalker;
 import io.holdfast.node.type.list.ListWalker;
+import io.holdfast.node.type.zset.SortedSetWalker;
 
 /** The {@link Walker} of each kind of collection. */
 public final class Walkers {
@@ -13,7 +14,8 @@ public final class Walkers {
     return switch (type) {
       case HASH, SET -> new DictionaryWalker(type);
       case LIST -> new ListWalker();
-      default -> throw new IllegalArgumentException("no walker for a " + type.label());
+      case ZSET -> new SortedSetWalker();
+      case STRING -> throw new IllegalArgumentException("a string has no elements");
     };
   }
 }

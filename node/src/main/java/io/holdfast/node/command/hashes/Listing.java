@@ -65,9 +65,7 @@ public enum Listing {
     Dictionary dictionary = view.at(call.key(1));
     Reply reply = call.reply();
     if (dictionary.size() == 0) {
-      reply.array(2);
-      reply.bulkLong(0);
-      reply.array(0);
+      ScanOptions.finishEmpty(reply);
       return;
     }
     ScanOptions options = ScanOptions.parse(call.args(), 2);

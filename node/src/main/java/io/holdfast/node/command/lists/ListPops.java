@@ -75,13 +75,7 @@ public final class ListPops {
 
   private static void lmpop(Call call) {
     MultiPop pop = MultiPop.parse(call.args(), 1, "left", "right");
-    int key = Blocking.NOTHING;
-    for (int i = pop.firstKey(); i <= pop.lastKey() && key == Blocking.NOTHING; i++) {
-      try (Entry entry = call.peek(i)) {
-        key = entry.holds(Type.LIST) ? i : key;
-      }
-    }
-    takeWithName(call, key, pop.fromStart(), pop.count(), true);
+    takeWithName(call, pop.firstHolding(call, Type.LIST), pop.fromStart(), pop.count(), true);
   }
 
   private static void blmpop(Call call) {

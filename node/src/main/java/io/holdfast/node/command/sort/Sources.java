@@ -6,6 +6,8 @@ import io.holdfast.node.store.Type;
 import io.holdfast.node.type.Gathered;
 import io.holdfast.node.type.hash.Dictionary;
 import io.holdfast.node.type.list.ListValue;
+import io.holdfast.node.type.zset.Rows;
+import io.holdfast.node.type.zset.SortedSetValue;
 
 /** Copies the elements that SORT works on out of a list, set or sorted set. */
 final class Sources {
@@ -14,6 +16,7 @@ final class Sources {
   static long size(Entry source, Type type) {
     return switch (type) {
       case LIST -> new ListValue().at(source).size();
+      case ZSET -> new SortedSetValue().at(source).size();
       default -> new Dictionary(Type.SET).at(source).size();
     };
   }
@@ -26,6 +29,7 @@ final class Sources {
     }
     switch (source.type()) {
       case LIST -> copyList(call, new ListValue().at(source), first, count, backwards, out);
+      case ZSET -> copySorted(call, new SortedSetValue().at(source), first, count, backwards, out);
       default -> copySet(call, new Dictionary(Type.SET).at(source), first, count, out);
     }
   }
@@ -38,6 +42,19 @@ final class Sources {
       list.step(!backwards);
       out.add(list.address(), list.length());
       call.step();
+    }
+  }
+
+  private static void copySorted(
+      Call call, SortedSetValue set, long first, long count, boolean backwards, Gathered out) {
+    long lowest = backwards ? set.size() - first - count : first;
+    while (out.count() < count) {
+      Rows rows = set.readNext(lowest, count, out.count(), backwards);
+      for (int i = 0; i < rows.size(); i++) {
+        int row = backwards ? rows.size() - 1 - i : i;
+        out.add(rows.address(row), rows.length(row));
+        call.step();
+      }
     }
   }
 

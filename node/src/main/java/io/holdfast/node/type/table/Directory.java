@@ -46,11 +46,16 @@ final class Directory {
   static void remove(Blocks blocks, long hash, long ref) {
     long segment = segment(blocks, hash);
     Segment.remove(segment, slotOf(segment, hash, ref));
-    if (Segment.count(segment) < JOIN_BELOW && canJoin(blocks, segment, hash)) {
-      join(blocks, hash);
-    } else if (Segment.isSparse(segment)) {
-      refit(blocks, hash);
-    }
+    shrink(blocks, segment, hash);
+  }
+
+  /** Shrinks the segment of a hash all it can, and returns the first hash after it, or 0. */
+  static long trim(Blocks blocks, long hash) {
+    long segment;
+    do {
+      segment = segment(blocks, hash);
+    } while (shrink(blocks, segment, hash));
+    return (hash | -1L >>> Segment.depth(segment)) + 1;
   }
 
   static void replace(Blocks blocks, long hash, long ref, long replacement) {
@@ -64,6 +69,17 @@ final class Directory {
       at += Segment.SLOT;
     }
     return at;
+  }
+
+  private static boolean shrink(Blocks blocks, long segment, long hash) {
+    if (Segment.count(segment) < JOIN_BELOW && canJoin(blocks, segment, hash)) {
+      join(blocks, hash);
+    } else if (Segment.isSparse(segment)) {
+      refit(blocks, hash);
+    } else {
+      return false;
+    }
+    return true;
   }
 
   private static void refit(Blocks blocks, long hash) {

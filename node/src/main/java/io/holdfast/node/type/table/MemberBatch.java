@@ -11,7 +11,7 @@ public final class MemberBatch {
   public static final int USUAL = 64;
 
   /** Leaves room for a scan to finish a run of members whose hashes begin alike. */
-  private static final int CAPACITY = 2 * USUAL;
+  public static final int CAPACITY = 2 * USUAL;
 
   private final long[] addresses = new long[CAPACITY];
   private final int[] lengths = new int[CAPACITY];

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class MemberTable {
   public static final int REF_BITS = 40;
 
+  /** About what the slots take for each member that is expected. */
+  public static final int SLOT_BYTES = 12;
+
   /** Cursors drop the low bits of the hash, to be exact as doubles for JavaScript and Lua. */
   private static final int CURSOR_SHIFT = 12;
 
@@ -75,12 +78,18 @@ public final class MemberTable {
     return Records.memberLength(blocks(), record(ref));
   }
 
+  /** A payload comes right after its member. */
   public long payload(long ref) {
     return Records.payload(blocks(), record(ref));
   }
 
   public int payloadLength(long ref) {
     return Records.payloadLength(blocks(), record(ref));
+  }
+
+  /** Loads a record into the cache. Keep the result, or the load is optimised away. */
+  public int touch(long ref) {
+    return Mem.getByte(record(ref));
   }
 
   /** Orders a record's member against other bytes, as {@link Mem#compare} does. */
@@ -170,6 +179,14 @@ public final class MemberTable {
     }
   }
 
+  /** Frees the slots that {@link #create} made for members that did not come. */
+  public void trim() {
+    long hash = 0;
+    do {
+      hash = Directory.trim(blocks(), hash);
+    } while (hash != 0);
+  }
+
   /**
    * Fills a batch with the next {@code count} members or so, and at most about {@link
    * MemberBatch#USUAL}. From cursor 0 to cursor 0, every member that is there throughout is listed:
@@ -241,7 +258,7 @@ public final class MemberTable {
     long touched = 0;
     for (int i = 0; i < batch.size; i++) {
       if (batch.refs[i] != 0) {
-        touched += Mem.getByte(record(batch.refs[i]));
+        touched += touch(batch.refs[i]);
       }
     }
     batch.touched = touched;
