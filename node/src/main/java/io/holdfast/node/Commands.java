@@ -2,6 +2,12 @@ package io.holdfast.node;
 
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.admin.CommandCommands;
+import io.holdfast.node.command.admin.ConfigCommands;
+import io.holdfast.node.command.admin.InfoCommands;
+import io.holdfast.node.command.admin.StandardParameters;
+import io.holdfast.node.command.bits.BitCommands;
+import io.holdfast.node.command.connection.ClientCommands;
 import io.holdfast.node.command.connection.ConnectionCommands;
 import io.holdfast.node.command.hashes.HashCommands;
 import io.holdfast.node.command.keys.DatabaseCommands;
@@ -10,6 +16,7 @@ import io.holdfast.node.command.keys.KeyCommands;
 import io.holdfast.node.command.keys.ObjectCommands;
 import io.holdfast.node.command.lists.ListCommands;
 import io.holdfast.node.command.lists.ListPops;
+import io.holdfast.node.command.pubsub.PubSubCommands;
 import io.holdfast.node.command.sets.SetCommands;
 import io.holdfast.node.command.sets.SetOperations;
 import io.holdfast.node.command.sort.SortCommands;
@@ -45,5 +52,13 @@ final class Commands {
     table.add(StringCommands.FAMILY);
     table.add(SubstringCommands.FAMILY);
     table.add(CounterCommands.FAMILY);
+    table.add(BitCommands.FAMILY);
+    table.add(ClientCommands.FAMILY);
+    table.add(CommandCommands.FAMILY);
+    table.add(ConfigCommands.FAMILY);
+    table.add(InfoCommands.FAMILY);
+    InfoCommands.addSections(engine);
+    PubSubCommands.install(engine);
+    StandardParameters.install(engine.parameters(), engine.store(), NodeConfig.LEAST_MEMORY);
   }
 }

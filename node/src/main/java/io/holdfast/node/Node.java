@@ -4,6 +4,7 @@ import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Parameter;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.replication.ClusterAgent;
 import io.holdfast.node.replication.Identity;
@@ -80,6 +81,11 @@ public final class Node implements Closeable {
     engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
     engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
     engine.info().add("Server", out -> out.put("run_id", runId));
+    engine.info().add("Server", out -> out.put("tcp_port", port));
+    engine.info().add("Clients", out -> out.put("maxclients", Listener.MOST_CLIENTS));
+    engine.parameters().add(Parameter.fixed("port", () -> port));
+    engine.parameters().add(Parameter.fixed("bind", config::bind));
+    engine.parameters().add(Parameter.fixed("maxclients", () -> Listener.MOST_CLIENTS));
     engine.info().add("Persistence", persistence::describe);
     engine.info().add("Replication", standing::describe);
   }

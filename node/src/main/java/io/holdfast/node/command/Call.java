@@ -176,6 +176,16 @@ public final class Call {
     journal.afterLogging(delivery);
   }
 
+  /**
+   * Puts the messages already pushed to this client before the reply, which must not have begun. A
+   * RESP2 client that is told it has no subscriptions would take a late one for its next reply.
+   */
+  public void flushPushes() {
+    if (!nested) {
+      keyspace.see(session().link.takePushes(reply().buffer()));
+    }
+  }
+
   /** Whether this runs inside a transaction or script, or from the log. It cannot sleep then. */
   public boolean isNested() {
     return nested;
@@ -194,9 +204,11 @@ public final class Call {
    */
   public void sleep(Session.Wait wait, long timeoutMillis) {
     sleeping = true;
-    if (session().wait == null && timeoutMillis > 0) {
+    if (session().wait == null) {
+      // An interruption may have come just too late for the last command.
+      session().failsOnTimeout = false;
       long nanos = Math.min(TimeUnit.MILLISECONDS.toNanos(timeoutMillis), Long.MAX_VALUE / 4);
-      session().waitsUntil = System.nanoTime() + nanos;
+      session().waitsUntil = timeoutMillis > 0 ? System.nanoTime() + nanos : 0;
     }
     session().wait = wait;
   }
@@ -208,7 +220,11 @@ public final class Call {
 
   public boolean timedOut() {
     long until = session().waitsUntil;
-    return until != 0 && System.nanoTime() - until >= 0;
+    boolean over = session().wait != null && until != 0 && System.nanoTime() - until >= 0;
+    if (over && session().failsOnTimeout) {
+      throw new CommandException("UNBLOCKED client unblocked via CLIENT UNBLOCK");
+    }
+    return over;
   }
 
   /**

@@ -2,6 +2,7 @@ package io.holdfast.node.command;
 
 import io.holdfast.node.store.Refusal;
 import io.holdfast.node.store.Store;
+import java.util.Locale;
 
 /** An error reply. It replaces whatever the command had begun to answer. */
 public final class CommandException extends RuntimeException {
@@ -27,6 +28,13 @@ public final class CommandException extends RuntimeException {
 
   public static CommandException arity(Command command) {
     return error("wrong number of arguments for '" + command.name() + "' command");
+  }
+
+  /** For a subcommand whose arity the table cannot express. */
+  public static CommandException subcommandSyntax(Args args) {
+    return error(
+        "unknown subcommand or wrong number of arguments for '%s'. Try %s HELP."
+            .formatted(args.excerpt(1), args.excerpt(0).toUpperCase(Locale.ROOT)));
   }
 
   public static CommandException readOnly() {

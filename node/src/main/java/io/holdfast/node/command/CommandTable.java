@@ -62,9 +62,14 @@ public final class CommandTable {
 
   /** Returns the command, if there is one that takes this many arguments: see {@link #whyNot}. */
   public @Nullable Command find(Args args) {
-    Name name = lookUp(args);
-    Command command = name == null ? null : choose(name, args);
+    Command command = resolve(args);
     return command != null && command.accepts(args.count()) ? command : null;
+  }
+
+  /** Returns the command that the arguments name, however many they are. */
+  public @Nullable Command resolve(Args args) {
+    Name name = lookUp(args);
+    return name == null ? null : choose(name, args);
   }
 
   /** Redis's error for arguments that name no command a client may run. */

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** What INFO can say. Each part of the node adds the figures that it keeps. */
 public final class InfoSections {
@@ -35,6 +37,7 @@ public final class InfoSections {
   }
 
   private final Map<String, List<Consumer<Fields>>> sections = new LinkedHashMap<>();
+  private final List<Runnable> resets = new ArrayList<>();
 
   public InfoSections() {
     ORDER.forEach(title -> sections.put(title, new ArrayList<>()));
@@ -43,6 +46,17 @@ public final class InfoSections {
   /** Adds to a section. The source runs on any data thread, holding no partition. */
   public synchronized void add(String title, Consumer<Fields> source) {
     sections.computeIfAbsent(title, _ -> new ArrayList<>()).add(source);
+  }
+
+  /** Adds to the Stats section a count that only rises, and which {@link #resetCounters} zeroes. */
+  public synchronized void count(String name, LongSupplier total) {
+    AtomicLong base = new AtomicLong();
+    resets.add(() -> base.set(total.getAsLong()));
+    add("Stats", out -> out.put(name, total.getAsLong() - base.get()));
+  }
+
+  public synchronized void resetCounters() {
+    resets.forEach(Runnable::run);
   }
 
   /** Takes INFO's arguments, in lower case: titles, {@code default} or {@code all}. */

@@ -1,9 +1,16 @@
 package io.holdfast.node.command;
 
+import io.holdfast.node.memory.Buffer;
+
 /** The link of a session that has no client. */
 final class NoLink implements Session.Link {
   @Override
-  public void push(byte[] frame, long offset) {}
+  public void push(byte[] head, byte[] body, long offset) {}
+
+  @Override
+  public long takePushes(Buffer replies) {
+    return 0;
+  }
 
   @Override
   public void wake() {}

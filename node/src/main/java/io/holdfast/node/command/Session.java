@@ -1,5 +1,6 @@
 package io.holdfast.node.command;
 
+import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Locks;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,8 +17,14 @@ public final class Session {
     /** For a session that replays the log. */
     Link NOBODY = new NoLink();
 
-    /** Sends a message out of turn, once the log has committed up to {@code offset}. */
-    void push(byte[] frame, long offset);
+    /**
+     * Sends a message out of turn, once the log has committed up to {@code offset}. Its two parts
+     * are not copied, so that many clients can share each.
+     */
+    void push(byte[] head, byte[] body, long offset);
+
+    /** Moves the unsent pushes here and returns their offset. For the client's own thread only. */
+    long takePushes(Buffer replies);
 
     /** Runs the sleeping command again, if there is one. */
     void wake();
@@ -70,7 +77,12 @@ public final class Session {
   public String libraryVersion = "";
   public boolean noTouch;
   public boolean noEvict;
+
+  /** Of all three kinds. */
   public int subscriptions;
+
+  public int patternSubscriptions;
+  public int shardSubscriptions;
   public @Nullable Transaction transaction;
   public @Nullable Command lastCommand;
   public long lastActiveAt;
@@ -85,6 +97,8 @@ public final class Session {
 
   /** On the {@code System.nanoTime} clock; 0 for never. */
   volatile long waitsUntil;
+
+  volatile boolean failsOnTimeout;
 
   /** Since when the node has been unable to serve this client; 0 if it is able. */
   long heldSince;
@@ -110,8 +124,9 @@ public final class Session {
     return waitsUntil;
   }
 
-  /** Makes the sleeping command time out now. Any thread may call this. */
-  public void interrupt() {
+  /** Makes the sleeping command time out now, or else fail. Any thread may call this. */
+  public void interrupt(boolean asError) {
+    failsOnTimeout = asError;
     waitsUntil = System.nanoTime();
     link.wake();
   }

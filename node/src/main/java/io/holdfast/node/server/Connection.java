@@ -293,13 +293,18 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   }
 
   @Override
-  public void push(byte[] frame, long offset) {
+  public void push(byte[] head, byte[] body, long offset) {
     if (mailbox.bytes() > MOST_PUSHED_BYTES) {
       channel.eventLoop().execute(this::drop);
     } else {
-      mailbox.add(frame, offset);
+      mailbox.add(head, body, offset);
       wake();
     }
+  }
+
+  @Override
+  public long takePushes(Buffer replies) {
+    return mailbox.drainTo(replies);
   }
 
   @Override

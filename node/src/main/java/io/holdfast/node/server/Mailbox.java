@@ -7,15 +7,20 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Messages that any thread has pushed to a connection, until its own thread takes them. */
 final class Mailbox {
-  @SuppressWarnings("ArrayRecordComponent") // Never compared; one frame serves all subscribers.
-  private record Message(byte[] frame, long offset) {}
+  @SuppressWarnings("ArrayRecordComponent") // Never compared; all subscribers share the arrays.
+  private record Message(byte[] head, byte[] body, long offset) {
+    long length() {
+      return (long) head.length + body.length;
+    }
+  }
 
   private final Queue<Message> messages = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytes = new AtomicLong();
 
-  void add(byte[] frame, long offset) {
-    messages.add(new Message(frame, offset));
-    bytes.addAndGet(frame.length);
+  void add(byte[] head, byte[] body, long offset) {
+    Message message = new Message(head, body, offset);
+    messages.add(message);
+    bytes.addAndGet(message.length());
   }
 
   long bytes() {
@@ -26,9 +31,10 @@ final class Mailbox {
   long drainTo(Buffer out) {
     long offset = 0;
     for (Message message = messages.poll(); message != null; message = messages.poll()) {
-      out.append(message.frame());
+      out.append(message.head());
+      out.append(message.body());
       offset = Math.max(offset, message.offset());
-      bytes.addAndGet(-message.frame().length);
+      bytes.addAndGet(-message.length());
     }
     return offset;
   }

@@ -166,6 +166,7 @@ public final class ConnectionCommands {
   private void reset(Call call) {
     Session session = call.session();
     session.discardStates();
+    call.flushPushes();
     session.db = 0;
     session.protocol = 2;
     session.name = "";

@@ -2,6 +2,7 @@ package io.holdfast.node.command.strings;
 
 import io.holdfast.node.command.Call;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Ranges;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;
@@ -35,7 +36,7 @@ public final class Strings {
 
   /** Where a range starts. Negative indexes count from the end. */
   public static long firstIndex(long index, long length) {
-    return index < 0 ? Math.max(0, index + length) : index;
+    return Ranges.first(index, length);
   }
 
   /** Where a range ends. As in Redis, an end before the string's start is its first element. */

@@ -1,0 +1,226 @@
+package io.holdfast.node.command.admin;
+
+import static io.holdfast.node.command.Flag.INTERNAL;
+import static io.holdfast.node.command.Flag.NOSCRIPT;
+import static io.holdfast.node.command.Flag.PUBSUB;
+import static io.holdfast.node.command.Flag.READONLY;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Call;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.CommandTable;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Help;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Reply;
+import io.holdfast.protocol.Glob;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** COMMAND: the command table, as clients read it to find a request's keys. */
+public final class CommandCommands {
+  public static final Family FAMILY =
+      new Family(
+          "connection",
+          new Command("command", -1, Keys.NONE, call -> rows(call.reply(), all(call))),
+          new Command(
+              "command|count", 2, Keys.NONE, call -> call.reply().integer(all(call).size())),
+          new Command("command|info", -2, Keys.NONE, CommandCommands::info),
+          new Command("command|docs", -2, Keys.NONE, CommandCommands::docs),
+          new Command("command|list", -2, Keys.NONE, CommandCommands::list),
+          new Command("command|getkeys", -3, Keys.NONE, call -> keys(call, false)),
+          new Command("command|getkeysandflags", -3, Keys.NONE, call -> keys(call, true)),
+          Help.command(
+              "command",
+              "(no subcommand) -- Describe every command.",
+              "COUNT -- Return the number of commands.",
+              "DOCS <command> ... -- Return each command's group.",
+              "GETKEYS <command> [<arg> ...] -- Return the keys of a request.",
+              "GETKEYSANDFLAGS <command> [<arg> ...] -- The same, with how each may be used.",
+              "INFO [<command> ...] -- Describe these commands, or all.",
+              "LIST [FILTERBY (ACLCAT <category>|PATTERN <pattern>)] -- Return commands' names."));
+
+  private CommandCommands() {}
+
+  private static List<Listing> all(Call call) {
+    return Listing.of(call.engine().table());
+  }
+
+  private static Stream<Listing> withSubcommands(Call call) {
+    return all(call).stream().flatMap(Listing::andChildren);
+  }
+
+  /** The commands that the arguments name, each of which may be unknown. */
+  private static Stream<Optional<Listing>> named(Call call) {
+    Map<String, Listing> byName = new HashMap<>();
+    withSubcommands(call).forEach(listing -> byName.put(listing.name(), listing));
+    return IntStream.range(2, call.args().count())
+        .mapToObj(i -> call.args().excerpt(i).toLowerCase(Locale.ROOT))
+        .map(name -> Optional.ofNullable(byName.get(name)));
+  }
+
+  private static void info(Call call) {
+    Reply reply = call.reply();
+    if (call.args().count() == 2) {
+      rows(reply, all(call));
+    } else {
+      reply.array(call.args().count() - 2L);
+      named(call).forEach(found -> found.ifPresentOrElse(one -> row(reply, one), reply::nil));
+    }
+  }
+
+  private static void docs(Call call) {
+    if (call.args().count() == 2) {
+      // On an error redis-cli and valkey-cli use their own help, which has every argument.
+      throw CommandException.error("COMMAND DOCS needs the names of commands");
+    }
+    Reply reply = call.reply();
+    List<Listing> found = named(call).flatMap(Optional::stream).toList();
+    reply.map(found.size());
+    for (Listing listing : found) {
+      reply.bulk(listing.name());
+      reply.map(1);
+      reply.bulk("group");
+      reply.bulk(listing.group());
+    }
+  }
+
+  private static void list(Call call) {
+    List<Listing> found = withSubcommands(call).filter(filter(call.args())).toList();
+    call.reply().array(found.size());
+    found.forEach(listing -> call.reply().bulk(listing.name()));
+  }
+
+  private static Predicate<Listing> filter(Args args) {
+    if (args.count() == 2) {
+      return _ -> true;
+    }
+    if (args.count() != 5 || !args.is(2, "filterby")) {
+      throw CommandException.syntax();
+    }
+    String value = args.excerpt(4).toLowerCase(Locale.ROOT);
+    return switch (args.excerpt(3).toLowerCase(Locale.ROOT)) {
+      case "aclcat" -> listing -> listing.categories().contains(value);
+      case "pattern" -> listing -> new Glob(value).matches(listing.name());
+      case "module" -> _ -> false;
+      default -> throw CommandException.syntax();
+    };
+  }
+
+  private static void keys(Call call, boolean withFlags) {
+    Args request = new Args();
+    for (int i = 2; i < call.args().count(); i++) {
+      request.add(call.args().address(i), call.args().length(i));
+    }
+    Command command = withKeys(call.engine().table(), request);
+    Reply reply = call.reply();
+    long mark = reply.mark();
+    int count = 0;
+    for (int i = command.keys().next(request, 0); i != 0; i = command.keys().next(request, i)) {
+      if (withFlags) {
+        reply.array(2);
+      }
+      reply.bulk(request.address(i), request.length(i));
+      if (withFlags) {
+        words(reply, keyFlags(command.is(READONLY)));
+      }
+      count++;
+    }
+    // Only a script may declare that it has no keys.
+    if (count == 0 && !command.is(NOSCRIPT)) {
+      throw CommandException.error("Invalid arguments specified for command");
+    }
+    reply.arrayAt(mark, count);
+  }
+
+  private static Command withKeys(CommandTable table, Args request) {
+    Command command = table.resolve(request);
+    if (command == null || command.is(INTERNAL)) {
+      throw CommandException.error("Invalid command specified");
+    }
+    if (!command.keys().any()) {
+      throw CommandException.error("The command has no key arguments");
+    }
+    if (!command.accepts(request.count())) {
+      throw CommandException.error("Invalid number of arguments specified for command");
+    }
+    return command;
+  }
+
+  private static void rows(Reply reply, List<Listing> listings) {
+    reply.array(listings.size());
+    listings.forEach(listing -> row(reply, listing));
+  }
+
+  private static void row(Reply reply, Listing listing) {
+    Keys keys = listing.keys();
+    reply.array(10);
+    reply.bulk(listing.name());
+    reply.integer(listing.arity());
+    words(reply, listing.flags());
+    reply.integer(keys.first());
+    reply.integer(keys.last());
+    reply.integer(keys.step());
+    words(reply, listing.categories().stream().map(category -> "@" + category).toList());
+    words(reply, List.of());
+    keySpecs(reply, listing);
+    rows(reply, listing.children());
+  }
+
+  /** A spec of unknown type tells a client to ask COMMAND GETKEYS. */
+  private static void keySpecs(Reply reply, Listing listing) {
+    Keys keys = listing.keys();
+    long mark = reply.mark();
+    if (keys.first() != 0) {
+      beginSpec(reply, listing, "index", 1);
+      field(reply, "index", keys.first());
+      step(reply, "find_keys", "range", 3);
+      field(reply, "lastkey", keys.last() < 0 ? keys.last() : keys.last() - keys.first());
+      field(reply, "keystep", keys.step());
+      field(reply, "limit", 0);
+    }
+    if (keys.movable() != null) {
+      beginSpec(reply, listing, "unknown", 0);
+      step(reply, "find_keys", "unknown", 0);
+    }
+    reply.setAt(mark, (keys.first() != 0 ? 1 : 0) + (keys.movable() != null ? 1 : 0));
+  }
+
+  private static void beginSpec(Reply reply, Listing listing, String type, int fields) {
+    reply.map(3);
+    reply.bulk("flags");
+    words(reply, listing.is(PUBSUB) ? List.of("not_key") : keyFlags(listing.is(READONLY)));
+    step(reply, "begin_search", type, fields);
+  }
+
+  private static void step(Reply reply, String name, String type, int fields) {
+    reply.bulk(name);
+    reply.map(2);
+    reply.bulk("type");
+    reply.bulk(type);
+    reply.bulk("spec");
+    reply.map(fields);
+  }
+
+  private static void field(Reply reply, String name, int value) {
+    reply.bulk(name);
+    reply.integer(value);
+  }
+
+  /** The table does not tell a write's sources from its targets, so each gets the widest use. */
+  private static List<String> keyFlags(boolean readOnly) {
+    return readOnly ? List.of("RO", "access") : List.of("RW", "access", "update");
+  }
+
+  private static void words(Reply reply, List<String> words) {
+    reply.set(words.size());
+    words.forEach(reply::simple);
+  }
+}

@@ -1,0 +1,107 @@
+package io.holdfast.node.command.admin;
+
+import static io.holdfast.node.command.Flag.ADMIN;
+import static io.holdfast.node.command.Flag.NOSCRIPT;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Call;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Help;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Parameter;
+import io.holdfast.node.command.Parameters;
+import io.holdfast.protocol.Glob;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** CONFIG: reading and changing the {@link Parameters} of a running node. */
+public final class ConfigCommands {
+  public static final Family FAMILY =
+      new Family(
+          "server",
+          new Command("config|get", -3, Keys.NONE, ConfigCommands::get, ADMIN, NOSCRIPT),
+          new Command("config|set", -4, Keys.NONE, ConfigCommands::set, ADMIN, NOSCRIPT),
+          new Command("config|resetstat", 2, Keys.NONE, ConfigCommands::reset, ADMIN, NOSCRIPT),
+          Help.command(
+              "config",
+              "GET <pattern> ... -- Return the parameters that match, with their values.",
+              "SET <parameter> <value> ... -- Change parameters, on this node until it stops.",
+              "RESETSTAT -- Start INFO's counters from zero."));
+
+  private static final int LONGEST_VALUE = 4096;
+
+  private ConfigCommands() {}
+
+  private static void get(Call call) {
+    Args args = call.args();
+    Map<String, Parameter> found = call.engine().parameters().all();
+    Set<String> wanted = new HashSet<>();
+    for (int i = 2; i < args.count(); i++) {
+      Glob pattern = new Glob(args.excerpt(i).toLowerCase(Locale.ROOT));
+      found.keySet().stream().filter(pattern::matches).forEach(wanted::add);
+    }
+    found.keySet().retainAll(wanted);
+    call.reply().map(found.size());
+    found.forEach(
+        (name, parameter) -> {
+          call.reply().bulk(name);
+          call.reply().bulk(parameter.getter().get());
+        });
+  }
+
+  private static void set(Call call) {
+    Args args = call.args();
+    if (args.count() % 2 != 0) {
+      throw CommandException.syntax();
+    }
+    Parameters parameters = call.engine().parameters();
+    Map<String, Runnable> changes = new LinkedHashMap<>();
+    for (int i = 2; i < args.count(); i += 2) {
+      String name = args.excerpt(i);
+      Parameter parameter =
+          parameters
+              .named(name)
+              .orElseThrow(
+                  () ->
+                      CommandException.error(
+                          "Unknown option or number of arguments for CONFIG SET - '" + name + "'"));
+      if (changes.put(parameter.name(), prepare(parameter, args, i)) != null) {
+        throw failure(name, "duplicate parameter");
+      }
+    }
+    synchronized (parameters) {
+      changes.values().forEach(Runnable::run);
+    }
+    call.reply().ok();
+  }
+
+  private static Runnable prepare(Parameter parameter, Args args, int i) {
+    Parameter.Setter setter = parameter.setter();
+    if (setter == null) {
+      throw failure(args.excerpt(i), "can't set immutable config");
+    }
+    if (args.length(i + 1) > LONGEST_VALUE) {
+      throw failure(args.excerpt(i), "argument is longer than " + LONGEST_VALUE + " bytes");
+    }
+    try {
+      return setter.prepare(args.text(i + 1));
+    } catch (IllegalArgumentException e) {
+      throw failure(args.excerpt(i), String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static CommandException failure(String name, String why) {
+    return CommandException.error(
+        "CONFIG SET failed (possibly related to argument '" + name + "') - " + why);
+  }
+
+  private static void reset(Call call) {
+    call.engine().info().resetCounters();
+    call.reply().ok();
+  }
+}

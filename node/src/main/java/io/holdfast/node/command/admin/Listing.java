@@ -1,0 +1,117 @@
+package io.holdfast.node.command.admin;
+
+import static io.holdfast.node.command.Flag.ADMIN;
+import static io.holdfast.node.command.Flag.BLOCKING;
+import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.INTERNAL;
+import static io.holdfast.node.command.Flag.MAY_REPLICATE;
+import static io.holdfast.node.command.Flag.READONLY;
+import static io.holdfast.node.command.Flag.WRITE;
+
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandTable;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.Keys;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What COMMAND and the reference page say of one command, or of a word such as CLIENT that only has
+ * subcommands.
+ */
+public record Listing(
+    String name, String group, @Nullable Command command, List<Listing> children) {
+  /** Besides the administrative ones: these can be slow, destroy much or tell of the node. */
+  private static final Set<String> DANGEROUS =
+      Set.of("flushall", "flushdb", "swapdb", "keys", "sort", "sort_ro", "info", "role");
+
+  /** Everything that a client may run, by its first word, in alphabetical order. */
+  public static List<Listing> of(CommandTable table) {
+    Map<String, List<Listing>> byFirstWord = new TreeMap<>();
+    for (Family family : table.families()) {
+      for (Command command : family.commands()) {
+        if (!command.is(INTERNAL)) {
+          byFirstWord
+              .computeIfAbsent(command.name().split("\\|", 2)[0], _ -> new ArrayList<>())
+              .add(new Listing(command.name(), family.group(), command, List.of()));
+        }
+      }
+    }
+    return byFirstWord.entrySet().stream().map(e -> gather(e.getKey(), e.getValue())).toList();
+  }
+
+  private static Listing gather(String word, List<Listing> rows) {
+    rows.sort(Comparator.comparing(Listing::name));
+    Listing first = rows.getFirst();
+    return first.name.equals(word)
+        ? new Listing(word, first.group, first.command, rows.subList(1, rows.size()))
+        : new Listing(word, first.group, null, rows);
+  }
+
+  public Stream<Listing> andChildren() {
+    return Stream.concat(Stream.of(this), children.stream());
+  }
+
+  public int arity() {
+    return command == null ? -2 : command.arity();
+  }
+
+  public Keys keys() {
+    return command == null ? Keys.NONE : command.keys();
+  }
+
+  /** Under Redis's names. */
+  public List<String> flags() {
+    List<String> flags = new ArrayList<>();
+    for (Flag flag : Flag.values()) {
+      if (flag.isStandard() && flag != MAY_REPLICATE && is(flag)) {
+        flags.add(flag.name().toLowerCase(Locale.ROOT));
+      }
+    }
+    if (keys().movable() != null) {
+      flags.add("movablekeys");
+    }
+    return flags;
+  }
+
+  /** Its ACL categories, without the @. */
+  public List<String> categories() {
+    List<String> categories = new ArrayList<>();
+    if (is(WRITE)) {
+      categories.add("write");
+    }
+    if (is(READONLY) && !group.equals("scripting")) {
+      categories.add("read");
+    }
+    switch (group) {
+      case "generic" -> categories.add("keyspace");
+      case "sorted-set" -> categories.add("sortedset");
+      case "transactions" -> categories.add("transaction");
+      case "server", "cluster" -> {}
+      default -> categories.add(group);
+    }
+    if (is(ADMIN)) {
+      categories.add("admin");
+    }
+    categories.add(is(FAST) ? "fast" : "slow");
+    if (is(BLOCKING)) {
+      categories.add("blocking");
+    }
+    if (is(ADMIN) || DANGEROUS.contains(name)) {
+      categories.add("dangerous");
+    }
+    return categories;
+  }
+
+  boolean is(Flag flag) {
+    return command != null && command.is(flag);
+  }
+}

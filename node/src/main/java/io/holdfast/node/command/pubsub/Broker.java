@@ -1,0 +1,105 @@
+package io.holdfast.node.command.pubsub;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Session;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+
+/**
+ * Who listens to what, on one node. Any thread may call it; a publisher locks only the topics that
+ * it sends to.
+ */
+final class Broker {
+  /** Subscriptions live on the Java heap, and may take this share of it. */
+  private static final long BUDGET = Runtime.getRuntime().maxMemory() / 4;
+
+  /** About what a subscription costs besides its name, if it is alone on its topic. */
+  private static final int OVERHEAD = 384;
+
+  private final List<ConcurrentHashMap<String, Topic>> topics =
+      Arrays.stream(Kind.values()).map(_ -> new ConcurrentHashMap<String, Topic>()).toList();
+  private final AtomicLong bytes = new AtomicLong();
+
+  /** Whether nobody listens to anything. */
+  boolean isIdle() {
+    return bytes.get() == 0;
+  }
+
+  void checkRoom(int subscriptions, long nameBytes) {
+    if (bytes.get() + cost(subscriptions, nameBytes) > BUDGET) {
+      throw new CommandException("OOM subscriptions may take at most " + BUDGET + " bytes");
+    }
+  }
+
+  /** The session must not be listening already. */
+  void subscribe(Kind kind, String name, Session session) {
+    bytes.addAndGet(cost(1, name.length()));
+    topics(kind)
+        .compute(
+            name,
+            (_, known) -> {
+              Topic topic = known == null ? new Topic(kind, name) : known;
+              topic.add(session);
+              return topic;
+            });
+  }
+
+  /** The session must be listening. */
+  void unsubscribe(Kind kind, String name, Session session) {
+    topics(kind)
+        .computeIfPresent(
+            name,
+            (_, topic) -> {
+              topic.remove(session);
+              return topic.size() == 0 ? null : topic;
+            });
+    bytes.addAndGet(-cost(1, name.length()));
+  }
+
+  Set<String> names(Kind kind) {
+    return topics(kind).keySet();
+  }
+
+  int listeners(Kind kind, String name) {
+    Topic topic = topics(kind).get(name);
+    return topic == null ? 0 : topic.size();
+  }
+
+  /** The topics that a message to this channel goes to. */
+  List<Topic> audience(Kind kind, String channel) {
+    Topic exact = topics(kind).get(channel);
+    List<Topic> direct = exact == null ? List.of() : List.of(exact);
+    if (kind == Kind.SHARD || topics(Kind.PATTERN).isEmpty()) {
+      return direct;
+    }
+    List<Topic> audience = new ArrayList<>(direct);
+    byte[] name = channel.getBytes(ISO_8859_1);
+    for (Topic pattern : topics(Kind.PATTERN).values()) {
+      if (pattern.matches(name)) {
+        audience.add(pattern);
+      }
+    }
+    return audience;
+  }
+
+  /** What sends a message, to be held until the log has committed up to the offset it is given. */
+  static LongConsumer delivery(List<Topic> audience, String channel, byte[] body) {
+    return offset -> audience.forEach(topic -> topic.send(channel, body, offset));
+  }
+
+  private ConcurrentHashMap<String, Topic> topics(Kind kind) {
+    return topics.get(kind.ordinal());
+  }
+
+  /** A name is kept by the client, by the topic and by a pattern's matcher. */
+  private static long cost(long subscriptions, long nameBytes) {
+    return subscriptions * OVERHEAD + 3 * nameBytes;
+  }
+}

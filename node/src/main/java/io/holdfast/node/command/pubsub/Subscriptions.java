@@ -1,0 +1,66 @@
+package io.holdfast.node.command.pubsub;
+
+import io.holdfast.node.command.Session;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What one client listens to. Only its own thread uses this. */
+final class Subscriptions implements Session.State {
+  private final Broker broker;
+  private final Session session;
+  private final List<LinkedHashSet<String>> names =
+      Arrays.stream(Kind.values()).map(_ -> new LinkedHashSet<String>()).toList();
+
+  Subscriptions(Broker broker, Session session) {
+    this.broker = broker;
+    this.session = session;
+  }
+
+  List<String> all(Kind kind) {
+    return List.copyOf(names(kind));
+  }
+
+  /** Returns the count that the confirmation carries. */
+  int add(Kind kind, String name) {
+    if (names(kind).add(name)) {
+      broker.subscribe(kind, name, session);
+      publishCounts();
+    }
+    return count(kind);
+  }
+
+  /** Returns the count that the confirmation carries. */
+  int remove(Kind kind, String name) {
+    if (names(kind).remove(name)) {
+      broker.unsubscribe(kind, name, session);
+      publishCounts();
+    }
+    return count(kind);
+  }
+
+  /** Channels and patterns count together, and shard channels by themselves. */
+  int count(Kind kind) {
+    int shards = session.shardSubscriptions;
+    return kind == Kind.SHARD ? shards : session.subscriptions - shards;
+  }
+
+  @Override
+  public void discard() {
+    for (Kind kind : Kind.values()) {
+      all(kind).forEach(name -> remove(kind, name));
+    }
+  }
+
+  private Set<String> names(Kind kind) {
+    return names.get(kind.ordinal());
+  }
+
+  private void publishCounts() {
+    session.patternSubscriptions = names(Kind.PATTERN).size();
+    session.shardSubscriptions = names(Kind.SHARD).size();
+    session.subscriptions =
+        names(Kind.CHANNEL).size() + session.patternSubscriptions + session.shardSubscriptions;
+  }
+}
