@@ -163,6 +163,10 @@
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <excludedGroups>${excluded.tags}</excludedGroups>
+            <includes>
+              <include>**/*Test.java</include>
+              <include>**/*Properties.java</include>
+            </includes>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>

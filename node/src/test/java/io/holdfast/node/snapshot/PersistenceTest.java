@@ -1,0 +1,125 @@
+package io.holdfast.node.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.node.Node;
+import io.holdfast.node.NodeConfig;
+import io.holdfast.protocol.resp.Resp;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PersistenceTest {
+  @TempDir Path dir;
+
+  @Test
+  void aCleanStopKeepsEveryKey() throws IOException {
+    Resp[] before = new Resp[1];
+    run(
+        client -> {
+          client.pipeline(IntStream.range(0, 5000).mapToObj(i -> List.of("SET", i, i)).toList());
+          client.call("SET", "large", "abcdefg".repeat(500_000), "EX", 1000);
+          client.call("SELECT", 9);
+          client.call("RPUSH", "list", "a", "b");
+          before[0] = digest(client);
+        });
+    run(client -> assertThat(digest(client)).isEqualTo(before[0]));
+    assertThat(before[0].asList().getFirst().asLong()).isEqualTo(5002);
+  }
+
+  @Test
+  void theDigestSeesEachKindOfDifference() throws IOException {
+    List<List<?>> changes =
+        List.of(
+            List.of("SET", "k", "a"),
+            List.of("SET", "k", "b"),
+            List.of("EXPIRE", "k", 1000),
+            List.of("MOVE", "k", 1),
+            List.of("RPUSH", "list", "a", "b"),
+            List.of("LMOVE", "list", "list", "LEFT", "RIGHT"),
+            List.of("RENAME", "list", "other"));
+    run(
+        client ->
+            assertThat(
+                    changes.stream()
+                        .map(change -> client.call(change.toArray()))
+                        .map(_ -> digest(client)))
+                .doesNotHaveDuplicates());
+  }
+
+  @Test
+  void aShutdownSnapshotIsNotLoadedAfterALaterRunThatDidNotSave() throws IOException {
+    run(client -> client.call("SET", "k", "old"));
+    runWithoutSaving(client -> client.call("DEL", "k"));
+    run(client -> assertThat(client.call("DBSIZE").asLong()).isZero());
+  }
+
+  @Test
+  void aSnapshotThatWasAskedForIsLoadedAndAnnouncedAsOutdated() throws IOException {
+    runWithoutSaving(
+        client -> {
+          client.call("SET", "k", "saved");
+          client.call("SAVE");
+          client.call("SET", "k", "later");
+        });
+    try (Node node = start();
+        ServerConnection client = ServerConnection.open("127.0.0.1", node.port())) {
+      assertThat(client.call("GET", "k").asText()).isEqualTo("saved");
+      assertThat(client.call("INFO", "persistence").asText()).contains("outdated_snapshot:1");
+    }
+  }
+
+  @Test
+  void aDamagedSnapshotIsRefusedByNameAndLeftInPlace() throws IOException {
+    run(client -> client.call("SET", "k", "v".repeat(100)));
+    Path file = dir.resolve("snapshot");
+    byte[] whole = Files.readAllBytes(file);
+    for (int at = 0; at < whole.length; at += 29) {
+      byte[] flipped = whole.clone();
+      flipped[at] ^= 4;
+      for (byte[] damaged : List.of(flipped, Arrays.copyOf(whole, at))) {
+        Files.write(file, damaged);
+        assertThatThrownBy(this::start)
+            .isInstanceOf(IOException.class)
+            .hasMessageContaining("snapshot");
+        assertThat(file).hasBinaryContent(damaged);
+      }
+    }
+    Files.write(file, whole);
+    run(client -> assertThat(client.call("STRLEN", "k").asLong()).isEqualTo(100));
+  }
+
+  private static Resp digest(ServerConnection client) {
+    long mark = client.call("HF.VERIFY").asLong();
+    return await().until(() -> client.call("HF.DIGEST", mark), reply -> !reply.isNil());
+  }
+
+  private Node start() throws IOException {
+    return Node.start(NodeConfig.in(dir).threads(2).build());
+  }
+
+  private void run(Consumer<ServerConnection> work) throws IOException {
+    try (Node node = start();
+        ServerConnection client = ServerConnection.open("127.0.0.1", node.port())) {
+      work.accept(client);
+    }
+  }
+
+  private void runWithoutSaving(Consumer<ServerConnection> work) throws IOException {
+    try (Node node = start();
+        ServerConnection client = ServerConnection.open("127.0.0.1", node.port())) {
+      work.accept(client);
+      client.send("SHUTDOWN", "NOSAVE");
+      node.stopped().join();
+    }
+  }
+}
