@@ -19,13 +19,11 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>7.5.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
-      <version>7.7.0.RELEASE</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
