@@ -5,6 +5,7 @@
     </encoder>
   </appender>
   <logger name="org.apache.ratis" level="${ratis.log:-ERROR}"/>
+  <logger name="org.apache.ratis.util.LifeCycle" level="OFF"/>
   <logger name="io.holdfast" level="${holdfast.log:-ERROR}"/>
   <root level="WARN">
     <appender-ref ref="console"/>

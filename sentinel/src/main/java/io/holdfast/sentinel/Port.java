@@ -12,7 +12,7 @@ import java.net.InetAddress;
 import java.util.function.Consumer;
 
 /** A port that is claimed early, so that a clash changes nothing on disk, and opened when ready. */
-final class Port {
+final class Port implements AutoCloseable {
   private final Channel listener;
   private volatile Consumer<Channel> setUp = _ -> {};
 
@@ -46,5 +46,11 @@ final class Port {
   void open(Consumer<Channel> setUp) {
     this.setUp = setUp;
     listener.config().setAutoRead(true);
+  }
+
+  /** Takes no more connections. Those it has go on until their loop ends. */
+  @Override
+  public void close() {
+    listener.close().awaitUninterruptibly();
   }
 }

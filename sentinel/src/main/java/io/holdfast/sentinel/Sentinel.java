@@ -97,12 +97,13 @@ public final class Sentinel implements AutoCloseable {
     stopOn(decisions.crashed());
     membership.start(acceptor);
     decisions.start((before, after) -> clientLoop.execute(() -> announcer.announce(before, after)));
-    raftPort.open(transport.acceptor()::demandLink);
-    clientPort.open(
-        channel -> {
-          channel.pipeline().addLast(acceptor.sniffer());
-          clients.admit(channel, commands);
-        });
+    own(raftPort).open(transport.acceptor()::demandLink);
+    own(clientPort)
+        .open(
+            channel -> {
+              channel.pipeline().addLast(acceptor.sniffer());
+              clients.admit(channel, commands);
+            });
     LOG.info("Sentinel {} is listening on {}", seat.id(), binding.announced(config.port()));
   }
 

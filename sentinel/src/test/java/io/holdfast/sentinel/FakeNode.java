@@ -30,11 +30,11 @@ import java.util.Set;
  */
 final class FakeNode implements AutoCloseable {
   final Address address = TestCluster.freeAddress();
+  volatile long offset;
 
   private final EventLoop loop =
       new MultiThreadIoEventLoopGroup(1, Transport.BEST.ioHandlers()).next();
   private final NodeInfo info;
-  private final long offset;
   private final Set<Address> sentinels;
   private final Peers<Message> peers;
   private volatile ClusterMap map = ClusterMap.EMPTY;
@@ -54,6 +54,10 @@ final class FakeNode implements AutoCloseable {
 
   ClusterMap map() {
     return map;
+  }
+
+  void send(Address to, Message message) {
+    loop.execute(() -> peers.send(to, message));
   }
 
   private void received(Message message) {

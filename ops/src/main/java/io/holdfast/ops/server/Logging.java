@@ -43,6 +43,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
     context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
     // Ratis warns of every message that a dead peer misses; the sentinel says that once.
     context.getLogger("org.apache.ratis").setLevel(Level.ERROR);
+    // It prints a stack trace for a failed start, whose cause the sentinel gives in a line.
+    context.getLogger("org.apache.ratis.util.LifeCycle").setLevel(Level.OFF);
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 
@@ -51,9 +53,6 @@ public final class Logging extends ContextAwareBase implements Configurator {
     context.getLogger("io.holdfast").setLevel(Level.toLevel(detail.name()));
     if (detail == Detail.DEBUG) {
       context.getLogger("org.apache.ratis").setLevel(Level.INFO);
-    } else {
-      // gRPC, inside Ratis, logs through the JDK.
-      java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.SEVERE);
     }
   }
 }

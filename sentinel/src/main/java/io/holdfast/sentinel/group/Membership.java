@@ -1,6 +1,5 @@
 package io.holdfast.sentinel.group;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.protocol.Address;
@@ -31,10 +30,8 @@ import org.slf4j.LoggerFactory;
  * newcomer, how a new address spreads, and how a sentinel learns that it was forgotten. It runs on
  * a loop of its own, because it waits for the disk.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Replies to other sentinels; they handle silence.
 public final class Membership implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
-  private static final String FORGET = "forget sentinel";
   private static final int TICK_MILLIS = 100;
   private static final int LEADERLESS_TICKS_PER_ROUND = 5;
   private static final int SETTLED_TICKS_PER_ROUND = 50;
@@ -46,11 +43,11 @@ public final class Membership implements AutoCloseable {
   private static final int TICKS_BEFORE_QUITTING = 10;
 
   private final EventLoop loop;
-  private final LinkDialer dialer;
   private final Seat seat;
   private final List<Address> listed;
   private final AddressBook book = new AddressBook();
   private final Introductions introductions;
+  private final Removals removals;
   private final CompletableFuture<String> expelled = new CompletableFuture<>();
   private @Nullable Future<?> ticker;
   private @Nullable String dismissal;
@@ -61,10 +58,10 @@ public final class Membership implements AutoCloseable {
 
   public Membership(EventLoop loop, LinkDialer dialer, Seat seat, List<Address> listed) {
     this.loop = loop;
-    this.dialer = dialer;
     this.seat = seat;
     this.listed = listed;
     introductions = new Introductions(loop, dialer, this::standing, this::meet);
+    removals = new Removals(loop, dialer, this::roster);
     roster = new Roster(seat.contact(), seat.raft(), List.of(), null, "it is starting");
     seat.identity().contacts().forEach(contact -> book.learn(contact, System.nanoTime()));
   }
@@ -72,10 +69,7 @@ public final class Membership implements AutoCloseable {
   public void start(LinkAcceptor acceptor) {
     ticker = loop.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
     introductions.acceptFrom(acceptor);
-    acceptor.serve(
-        FORGET,
-        loop,
-        request -> removeAsLeader(request.opening(Contact.class)).thenAccept(request::reply));
+    removals.acceptFrom(acceptor);
   }
 
   /** At most a tick old. May be read on any thread. */
@@ -90,16 +84,7 @@ public final class Membership implements AutoCloseable {
 
   /** Has the leader, whichever it is, take a voter out of the group. */
   public CompletableFuture<Outcome> forget(Contact voter) {
-    Roster now = roster;
-    return now.voters().stream()
-        .filter(contact -> contact.id().equals(now.leader()))
-        .findFirst()
-        .map(
-            leader ->
-                leader.equals(now.self())
-                    ? removeAsLeader(voter)
-                    : dialer.call(loop, leader.address(), FORGET, voter, Outcome.class))
-        .orElse(completedFuture(Outcome.failed("the sentinels have no leader")));
+    return removals.request(voter);
   }
 
   /** Gives the group up for lost and founds a group of one, unless a majority still answers. */
@@ -139,13 +124,6 @@ public final class Membership implements AutoCloseable {
                     .findFirst())
         .map(Charter::id)
         .orElse(null);
-  }
-
-  private CompletableFuture<Outcome> removeAsLeader(Contact voter) {
-    Roster now = roster;
-    return now.raft() != null && now.raft().leads()
-        ? Reconfiguration.remove(now.raft(), now, voter)
-        : completedFuture(Outcome.failed("the sentinels are electing a leader; try again"));
   }
 
   private void tick() {

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Outcome(@Nullable String error) {
   public static final Outcome DONE = new Outcome(null);
+  static final Outcome UNSETTLED =
+      new Outcome("TRYAGAIN the sentinels have no leader, or their group is changing");
 
   public static Outcome failed(String why) {
     return new Outcome("ERR " + why);

@@ -30,7 +30,9 @@ final class Reconfiguration {
 
   static CompletableFuture<Outcome> remove(Raft raft, Roster roster, Contact leaver) {
     List<String> staying = new ArrayList<>(raft.voters().ids());
-    staying.remove(leaver.id());
+    if (!staying.remove(leaver.id())) {
+      return completedFuture(raft.voters().index() < 0 ? Outcome.UNSETTLED : Outcome.DONE);
+    }
     if (staying.isEmpty()) {
       return completedFuture(Outcome.failed(leaver.address() + " is the only sentinel"));
     }
@@ -42,9 +44,13 @@ final class Reconfiguration {
           Outcome.failed(
               "without " + leaver.address() + " too few sentinels would be running to decide"));
     }
+    if (leaver.id().equals(roster.self().id())) {
+      // A Ratis leader that removes itself deadlocks if a proposal comes while it shuts down.
+      raft.handLeadershipTo(inTouch.getFirst());
+      return completedFuture(Outcome.UNSETTLED);
+    }
     return change(raft, List.of(), List.of(leaver))
-        .thenApply(
-            done -> done ? Outcome.DONE : Outcome.failed("the group is changing; try again"));
+        .thenApply(done -> done ? Outcome.DONE : Outcome.UNSETTLED);
   }
 
   private static CompletableFuture<Boolean> change(

@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
@@ -24,9 +25,11 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage.StartupOption;
+import org.apache.ratis.util.LifeCycle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +37,8 @@ import org.slf4j.LoggerFactory;
 public final class Raft implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
   private static final int MAX_QUEUED_PROPOSALS = 1024;
+  private static final long TRANSFER_MILLIS = 1000;
+  private static final long CLOSE_SECONDS = 5;
 
   private final RaftServer server;
   private final RaftServer.Division division;
@@ -194,6 +199,23 @@ public final class Raft implements AutoCloseable {
     }
   }
 
+  /** On the leader, asks this follower to take over. Success shows in {@link #leader}. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void handLeadershipTo(String follower) {
+    try {
+      server.transferLeadershipAsync(
+          new TransferLeadershipRequest(
+              client,
+              server.getId(),
+              division.getMemberId().getGroupId(),
+              calls.incrementAndGet(),
+              RaftPeerId.valueOf(follower),
+              TRANSFER_MILLIS));
+    } catch (IOException e) {
+      LOG.debug("Could not hand the leadership to {}", follower, e);
+    }
+  }
+
   private static List<RaftPeer> peers(List<String> ids) {
     return ids.stream().map(id -> RaftPeer.newBuilder().setId(id).build()).toList();
   }
@@ -204,7 +226,13 @@ public final class Raft implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    proposer.close();
+    proposer.shutdownNow();
     server.close();
+    // That returns at once if Ratis has begun to close by itself, and its files are still open.
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(CLOSE_SECONDS);
+    while (division.getInfo().getLifeCycleState() == LifeCycle.State.CLOSING
+        && System.nanoTime() - deadline < 0) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+    }
   }
 }

@@ -172,7 +172,7 @@ public final class RaftTransport implements AutoCloseable {
 
   @Override
   public void close() {
-    workers.close();
+    workers.shutdownNow();
     loop.submit(peers::close).syncUninterruptibly();
   }
 

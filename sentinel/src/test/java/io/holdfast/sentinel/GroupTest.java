@@ -1,0 +1,234 @@
+package io.holdfast.sentinel;
+
+import static io.holdfast.sentinel.TestCluster.CREDENTIALS;
+import static io.holdfast.sentinel.TestCluster.await;
+import static io.holdfast.sentinel.TestCluster.freeAddress;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.resp.Resp;
+import io.holdfast.sentinel.TestCluster.Seat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Three sentinels, through failovers and changes to their own group. */
+@Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class GroupTest {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  @TempDir Path root;
+  private TestCluster cluster;
+  private Seat first;
+
+  @BeforeEach
+  void prepare() throws IOException {
+    cluster = new TestCluster(root, 3);
+    first = cluster.sentinels.getFirst();
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    cluster.close();
+  }
+
+  @Test
+  void theMostAdvancedReplicaTakesOverAlthoughTheLeaderDiesToo() throws IOException {
+    cluster.start();
+    FakeNode master = cluster.addNode("a", 9);
+    FakeNode laggard = cluster.addNode("b", 5);
+    FakeNode heir = cluster.addNode("c", 9);
+    Seat leader = cluster.leader();
+    Seat witness = cluster.others(leader).getFirst();
+    try (ServerConnection subscriber = witness.connect()) {
+      subscriber.call("SUBSCRIBE", "+switch-master");
+      leader.close();
+      master.close();
+      assertThat(subscriber.poll(PATIENCE).orElseThrow().asList().getLast().asText())
+          .isEqualTo("main 127.0.0.1 %d 127.0.0.1 %d", master.address.port(), heir.address.port());
+      assertThat(witness.shard().master().id()).isEqualTo("c");
+    }
+
+    laggard.offset = heir.offset;
+    assertThat(witness.call("SENTINEL", "FAILOVER", "main")).isEqualTo(Resp.Simple.OK);
+    assertThat(witness.shard().master().id()).isEqualTo("b");
+    assertThat(witness.call("HOLDFAST", "FORGET", master.address)).isEqualTo(Resp.Simple.OK);
+    leader.start();
+    await(() -> leader.call("HOLDFAST", "EVENTS", 0).equals(witness.call("HOLDFAST", "EVENTS", 0)));
+    assertThat(leader.shard().nodes()).hasSize(2);
+  }
+
+  @Test
+  void foundingWaitsForEveryListedSentinelAndSaysWhoIsMissing() throws IOException {
+    Seat last = cluster.sentinels.getLast();
+    for (Seat seat : cluster.others(last)) {
+      seat.start();
+    }
+    await(() -> first.status().waiting().contains(last.address + " refused the connection"));
+    last.start(cluster.addresses(), new Credentials(CREDENTIALS.password(), "another secret"));
+    await(
+        () -> first.status().waiting().contains(last.address + " has a different cluster secret"));
+    assertThat(first.status().sentinels()).isEmpty();
+    last.close();
+    last.start();
+    cluster.awaitGroup();
+  }
+
+  @Test
+  void eachSentinelLosesItsDiskThreeTimesAndThreeVotersRemain() throws IOException {
+    cluster.start();
+    FakeNode master = cluster.addNode("a", 1);
+    cluster.addNode("b", 1);
+    for (int round = 0; round < 3; round++) {
+      for (Seat seat : cluster.sentinels) {
+        seat.close();
+        seat.wipe();
+        seat.start();
+        cluster.awaitGroup();
+      }
+    }
+    master.close();
+    await(() -> first.shard().master().id().equals("b"));
+  }
+
+  @Test
+  void twoBlankSentinelsCannotOutvoteTheOneThatRemembers() throws IOException {
+    cluster.start();
+    FakeNode master = cluster.addNode("a", 1);
+    FakeNode replica = cluster.addNode("b", 1);
+    ClusterMap before = first.status().map();
+    cluster.others(first).forEach(Seat::close);
+    await(() -> first.status().waiting() != null);
+    for (Seat seat : cluster.others(first)) {
+      seat.wipe();
+      seat.start();
+      await(() -> seat.status().waiting().contains("holdfast recover"));
+    }
+    assertThat(first.status().waiting()).contains("no leader");
+
+    assertThat(first.call("HOLDFAST", "RECOVER")).isEqualTo(Resp.Simple.OK);
+    cluster.awaitGroup();
+    assertThat(replica.map().clusterId()).isEqualTo(before.clusterId());
+    assertThat(first.shard().epoch()).isGreaterThan(before.version());
+    master.close();
+    await(() -> first.shard().master().id().equals("b"));
+  }
+
+  @Test
+  void aNewGroupRecoversFromTheNodesButNotWithoutAnInSyncOneUnlessForced() throws IOException {
+    cluster.start();
+    FakeNode master = cluster.addNode("a", 1);
+    FakeNode replica = cluster.addNode("b", 1);
+    await(() -> replica.map().equals(first.status().map()));
+    cluster.sentinels.forEach(Seat::close);
+    master.close();
+    for (Seat seat : cluster.sentinels) {
+      seat.wipe();
+      seat.address = freeAddress();
+    }
+    cluster.start();
+    Seat follower = cluster.others(cluster.leader()).getFirst();
+
+    assertThat(follower.call("HOLDFAST", "RECOVER").toString()).contains("no node with a map");
+    assertThat(follower.call("HOLDFAST", "RECOVER", replica.address).toString())
+        .contains(master.address + "] do not answer");
+    assertThat(follower.call("HOLDFAST", "RECOVER", "FORCE", replica.address))
+        .isEqualTo(Resp.Simple.OK);
+    assertThat(replica.map().shard("main").orElseThrow().master().id()).isEqualTo("b");
+  }
+
+  @Test
+  void aSentinelJoinsAndAnotherIsForgottenAndCannotComeBack() throws IOException {
+    cluster.start();
+    cluster.addSeat().start();
+    cluster.awaitGroup();
+    Seat leader = cluster.leader();
+    Seat follower = cluster.others(leader).getFirst();
+    assertThat(follower.call("HOLDFAST", "FORGET", leader.address)).isEqualTo(Resp.Simple.OK);
+    assertStopsAsRemoved(leader);
+    leader.start();
+    assertStopsAsRemoved(leader);
+    cluster.sentinels.remove(leader);
+    cluster.awaitGroup();
+
+    Seat next = cluster.leader();
+    Seat down = cluster.others(next).getFirst();
+    down.close();
+    await(() -> next.status().sentinels().stream().anyMatch(Status.Voter::down));
+    assertThat(next.call("HOLDFAST", "FORGET", next.address).toString()).contains("too few");
+    assertThat(next.call("HOLDFAST", "FORGET", down.address)).isEqualTo(Resp.Simple.OK);
+    cluster.sentinels.remove(down);
+    cluster.awaitGroup();
+  }
+
+  @Test
+  void theWholeGroupComesBackAtOtherAddresses() throws IOException {
+    cluster.start();
+    FakeNode master = cluster.addNode("a", 1);
+    cluster.addNode("b", 1);
+    for (Seat seat : cluster.sentinels) {
+      seat.close();
+      seat.address = new Address("localhost", freeAddress().port());
+      seat.raftPort = freeAddress().port();
+    }
+    cluster.start();
+    master.close();
+    await(() -> first.shard().master().id().equals("b"));
+  }
+
+  @Test
+  void theLogIsCompactedAndASentinelThatWasAwayGetsTheSnapshot() throws IOException {
+    cluster.start();
+    FakeNode node = cluster.addNode("a", 1);
+    Seat leader = cluster.leader();
+    Seat away = cluster.others(leader).getFirst();
+    away.close();
+    for (int i = 0; i < 600; i++) {
+      Change change = new Change.Announce("+test", "event " + i);
+      node.send(leader.address, new Message.Forward(away.address, change));
+    }
+    await(() -> leader.status().lastEvent() > 600);
+    await(() -> filesNamed(leader, "log_0-.*").isEmpty());
+    Resp events = leader.call("HOLDFAST", "EVENTS", 0);
+    away.start();
+    await(() -> away.call("HOLDFAST", "EVENTS", 0).equals(events));
+    away.close();
+    away.start();
+    await(() -> away.call("HOLDFAST", "EVENTS", 0).equals(events));
+
+    away.close();
+    for (Path snapshot : filesNamed(away, "snapshot\\.\\d+_\\d+")) {
+      Files.writeString(snapshot, Files.readString(snapshot).replace("event 1", "event 2"));
+    }
+    assertThatIOException()
+        .isThrownBy(away::start)
+        .withMessageMatching(".*snapshot\\.\\d+_\\d+ is damaged.*");
+  }
+
+  private static void assertStopsAsRemoved(Seat seat) {
+    assertThat(seat.process.stopped())
+        .failsWithin(PATIENCE)
+        .withThrowableThat()
+        .withMessageContaining("removed from its group");
+  }
+
+  private static List<Path> filesNamed(Seat seat, String pattern) throws IOException {
+    try (Stream<Path> files = Files.walk(seat.dir)) {
+      return files.filter(file -> file.getFileName().toString().matches(pattern)).toList();
+    }
+  }
+}
