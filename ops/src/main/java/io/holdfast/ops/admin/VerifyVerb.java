@@ -27,14 +27,14 @@ import picocli.CommandLine.Parameters;
 public final class VerifyVerb extends ClusterVerb {
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private sealed interface Outcome {}
+  sealed interface Outcome {}
 
-  private record Digest(long keys, String hex) implements Outcome {}
+  record Digest(long keys, String hex) implements Outcome {}
 
-  private record Missing(String why) implements Outcome {}
+  record Missing(String why) implements Outcome {}
 
   /** Gravest last. */
-  private enum Verdict {
+  enum Verdict {
     SAME,
     UNKNOWN,
     DIFFERENT
@@ -100,15 +100,19 @@ public final class VerifyVerb extends ClusterVerb {
           Health.isDown(node) || !node.online()
               ? new Missing(Health.isDown(node) ? "it is down" : "it is catching up")
               : await(cluster, node.info().address(), offset, deadline);
-      Verdict verdict =
-          reference instanceof Missing || outcome instanceof Missing
-              ? Verdict.UNKNOWN
-              : outcome.equals(reference) ? Verdict.SAME : Verdict.DIFFERENT;
+      Verdict verdict = compare(reference, outcome);
       row(table, node.info().address(), word(verdict, terminal), outcome);
       verdicts.add(verdict);
     }
     table.print(terminal);
     return verdicts;
+  }
+
+  static Verdict compare(Outcome master, Outcome replica) {
+    if (master instanceof Missing || replica instanceof Missing) {
+      return Verdict.UNKNOWN;
+    }
+    return replica.equals(master) ? Verdict.SAME : Verdict.DIFFERENT;
   }
 
   private static Outcome await(Cluster cluster, Address address, long offset, Deadline deadline)

@@ -32,6 +32,7 @@ public final class Values {
           reader(Port.class, text -> new Port((int) whole(text, 1, Port.MAX))),
           reader(Size.class, Values::size),
           reader(Duration.class, Values::duration),
+          reader(Address.class, Values::address),
           reader(Addresses.class, Values::addresses));
 
   private Values() {}

@@ -99,12 +99,21 @@ public final class NodeVerb extends ServerVerb {
             .policy(policy)
             .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
     if (sentinels != null && shard != null) {
-      config.join(sentinels.list(), shard, standby);
+      config.join(sentinels.list(), checked(shard), standby);
     } else if (sentinels != null || shard != null || standby) {
       throw new Failure("to join a cluster, a node needs both --sentinels and --shard");
     }
     Node node = Node.start(config.build());
     return new Running(node::close, node.stopped());
+  }
+
+  /** Sentinel clients split events at spaces, and INFO lines at commas and equals signs. */
+  private static String checked(String shard) {
+    if (!shard.matches("[\\w.-]{1,64}")) {
+      throw new Failure(
+          "--shard '" + shard + "' must be up to 64 letters, digits, dots, dashes and underscores");
+    }
+    return shard;
   }
 
   private long memory(Terminal terminal) {

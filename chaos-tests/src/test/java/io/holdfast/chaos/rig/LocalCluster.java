@@ -1,0 +1,170 @@
+package io.holdfast.chaos.rig;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.ops.Main;
+import io.holdfast.ops.admin.Cluster;
+import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
+import io.holdfast.sentinel.Status;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** Real sentinels and nodes on loopback, with a password and a secret. Closing it kills them. */
+public final class LocalCluster implements AutoCloseable {
+  public static final Credentials CREDENTIALS = new Credentials("test-password", "test-secret");
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  /** What a verb printed, on either stream, and its exit status. */
+  public record Outcome(int status, String output) {
+    public String success() {
+      assertThat(status).as(output).isZero();
+      return output;
+    }
+
+    public String failure() {
+      assertThat(status).as(output).isNotZero();
+      return output;
+    }
+  }
+
+  private final Path home;
+  private final Cluster cluster;
+  private final Map<Address, Program> servers = new LinkedHashMap<>();
+  private final List<Address> nodes = new ArrayList<>();
+  private final List<Program> programs = new ArrayList<>();
+
+  /** Starts the sentinels. Directories and logs go under {@code home}. */
+  public LocalCluster(Path home, int sentinels) {
+    this.home = home;
+    cluster =
+        new Cluster(
+            Stream.generate(LocalCluster::newAddress).limit(sentinels).toList(), CREDENTIALS);
+    cluster.sentinels().forEach(this::startBlankSentinel);
+  }
+
+  /** Waits long enough for a busy machine. */
+  public static ConditionFactory patiently() {
+    return Awaitility.await().atMost(PATIENCE).ignoreExceptions();
+  }
+
+  public Address addNode(String shard, Object... flags) {
+    Address address = newAddress();
+    nodes.add(address);
+    serve(
+        "node",
+        address,
+        Stream.concat(Stream.of("--shard", shard, "--threads", 1), Stream.of(flags)));
+    return address;
+  }
+
+  /** On an empty directory. Whatever ran at the address must have ended. */
+  public void startBlankSentinel(Address address) {
+    serve("sentinel", address, Stream.of());
+  }
+
+  public List<Address> sentinels() {
+    return cluster.sentinels();
+  }
+
+  public List<Address> nodes() {
+    return nodes;
+  }
+
+  public Program server(Address address) {
+    return servers.get(address);
+  }
+
+  public Status status() throws InterruptedException {
+    return cluster.status();
+  }
+
+  public Address master(String shard) throws InterruptedException {
+    return status().map().shard(shard).orElseThrow().masterNode().address();
+  }
+
+  public ServerConnection open(Address address) {
+    return cluster.open(address, PATIENCE);
+  }
+
+  /**
+   * Waits until every sentinel is in the group, and every node that was added serves or follows.
+   */
+  public void awaitWhole() {
+    patiently()
+        .untilAsserted(
+            () -> {
+              for (Address node : nodes) {
+                try (ServerConnection connection = open(node)) {
+                  connection.call("DBSIZE"); // The sentinels may not know yet that it restarted.
+                }
+              }
+              assertThat(status().sentinels()).hasSameSizeAs(sentinels());
+              assertThat(run("status", "--wait", "0s").success())
+                  .contains(nodes.stream().map(Address::toString).toList());
+            });
+  }
+
+  /** Runs an operator's verb against the cluster, in this JVM. */
+  public Outcome run(Object... words) throws InterruptedException {
+    return runWith(Map.of(), words);
+  }
+
+  public Outcome runWith(Map<String, String> overrides, Object... words)
+      throws InterruptedException {
+    Map<String, String> environment = new HashMap<>(environment());
+    environment.putAll(overrides);
+    var output = new StringWriter();
+    var writer = new PrintWriter(output, true);
+    String[] args = Stream.of(words).map(String::valueOf).toArray(String[]::new);
+    return new Outcome(
+        Main.run(new Terminal(writer, writer), environment, args), output.toString());
+  }
+
+  /** Starts a verb as a process of its own, which ends with the cluster. */
+  public Program spawn(List<?> words) {
+    var program =
+        new Program(
+            home.resolve(programs.size() + "-" + words.getFirst() + ".log"), environment(), words);
+    programs.add(program);
+    return program;
+  }
+
+  private void serve(String verb, Address address, Stream<?> flags) {
+    Path dir = home.resolve(programs.size() + "-" + verb);
+    servers.put(
+        address,
+        spawn(
+            Stream.concat(Stream.of(verb, "--port", address.port(), "--dir", dir), flags)
+                .toList()));
+  }
+
+  private Map<String, String> environment() {
+    return Map.of(
+        "HOLDFAST_SENTINELS", sentinels().stream().map(Address::toString).collect(joining(",")),
+        "HOLDFAST_PASSWORD", CREDENTIALS.password(),
+        "HOLDFAST_CLUSTER_SECRET", CREDENTIALS.secret());
+  }
+
+  private static Address newAddress() {
+    return new Address("127.0.0.1", Ports.next());
+  }
+
+  @Override
+  public void close() {
+    programs.forEach(Program::kill);
+  }
+}
