@@ -134,7 +134,8 @@ public final class Executor implements AutoCloseable {
           + " context";
     }
     String busy = engine.busyError();
-    return busy != null && !command.is(Flag.ALLOW_BUSY) ? busy : null;
+    // A command that was asleep before the script began waits for its locks instead.
+    return busy != null && !command.is(Flag.ALLOW_BUSY) && !session.isSleeping() ? busy : null;
   }
 
   private Outcome enqueue(

@@ -144,6 +144,22 @@ class BlockingTest {
     assertThat(texts(waiter.read())).containsExactly("q", "x");
   }
 
+  @Test
+  void clientUnblockEndsTheWaitEitherWay() {
+    ServerConnection waiter = node.connect();
+    long id = waiter.call("CLIENT", "ID").asLong();
+    waiter.send("BLPOP", "q", "0");
+    awaitSleepers(1);
+    assertThat(client.call("INFO", "clients").asText()).contains("blocked_clients:1\r\n");
+    client.call("CLIENT", "UNBLOCK", id);
+    assertThat(waiter.read().isNil()).isTrue();
+    waiter.send("BLPOP", "q", "0");
+    awaitSleepers(1);
+    client.call("CLIENT", "UNBLOCK", id, "ERROR");
+    assertThat(((Resp.Err) waiter.read()).code()).isEqualTo("UNBLOCKED");
+    assertThat(client.call("INFO", "clients").asText()).contains("blocked_clients:0\r\n");
+  }
+
   private static List<String> consume(ServerConnection consumer, String timeout, int count) {
     List<String> taken = new ArrayList<>();
     while (taken.size() < count) {
