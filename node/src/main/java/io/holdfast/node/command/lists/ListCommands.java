@@ -165,7 +165,9 @@ public final class ListCommands {
     Entry entry = call.key(1);
     ListValue list = list(call, entry);
     long removed =
-        entry.exists() ? list.remove(args.address(3), args.length(3), most, count >= 0) : 0;
+        entry.exists()
+            ? list.remove(args.address(3), args.length(3), most, count >= 0, call::step)
+            : 0;
     if (removed > 0) {
       call.notifyRemoval(Notice.LIST, "lrem", entry);
     }

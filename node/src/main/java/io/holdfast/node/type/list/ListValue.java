@@ -146,13 +146,18 @@ public final class ListValue {
     entry().modified();
   }
 
-  /** Removes up to {@code most} copies of an element, nearest one end first. Returns how many. */
-  public long remove(long address, int length, long most, boolean fromHead) {
+  /**
+   * Removes up to {@code most} copies of an element, nearest one end first. Returns how many.
+   *
+   * @param step called for each chunk searched
+   */
+  public long remove(long address, int length, long most, boolean fromHead, Runnable step) {
     long removed = 0;
     int lowest = Integer.MAX_VALUE;
     int highest = 0;
     for (int i = 0; i <= lastChunk() && removed < most; i++) {
       enter(fromHead ? i : lastChunk() - i);
+      step.run();
       int copies = countCopies(address, length);
       if (copies > 0) {
         int taken = (int) Math.min(copies, most - removed);

@@ -106,7 +106,7 @@ class ListValueTest {
         removed++;
       }
     }
-    assertThat(list().remove(key.address(element), element.length(), most, fromHead))
+    assertThat(list().remove(key.address(element), element.length(), most, fromHead, () -> {}))
         .isEqualTo(removed);
   }
 
