@@ -27,6 +27,7 @@ import io.holdfast.node.command.zsets.MemberCommands;
 import io.holdfast.node.command.zsets.RangeCommands;
 import io.holdfast.node.command.zsets.SortedSetOperations;
 import io.holdfast.node.command.zsets.SortedSetPops;
+import io.holdfast.node.command.transactions.TransactionCommands;
 
 /** Fills the command table. A new family of commands is one line here. */
 final class Commands {
@@ -60,5 +61,6 @@ final class Commands {
     InfoCommands.addSections(engine);
     PubSubCommands.install(engine);
     StandardParameters.install(engine.parameters(), engine.store(), NodeConfig.LEAST_MEMORY);
+    table.add(new TransactionCommands().family());
   }
 }

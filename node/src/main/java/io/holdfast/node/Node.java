@@ -5,6 +5,7 @@ import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Parameter;
+import io.holdfast.node.command.scripting.Scripting;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.replication.ClusterAgent;
 import io.holdfast.node.replication.Identity;
@@ -47,6 +48,7 @@ public final class Node implements Closeable {
   private final Identity identity;
   private final Lifecycle lifecycle;
   private final Engine engine;
+  private final Scripting scripting;
   private final Workers workers;
   private final Listener listener;
   private final Persistence persistence;
@@ -75,6 +77,7 @@ public final class Node implements Closeable {
             : new ClusterAgent(workers, log, directory, identity, dialer, lifecycle::fail);
 
     Standing standing = new Standing(engine, identity, agent);
+    scripting = new Scripting(engine);
     Commands.install(engine, config);
     engine.table().add(lifecycle.family());
     engine.table().add(new ReplicationCommands(standing, agent).family());
@@ -160,6 +163,7 @@ public final class Node implements Closeable {
       return;
     }
     closed = true;
+    scripting.kill();
     try {
       if (serving && !lifecycle.hasFailed()) {
         leaveAndSave();
@@ -201,6 +205,7 @@ public final class Node implements Closeable {
 
   private void releaseData() {
     workers.close();
+    scripting.close();
     engine.store().close();
     if (engine.log() != null) {
       engine.log().close();

@@ -36,6 +36,7 @@ public final class Call {
   private final Keyspace keyspace;
   private final boolean nested;
   private @Nullable Call inner;
+  private @Nullable Args nestedArgs;
 
   private @Nullable Session session;
   private @Nullable Command command;
@@ -171,6 +172,11 @@ public final class Call {
     journal.record(session().db, args(), !nested);
   }
 
+  /** The size so far of the record that this command's changes join. */
+  public long loggedBytes() {
+    return journal.gatheredBytes();
+  }
+
   /** Runs this with the log's offset once the command, or the one it is inside, is logged. */
   public void afterLogging(LongConsumer delivery) {
     journal.afterLogging(delivery);
@@ -194,6 +200,16 @@ public final class Call {
   /** Whether this comes from the log or a snapshot. */
   public boolean isReplay() {
     return keyspace.role() == Keyspace.Role.REPLAY;
+  }
+
+  /** Whether this is a client's command on a replica. Only for one that uses the store. */
+  public boolean isOnReplica() {
+    return keyspace.role() == Keyspace.Role.READER;
+  }
+
+  /** Makes room for nested writes before the first of them. Returns false if the node is full. */
+  public boolean makeRoom(long bytes) {
+    return keyspace.reclaimer().makeRoom(bytes) != Reclaimer.Room.FULL;
   }
 
   /**
@@ -237,6 +253,14 @@ public final class Call {
     }
     logged = true;
     inner.invoke(session(), command, args, reply);
+  }
+
+  /** Room for the words of the commands to {@link #run}. */
+  public Args nestedArgs() {
+    if (nestedArgs == null) {
+      nestedArgs = new Args();
+    }
+    return nestedArgs;
   }
 
   /**
@@ -301,13 +325,10 @@ public final class Call {
   }
 
   private void admitNestedWrite() {
-    if (keyspace.role() == Keyspace.Role.READER) {
+    if (isOnReplica()) {
       throw CommandException.readOnly();
     }
-    if (command().is(Flag.DENYOOM)
-        && !isReplay()
-        && keyspace.reclaimer().makeRoom(args().bytes() - NESTED_OVERDRAFT)
-            == Reclaimer.Room.FULL) {
+    if (command().is(Flag.DENYOOM) && !isReplay() && !makeRoom(args().bytes() - NESTED_OVERDRAFT)) {
       throw CommandException.of(Refusal.Reason.OUT_OF_MEMORY);
     }
   }

@@ -41,6 +41,10 @@ public final class CommandException extends RuntimeException {
     return new CommandException("READONLY You can't write against a read only replica.");
   }
 
+  public static CommandException execAborted(String cause) {
+    return new CommandException("EXECABORT Transaction discarded because of: " + cause);
+  }
+
   public static CommandException of(Refusal.Reason reason) {
     return switch (reason) {
       case WRONG_TYPE ->

@@ -72,6 +72,12 @@ public final class CommandTable {
     return name == null ? null : choose(name, args);
   }
 
+  /** Whether the first words name a command for clients, whatever the count of the others. */
+  public boolean knows(Args args) {
+    Command command = resolve(args);
+    return command == null ? args.count() == 1 && lookUp(args) != null : !command.is(Flag.INTERNAL);
+  }
+
   /** Redis's error for arguments that name no command a client may run. */
   public CommandException whyNot(Args args) {
     Name name = lookUp(args);

@@ -99,7 +99,7 @@ public final class Executor implements AutoCloseable {
     }
     String objection = objection(session, command);
     if (objection != null) {
-      return refuse(session, reply, objection);
+      return refuse(session, reply, abortIfExec(session, command, objection));
     }
     session.lastActiveAt = now;
     if (!command.equals(session.lastCommand)) {
@@ -186,7 +186,7 @@ public final class Executor implements AutoCloseable {
       return refuse(session, reply, CommandException.readOnly().text());
     }
     if (!gate.admits(nanos)) {
-      return hold(session, gate, reply);
+      return hold(session, command, gate, reply);
     }
     session.heldSince = 0;
     if (master && (command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE)) && engine.isBehind()) {
@@ -220,21 +220,29 @@ public final class Executor implements AutoCloseable {
     return Outcome.DONE;
   }
 
-  private Outcome hold(Session session, Gate gate, Reply reply) {
+  private Outcome hold(Session session, Command command, Gate gate, Reply reply) {
     if (session.heldSince == 0) {
       session.heldSince = nanos;
     }
     if (nanos - session.heldSince < LONGEST_HOLD) {
       return Outcome.GATED;
     }
-    return refuse(
-        session,
-        reply,
+    String error =
         switch (gate.mode()) {
           case NO_ROLE -> "MASTERDOWN the sentinels have not given this node a role";
           case REPLICA -> "MASTERDOWN this replica is not in sync with a master";
           case MASTER, PAUSED -> "MASTERDOWN this master has lost touch with its replicas";
-        });
+        };
+    return refuse(session, reply, abortIfExec(session, command, error));
+  }
+
+  /** A client takes any answer to EXEC for the end of its transaction, so a refusal ends it too. */
+  private static String abortIfExec(Session session, Command command, String error) {
+    if (!command.is(Flag.RUNS_QUEUE) || session.transaction == null) {
+      return error;
+    }
+    session.transaction.end();
+    return CommandException.execAborted(error).text();
   }
 
   /** Answers a request with an error instead of running it, which dooms a transaction. */

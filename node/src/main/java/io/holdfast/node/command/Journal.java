@@ -77,6 +77,10 @@ final class Journal implements Keyspace.Listener {
     return gathered;
   }
 
+  long gatheredBytes() {
+    return gathered.buffer().size();
+  }
+
   void afterLogging(LongConsumer delivery) {
     deliveries.add(delivery);
   }

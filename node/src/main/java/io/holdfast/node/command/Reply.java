@@ -105,6 +105,19 @@ public class Reply extends RespWriter {
     }
   }
 
+  /** The same for any bytes, with a format of three letters. */
+  public final void verbatim(String format, long address, int length) {
+    if (isResp3()) {
+      long start = mark();
+      long at = bulkOfLength(length + 4);
+      Mem.copyIn((format + ":").getBytes(ISO_8859_1), 0, at, 4);
+      Mem.copy(address, at + 4, length);
+      Mem.putByte(out.address() + start, '=');
+    } else {
+      bulk(address, length);
+    }
+  }
+
   /** A place in the output, for {@link #arrayAt} and its like. */
   public final long mark() {
     return out.size();

@@ -57,6 +57,9 @@ public final class Session {
     void fail();
 
     void wantLocks(Locks locks);
+
+    /** Leaves MULTI, and forgets the queue and the watched keys. */
+    void end();
   }
 
   /** What a sleeping command is waiting for. */

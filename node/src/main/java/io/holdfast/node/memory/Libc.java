@@ -8,7 +8,7 @@ import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 
 /** The C library's memory calls, on 64-bit Linux and macOS. */
-final class Libc {
+public final class Libc {
   private static final boolean LINUX = System.getProperty("os.name", "").equals("Linux");
   private static final int PROT_NONE = 0;
   private static final int PROT_READ_WRITE = 3;
@@ -73,7 +73,7 @@ final class Libc {
     }
   }
 
-  static long realloc(long address, long bytes) {
+  public static long realloc(long address, long bytes) {
     long moved;
     try {
       moved = (long) REALLOC.invokeExact(address, bytes);
@@ -86,7 +86,7 @@ final class Libc {
     return moved;
   }
 
-  static void free(long address) {
+  public static void free(long address) {
     try {
       FREE.invokeExact(address);
     } catch (Throwable e) {

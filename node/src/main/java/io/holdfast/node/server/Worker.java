@@ -28,6 +28,9 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Worker {
   private static final long TICK_MILLIS = 100;
 
+  /** Several times what the deepest recursion of a script needs. Untouched, it costs nothing. */
+  private static final long STACK_BYTES = 16 << 20;
+
   /** Rounds for which a client behind a lock is retried at once, before a timer takes over. */
   private static final int EAGER_RETRIES = 8;
 
@@ -59,7 +62,7 @@ public final class Worker {
   Worker(Workers workers, Engine engine, int number, int count) {
     this.workers = workers;
     this.engine = engine;
-    this.thread = new FastThreadLocalThread(this::run, "worker-" + number);
+    this.thread = new FastThreadLocalThread(null, this::run, "worker-" + number, STACK_BYTES);
     this.loop = new ManualIoEventLoop(thread, Transport.BEST.ioHandlers());
     this.executor = new Executor(engine, number, this::breathe);
     this.relief = new Executor(engine, number, () -> {});

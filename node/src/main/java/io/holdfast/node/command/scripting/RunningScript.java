@@ -1,0 +1,138 @@
+package io.holdfast.node.command.scripting;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Call;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.Reply;
+import io.holdfast.node.lua.ScriptHost;
+import io.holdfast.node.store.Refusal;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The node as the one running script sees it. SCRIPT KILL may come from any thread, and races with
+ * the script's first write for one atomic state: so a killed script has written nothing.
+ */
+final class RunningScript implements ScriptHost {
+  static final int IDLE = 0;
+  static final int READING = 1;
+  static final int WRITING = 2;
+  static final int KILLED = 3;
+
+  private static final Logger LOG = LoggerFactory.getLogger(RunningScript.class);
+  private static final long LONGEST_RECORD = 1 << 30;
+  private static final String BUSY =
+      "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
+
+  /** After this long other clients are told BUSY rather than kept waiting; 0 for never. */
+  volatile long busyAfterMillis = 5000;
+
+  private final Engine engine;
+  private final AtomicInteger state = new AtomicInteger();
+  private @Nullable Call call;
+  private boolean readOnly;
+  private boolean allowsOom;
+  private int callersDb;
+  private boolean hasBreathed;
+  private long firstBreath;
+  private boolean busy;
+
+  RunningScript(Engine engine) {
+    this.engine = engine;
+  }
+
+  void begin(Call call, boolean readOnly, boolean allowsOom) {
+    this.call = call;
+    this.readOnly = readOnly;
+    this.allowsOom = allowsOom;
+    callersDb = call.session().db;
+    hasBreathed = false;
+    state.setRelease(READING);
+  }
+
+  void end() {
+    state.setRelease(IDLE);
+    call().session().db = callersDb;
+    if (busy) {
+      busy = false;
+      engine.setBusyError(null);
+    }
+  }
+
+  /** Kills the script unless it has written, and returns the state that it was in. */
+  int kill() {
+    return state.compareAndExchange(READING, KILLED);
+  }
+
+  @Override
+  public void execute(Args args, Reply reply) {
+    Command command = engine.table().find(args);
+    if (command == null || command.is(Flag.INTERNAL)) {
+      reply.error(
+          knows(args)
+              ? "ERR Wrong number of args calling Redis command from script"
+              : "ERR Unknown Redis command called from script");
+      return;
+    }
+    String objection = objection(command, args);
+    if (objection == null) {
+      call().run(command, args, reply);
+    } else {
+      reply.error(objection);
+    }
+  }
+
+  @Override
+  public boolean knows(Args args) {
+    return engine.table().knows(args);
+  }
+
+  @Override
+  public boolean breathe() {
+    long now = System.nanoTime();
+    firstBreath = hasBreathed ? firstBreath : now;
+    hasBreathed = true;
+    long limit = busyAfterMillis;
+    if (!busy && limit > 0 && TimeUnit.NANOSECONDS.toMillis(now - firstBreath) >= limit) {
+      busy = true;
+      engine.setBusyError(BUSY);
+      LOG.warn("A script has run for {} ms: other clients now get BUSY until it ends", limit);
+    }
+    call().breathe();
+    return state.get() != KILLED;
+  }
+
+  private @Nullable String objection(Command command, Args args) {
+    if (command.is(Flag.NOSCRIPT)) {
+      return "ERR This Redis command is not allowed from script";
+    } else if (!command.is(Flag.WRITE) && !command.is(Flag.MAY_REPLICATE)) {
+      return null;
+    } else if (readOnly) {
+      return "ERR Write commands are not allowed from read-only scripts.";
+    } else if (call().loggedBytes() > LONGEST_RECORD) {
+      return "ERR a script may write at most " + LONGEST_RECORD + " bytes of commands";
+    }
+    return command.is(Flag.WRITE) && state.get() != WRITING ? admitFirstWrite(command, args) : null;
+  }
+
+  /** A full node refuses here, where the script can still fail as a whole. */
+  private @Nullable String admitFirstWrite(Command command, Args args) {
+    if (call().isOnReplica()) {
+      return CommandException.readOnly().text();
+    } else if (command.is(Flag.DENYOOM) && !allowsOom && !call().makeRoom(args.bytes())) {
+      return CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
+    }
+    return state.compareAndSet(READING, WRITING) ? null : ScriptHost.KILLED;
+  }
+
+  private Call call() {
+    return Objects.requireNonNull(call);
+  }
+}

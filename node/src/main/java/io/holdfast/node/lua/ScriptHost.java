@@ -1,0 +1,17 @@
+package io.holdfast.node.lua;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Reply;
+
+/** All that a script can reach outside Lua. No method may use the engine that calls it. */
+public interface ScriptHost {
+  String KILLED = "ERR Script killed by user with SCRIPT KILL...";
+
+  /** Runs a command and writes exactly one reply, which may be an error. */
+  void execute(Args command, Reply reply);
+
+  boolean knows(Args command);
+
+  /** Called every few milliseconds of a long script. Returns false to kill it. */
+  boolean breathe();
+}

@@ -1,0 +1,69 @@
+package io.holdfast.node.lua;
+
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether the running script may go on. Once it says no, nothing can catch the error, and
+ * the interpreter is thrown away.
+ */
+final class Supervisor {
+  private final LuaHeap heap;
+  private final long memoryLimit;
+  private final BooleanSupplier mayContinue;
+  private @Nullable String verdict;
+  private volatile boolean breathDue;
+
+  Supervisor(LuaHeap heap, long memoryLimit, BooleanSupplier mayContinue) {
+    this.heap = heap;
+    this.memoryLimit = memoryLimit;
+    this.mayContinue = mayContinue;
+  }
+
+  /** The error that ends the script, if it must end. */
+  @Nullable String verdict() {
+    return verdict;
+  }
+
+  void stop(String error) {
+    if (verdict == null) {
+      verdict = error;
+    }
+  }
+
+  /** Called by the {@link Ticker}'s thread. */
+  void requestBreath() {
+    breathDue = true;
+  }
+
+  /** Breathes if it is time to, and tells whether the script may go on. */
+  boolean allowsProgress() {
+    if (breathDue) {
+      breathDue = false;
+      if (!mayContinue.getAsBoolean()) {
+        stop(ScriptHost.KILLED);
+      }
+    }
+    return verdict == null;
+  }
+
+  boolean allowsGrowth(long bytes) {
+    if (bytes > memoryLimit - heap.footprint()) {
+      stop("ERR Script stopped: it needs more than " + (memoryLimit >> 20) + " MB of Lua memory");
+    }
+    return allowsProgress();
+  }
+
+  /** For every loop in Java whose length a script controls. */
+  void checkProgress() {
+    if (!allowsProgress()) {
+      throw new LuaError("stopped");
+    }
+  }
+
+  void checkGrowth(long bytes) {
+    if (!allowsGrowth(bytes)) {
+      throw new LuaError("stopped");
+    }
+  }
+}
