@@ -48,7 +48,7 @@ final class Output implements AutoCloseable {
   void addInteger(long value, int width, boolean bigEndian) {
     long to = extend(width);
     for (int i = 0; i < width; i++) {
-      Mem.putByte(to + (bigEndian ? width - 1 - i : i), i < 8 ? (int) (value >>> 8 * i) : 0);
+      Mem.putByte(to + (bigEndian ? width - 1 - i : i), i < 8 ? (int) (value >>> (8 * i)) : 0);
     }
   }
 

@@ -201,6 +201,7 @@ final class PatternMatcher {
     return NO_MATCH;
   }
 
+  @SuppressWarnings("OrphanedFormatString") // It is a Lua pattern.
   private long frontier(long at, long set) {
     if (getUnsignedByte(set) != '[') {
       throw new LuaError("missing '[' after '%f' in pattern");

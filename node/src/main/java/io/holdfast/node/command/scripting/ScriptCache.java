@@ -5,10 +5,10 @@ import io.holdfast.node.lua.Script;
 import io.holdfast.node.lua.Sha1;
 import io.holdfast.node.memory.Mem;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.function.Consumer;
@@ -87,8 +87,8 @@ final class ScriptCache {
     return true;
   }
 
-  List<byte[]> loadedBodies() {
-    return loaded.values().stream().map(Script::body).toList();
+  Collection<Script> loaded() {
+    return loaded.values();
   }
 
   int size() {
@@ -99,7 +99,8 @@ final class ScriptCache {
     return loadedBytes + seenBytes;
   }
 
-  void forgetLoaded() {
+  void forgetAll() {
+    forgetSeen();
     loaded.clear();
     loadedBytes = 0;
   }

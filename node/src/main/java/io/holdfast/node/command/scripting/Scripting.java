@@ -16,17 +16,18 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Help;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Parameter;
+import io.holdfast.node.command.ReplicatedState;
 import io.holdfast.node.lua.Script;
 import io.holdfast.node.lua.ScriptEngine;
 import io.holdfast.node.lua.Sha1;
-import java.util.List;
+import io.holdfast.node.text.RespWriter;
 import java.util.function.Consumer;
 
 /**
  * A node's scripts and the commands for them. Holding every partition is what guards the cache and
  * the interpreter, so all but {@link #kill} need that.
  */
-public final class Scripting implements AutoCloseable {
+public final class Scripting implements ReplicatedState, AutoCloseable {
   private static final long LUA_MEMORY = 1 << 30;
   private static final int KEY_COUNT = 2;
   private static final Keys COUNTED = Keys.NONE.andCounted(KEY_COUNT);
@@ -42,6 +43,7 @@ public final class Scripting implements AutoCloseable {
     lua = new ScriptEngine(running, LUA_MEMORY);
     compiles = lua::check;
     engine.table().add(family());
+    engine.replicate(this);
     engine
         .parameters()
         .add(
@@ -63,14 +65,19 @@ public final class Scripting implements AutoCloseable {
             });
   }
 
-  /** The texts that a snapshot must carry. */
-  public List<byte[]> loadedScripts() {
-    return cache.loadedBodies();
+  @Override
+  public void writeTo(RespWriter out) {
+    for (Script script : cache.loaded()) {
+      out.array(3);
+      out.bulk("SCRIPT");
+      out.bulk("LOAD");
+      out.bulk(script.body());
+    }
   }
 
-  public void forgetScripts() {
-    cache.forgetLoaded();
-    cache.forgetSeen();
+  @Override
+  public void clear() {
+    cache.forgetAll();
     lua.close();
   }
 
@@ -201,7 +208,7 @@ public final class Scripting implements AutoCloseable {
     if (call.isOnReplica()) {
       cache.forgetSeen();
     } else {
-      forgetScripts();
+      clear();
       call.logAsIs();
     }
     call.reply().ok();
