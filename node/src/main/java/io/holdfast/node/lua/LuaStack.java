@@ -237,11 +237,10 @@ final class LuaStack {
 
   /** Pops a key and, from above it, a value, and stores them in the table. */
   void set(int table) {
-    if (type(-2) == Values.NIL) {
-      throw new LuaError("table index is nil");
-    }
-    if (type(-2) == Values.NUMBER && Double.isNaN(number(-2))) {
-      throw new LuaError("table index is NaN");
+    int key = type(-2);
+    if (key == Values.NIL || (key == Values.NUMBER && Double.isNaN(number(-2)))) {
+      pushString(key == Values.NIL ? "table index is nil" : "table index is NaN");
+      throw LuaError.valueOnTop();
     }
     supervisor.checkGrowth(0);
     LuaApi.rawSet(thread, table);

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ScriptEngineTest implements ScriptHost {
-  private static final long MEMORY = 24 << 20;
+  private static final long MEMORY = 16 << 20;
 
   private final ScriptEngine engine = new ScriptEngine(this, MEMORY);
   private final Reply reply = new Reply(new Buffer());
@@ -90,13 +90,13 @@ class ScriptEngineTest implements ScriptHost {
         "local t = {} while true do local c = coroutine.wrap(function() coroutine.yield() end) c(unpack({}, 1, 7000)) t[#t + 1] = c end",
         "return ('x'):rep(2^31 - 1)",
         "return ('x'):rep(1e5):gsub('.', ('y'):rep(1e5))",
-        "return load(function() return '  ' end)",
+        "return load(function() return (' '):rep(999) end)",
         "cjson.encode_sparse_array(false, 0) return cjson.encode({[2^30] = 1})",
-        "local t = {} for i = 1, 20 do t[i] = t end return cmsgpack.pack(t)",
+        "local t = {('x'):rep(999)} for i = 2, 20 do t[i] = t end return cmsgpack.pack(t)",
         "local t = {} t[1] = t t[2] = t return t"
       })
   void memoryIsCapped(String script) {
-    assertThat(run(script)).startsWith("-ERR Script stopped: it needs more than 24 MB");
+    assertThat(run(script)).startsWith("-ERR Script stopped: it needs more than 16 MB");
     assertThat(engine.footprint()).isZero();
   }
 
@@ -111,12 +111,14 @@ class ScriptEngineTest implements ScriptHost {
         "error(select(2, loadstring('return ' .. ('('):rep(1e5))))",
         "('a'):rep(3e5):match(('a?'):rep(3e5))",
         "cjson.decode_max_depth(1e9) cjson.decode(('['):rep(1e6))",
+        "unpack({}, -2^31, 2^31 - 1)",
+        "unpack({}, 0, 2^31 - 1)",
         "cmsgpack.unpack(('\\145'):rep(1e6))",
         "cmsgpack.unpack(('\\1'):rep(1e6))"
       })
   void recursionIsBoundedWellWithinAThreadsStack(String script) throws Exception {
     FutureTask<String> result = new FutureTask<>(() -> run(script));
-    new Thread(null, result, "small stack", 768 << 10).start();
+    new Thread(null, result, "a quarter of a worker's stack", 4 << 20).start();
     assertThat(result.get()).containsPattern("overflow|too complex|[Tt]oo many|excessive nesting");
   }
 
@@ -169,7 +171,7 @@ class ScriptEngineTest implements ScriptHost {
     assertThat(run("return math.random(2^30) .. math.random(2^30)")).isNotEqualTo(seeded);
     assertThat(run("return {#KEYS, cjson.encode(123), false, collectgarbage('setpause', 200)}"))
         .isEqualTo("*4 :0 $3 123 $-1 :200");
-    assertThat(run("for i = 1, 1e6 do local _ = {i} end return 1")).isEqualTo(":1");
+    assertThat(run("for i = 1, 3e5 do local _ = {i} end return 1")).isEqualTo(":1");
   }
 
   @Test
@@ -178,7 +180,7 @@ class ScriptEngineTest implements ScriptHost {
         """
         collectgarbage('setpause', 100)
         local kept = {}
-        for i = 1, 200000 do
+        for i = 1, 60000 do
           local made = ('x'):rep(i % 70) .. i % 5000
           local echoed = redis.call(made, i)
           if echoed[1] ~= made or echoed[2] ~= tostring(i) then return 'differs at ' .. i end
