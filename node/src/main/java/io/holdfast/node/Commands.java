@@ -23,11 +23,11 @@ import io.holdfast.node.command.sort.SortCommands;
 import io.holdfast.node.command.strings.CounterCommands;
 import io.holdfast.node.command.strings.StringCommands;
 import io.holdfast.node.command.strings.SubstringCommands;
+import io.holdfast.node.command.transactions.TransactionCommands;
 import io.holdfast.node.command.zsets.MemberCommands;
 import io.holdfast.node.command.zsets.RangeCommands;
 import io.holdfast.node.command.zsets.SortedSetOperations;
 import io.holdfast.node.command.zsets.SortedSetPops;
-import io.holdfast.node.command.transactions.TransactionCommands;
 
 /** Fills the command table. A new family of commands is one line here. */
 final class Commands {

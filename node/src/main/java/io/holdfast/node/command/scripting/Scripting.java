@@ -216,7 +216,12 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
 
   /** There are no functions, so there is nothing to flush. Test tools send it all the same. */
   private static void flushFunctions(Call call) {
-    if (!hasOnlyFlushMode(call.args())) {
+    if (call.args().count() > 3) {
+      throw CommandException.error(
+          "unknown subcommand or wrong number of arguments for '"
+              + call.args().text(1)
+              + "'. Try FUNCTION HELP.");
+    } else if (!hasOnlyFlushMode(call.args())) {
       throw CommandException.error("FUNCTION FLUSH only supports SYNC|ASYNC option");
     }
     call.reply().ok();
