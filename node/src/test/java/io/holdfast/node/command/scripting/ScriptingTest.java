@@ -28,14 +28,7 @@ class ScriptingTest {
   void connect() {
     client = node.connect();
     other = node.connect();
-    node.node()
-        .engine()
-        .parameters()
-        .named("lua-time-limit")
-        .orElseThrow()
-        .setter()
-        .prepare("1")
-        .run();
+    client.call("CONFIG", "SET", "lua-time-limit", 1);
   }
 
   @Test
