@@ -11,22 +11,25 @@ import java.util.List;
  * half of them wait for the map to change and strike just after.
  */
 final class Mayhem {
-  private static final int FAULTS = 12;
+  private static final int CALM_FAULTS = 12;
+  private static final int FRANTIC_FAULTS = 30;
 
   private final Cluster cluster;
   private final Timeline time;
   private final boolean reckless;
+  private final boolean frantic;
 
   private Mayhem(Cluster cluster) {
     this.cluster = cluster;
     time = cluster.time;
     reckless = time.chance(0.2);
+    frantic = time.chance(0.4);
   }
 
   static void run(Cluster cluster) {
     Mayhem mayhem = new Mayhem(cluster);
     mayhem.build();
-    for (int i = 0; i < FAULTS; i++) {
+    for (int i = mayhem.frantic ? FRANTIC_FAULTS : CALM_FAULTS; i > 0; i--) {
       mayhem.bideTime();
       mayhem.strike();
     }
@@ -36,6 +39,7 @@ final class Mayhem {
 
   private void build() {
     cluster.network.roundTrip(time.pick(List.of(0.2, 0.2, 5.0, 30.0, 80.0)));
+    cluster.network.jitter(time.pick(List.of(0.3, 0.3, 10.0, 60.0)));
     cluster.logCapacity = time.pick(List.of(2, 20, 10_000));
     cluster.fullSyncMillis = time.pick(List.of(2.0, 100.0, 800.0));
     cluster.requestGapMillis = 20;
@@ -57,13 +61,14 @@ final class Mayhem {
   }
 
   private void bideTime() {
+    int longest = frantic ? 250 : 1500;
     if (time.chance(0.5)) {
       long version = cluster.consensus.state().map().version();
       time.runUntil(
-          () -> cluster.consensus.state().map().version() != version, Timeline.millis(1500));
+          () -> cluster.consensus.state().map().version() != version, Timeline.millis(longest));
       time.runUntil(() -> false, time.between(0, time.pick(List.of(1, 10, 200))));
     } else {
-      time.runUntil(() -> false, time.between(0, 1500));
+      time.runUntil(() -> false, time.between(0, longest));
     }
   }
 
@@ -179,7 +184,7 @@ final class Mayhem {
   }
 
   private void later(Runnable repair) {
-    time.after(time.between(0, time.pick(List.of(50, 1500, 4000))), repair);
+    time.after(time.between(0, time.pick(List.of(50, 1500, frantic ? 300 : 4000))), repair);
   }
 
   /** The shard must come back by itself, unless its every in-sync copy is gone. */

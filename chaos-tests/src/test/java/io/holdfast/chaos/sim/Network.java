@@ -20,6 +20,7 @@ final class Network {
 
   private Consumer<Message> wiretap = _ -> {};
   private double oneWayMillis = 0.2;
+  private double jitterMillis = 0.3;
   private double unreliability;
 
   Network(Timeline time) {
@@ -40,6 +41,10 @@ final class Network {
 
   void roundTrip(double millis) {
     oneWayMillis = millis / 2;
+  }
+
+  void jitter(double millis) {
+    jitterMillis = millis;
   }
 
   /** The chance, for each message, of being lost; and of being repeated seconds later. */
@@ -84,7 +89,7 @@ final class Network {
 
   long delay(Host from, Host to) {
     double millis = oneWayMillis + from.remoteMillis + to.remoteMillis;
-    return time.between(millis, millis * 1.05 + 0.3);
+    return time.between(millis, millis * 1.05 + jitterMillis);
   }
 
   void wiretap(Consumer<Message> listener) {
