@@ -53,6 +53,9 @@ public final class Session {
   public interface Transaction {
     void queue(Command command, Args args);
 
+    /** How many commands are queued. */
+    int size();
+
     /** A command was refused instead of queued. */
     void fail();
 

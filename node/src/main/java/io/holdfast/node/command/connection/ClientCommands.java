@@ -235,6 +235,7 @@ public final class ClientCommands {
 
   private static String describe(Session session, long now) {
     Command last = session.lastCommand;
+    Session.Transaction transaction = session.transaction;
     int patterns = session.patternSubscriptions;
     int shards = session.shardSubscriptions;
     return new StringJoiner(" ", "", "\n")
@@ -249,6 +250,7 @@ public final class ClientCommands {
         .add("sub=" + (session.subscriptions - patterns - shards))
         .add("psub=" + patterns)
         .add("ssub=" + shards)
+        .add("multi=" + (transaction == null ? -1 : transaction.size()))
         .add("qbuf=" + session.link.inputBytes())
         .add("omem=" + session.link.outputBytes())
         .add("cmd=" + (last == null ? "NULL" : last.name()))

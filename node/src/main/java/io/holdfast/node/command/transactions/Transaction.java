@@ -48,6 +48,11 @@ final class Transaction implements Session.Transaction, Session.State {
   }
 
   @Override
+  public int size() {
+ return queue.size();
+}
+
+  @Override
   public void fail() {
     failed = true;
     queue.clear();
