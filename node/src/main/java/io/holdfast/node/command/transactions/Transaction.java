@@ -49,8 +49,8 @@ final class Transaction implements Session.Transaction, Session.State {
 
   @Override
   public int size() {
- return queue.size();
-}
+    return queue.size();
+  }
 
   @Override
   public void fail() {

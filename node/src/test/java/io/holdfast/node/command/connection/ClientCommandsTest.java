@@ -25,7 +25,11 @@ class ClientCommandsTest {
     other.call("PSUBSCRIBE", "*");
     assertThat(admin.call("CLIENT", "LIST", "TYPE", "pubsub").asText())
         .startsWith("id=" + id + " addr=127.0.0.1:")
-        .contains(" name=worker ", " flags=P db=3 sub=0 psub=1 ssub=0 multi=-1 ", " cmd=psubscribe ", "name=lib ")
+        .contains(
+            " name=worker ",
+            " flags=P db=3 sub=0 psub=1 ssub=0 multi=-1 ",
+            " cmd=psubscribe ",
+            "name=lib ")
         .hasLineCount(1);
 
     assertThat(admin.call("CLIENT", "KILL", "USER", "default").asLong()).isEqualTo(1);
