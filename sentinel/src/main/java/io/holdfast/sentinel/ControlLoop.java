@@ -55,6 +55,7 @@ final class ControlLoop implements AutoCloseable {
   private BiConsumer<ClusterState, ClusterState> observer = (_, _) -> {};
   private @Nullable Future<?> ticker;
   private SentinelMachine machine;
+  private Roster roster;
   private @Nullable Raft raft;
   private ClusterState state = ClusterState.EMPTY;
   private List<Address> voters = List.of();
@@ -72,7 +73,7 @@ final class ControlLoop implements AutoCloseable {
       Supplier<Roster> rosters) {
     this.loop = loop;
     this.rosters = rosters;
-    Roster roster = rosters.get();
+    roster = rosters.get();
     config = new MachineConfig(roster.self().address(), downAfter, UUID.randomUUID().toString());
     machine = new SentinelMachine(config, System.nanoTime());
     picture = new Picture(state, machine.view(System.nanoTime()), roster);
@@ -126,11 +127,11 @@ final class ControlLoop implements AutoCloseable {
   private void tick() {
     followRaft();
     handle(new SentinelEvent.Tick());
-    paint(picture.roster());
+    paint();
   }
 
   private void followRaft() {
-    Roster roster = rosters.get();
+    roster = rosters.get();
     Raft latest = roster.raft();
     if (latest != null && !latest.equals(raft)) {
       startOver(latest);
@@ -148,13 +149,13 @@ final class ControlLoop implements AutoCloseable {
     if (moved) {
       handle(new SentinelEvent.Applied(state));
     }
-    proposeRestore(leads, roster);
+    proposeRestore(leads);
     if (leads != leader) {
       leader = leads;
       handle(new SentinelEvent.Leadership(leads));
     }
-    paint(roster);
     if (moved) {
+      paint();
       observer.accept(before, state);
     }
   }
@@ -170,7 +171,7 @@ final class ControlLoop implements AutoCloseable {
     requests.clear();
   }
 
-  private void proposeRestore(boolean leads, Roster roster) {
+  private void proposeRestore(boolean leads) {
     Change.Restore change = restore;
     if (change == null || raft == null || roster.leader() == null) {
       return;
@@ -183,7 +184,7 @@ final class ControlLoop implements AutoCloseable {
     }
   }
 
-  private void paint(Roster roster) {
+  private void paint() {
     picture = new Picture(state, machine.view(System.nanoTime()), roster);
   }
 
@@ -208,7 +209,7 @@ final class ControlLoop implements AutoCloseable {
     if (outcome != null) {
       loop.execute(
           () -> {
-            paint(picture.roster());
+            paint();
             outcome.complete(new Outcome(answer.error()));
           });
     }

@@ -39,6 +39,9 @@ final class Recovery {
   private static final Duration TIME_LIMIT = Duration.ofSeconds(15);
   private static final Duration POLL = Duration.ofMillis(20);
 
+  /** Long enough for an election to end, and for every sentinel that runs to have answered. */
+  private static final Duration SECOND_THOUGHTS = Duration.ofSeconds(2);
+
   /** Why recovery stops, in a line for the operator. */
   private static final class Obstacle extends Exception {
     private static final long serialVersionUID = 1;
@@ -87,6 +90,9 @@ final class Recovery {
 
   private Outcome recover(List<Address> nodes, boolean force)
       throws Obstacle, InterruptedException {
+    if (!hasLeader()) {
+      Thread.sleep(SECOND_THOUGHTS);
+    }
     ClusterMap own = control.picture().state().map();
     if (hasLeader() && !own.shards().isEmpty()) {
       throw new Obstacle("these sentinels have a leader and shards: there is nothing to recover");

@@ -95,10 +95,16 @@ class GroupTest {
     cluster.addNode("b", 1);
     for (int round = 0; round < 3; round++) {
       for (Seat seat : cluster.sentinels) {
+        String before = seat.id();
         seat.close();
-        seat.wipe();
+        if (round == 0) { // Keeping the id and losing the vote is no better than losing both.
+          Files.delete(filesNamed(seat, "raft-meta").getFirst());
+        } else {
+          seat.wipe();
+        }
         seat.start();
         cluster.awaitGroup();
+        assertThat(seat.id()).isNotEqualTo(before);
       }
     }
     master.close();

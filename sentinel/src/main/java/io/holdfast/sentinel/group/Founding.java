@@ -1,6 +1,7 @@
 package io.holdfast.sentinel.group;
 
 import io.holdfast.protocol.Address;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,6 +38,15 @@ final class Founding {
             .sorted()
             .toList()
         : List.of();
+  }
+
+  /** Whether most voters of some group are among these sentinels, so that it is not lost. */
+  static boolean majorityAnswers(Collection<Standing> answers) {
+    List<String> running = answers.stream().map(Standing::id).toList();
+    return answers.stream()
+        .map(Standing::voters)
+        .anyMatch(
+            voters -> voters.ids().stream().filter(running::contains).count() >= voters.majority());
   }
 
   static Step next(Contact self, List<Address> listed, Map<Address, Standing> answers) {

@@ -91,14 +91,7 @@ public final class Membership implements AutoCloseable {
   public CompletableFuture<Outcome> refound() {
     return CompletableFuture.supplyAsync(
         () -> {
-          Voters voters = seat.voters();
-          long running =
-              introductions.answers().values().stream()
-                  .map(Standing::id)
-                  .distinct()
-                  .filter(voters.ids()::contains)
-                  .count();
-          if (running >= voters.majority()) {
+          if (Founding.majorityAnswers(introductions.answers().values())) {
             return Outcome.failed("a majority of the sentinels is running: there is no need");
           }
           try {

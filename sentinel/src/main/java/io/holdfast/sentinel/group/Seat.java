@@ -39,7 +39,9 @@ public final class Seat implements AutoCloseable {
     file = directory.file("sentinel.json", IDENTITY_VERSION, Identity.class);
     identity = file.read().orElseGet(() -> Identity.blank(List.of()));
     Charter charter = identity.charter();
-    if (charter != null && identity.hasLog() && !Raft.hasStorage(directory.path(), charter.id())) {
+    if (charter != null
+        && identity.hasLog()
+        && !Raft.hasStorage(directory.path(), identity.id(), charter.id())) {
       LOG.warn("The Raft log in {} is gone, so this sentinel takes a new id", directory.path());
       identity = Identity.blank(identity.contacts());
     }

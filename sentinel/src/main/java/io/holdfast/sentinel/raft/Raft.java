@@ -64,8 +64,8 @@ public final class Raft implements AutoCloseable {
   }
 
   /** Whether the directory holds the term and vote of a server of this group. */
-  public static boolean hasStorage(Path directory, UUID group) {
-    return Files.exists(storage(directory, group).resolve("current/raft-meta"));
+  public static boolean hasStorage(Path directory, String id, UUID group) {
+    return Files.exists(storage(directory, id, group).resolve("current/raft-meta"));
   }
 
   /**
@@ -84,13 +84,13 @@ public final class Raft implements AutoCloseable {
       throws IOException {
     RaftGroupId groupId = RaftGroupId.valueOf(group);
     MapStateMachine machine = new MapStateMachine(changed);
-    boolean used = Files.exists(storage(directory, group));
+    boolean used = Files.exists(storage(directory, id, group));
     RaftServer server =
         RaftServer.newBuilder()
             .setServerId(RaftPeerId.valueOf(id))
             .setGroup(RaftGroup.valueOf(groupId, peers(founders)))
             .setOption(used ? StartupOption.RECOVER : StartupOption.FORMAT)
-            .setProperties(RaftSettings.storingIn(root(directory, group)))
+            .setProperties(RaftSettings.storingIn(root(directory, id)))
             .setParameters(LinkRpcType.using(transport))
             .setStateMachine(machine)
             .build();
@@ -108,13 +108,13 @@ public final class Raft implements AutoCloseable {
     }
   }
 
-  /** Ratis starts every group it finds in its root, so each group gets a root of its own. */
-  private static Path root(Path directory, UUID group) {
-    return directory.resolve("raft-" + group);
+  /** By id, so that a sentinel that takes a new one never meets the remains of its old log. */
+  private static Path root(Path directory, String id) {
+    return directory.resolve("raft-" + id);
   }
 
-  private static Path storage(Path directory, UUID group) {
-    return root(directory, group).resolve(group.toString());
+  private static Path storage(Path directory, String id, UUID group) {
+    return root(directory, id).resolve(group.toString());
   }
 
   public ClusterState state() {

@@ -42,6 +42,15 @@ class FoundingTest {
         .isInstanceOf(Founding.Quit.class);
   }
 
+  @Test
+  void aGroupIsNotLostWhileMostOfItsVotersAnswerEvenToAnOutsider() {
+    Voters voters = new Voters(OLD.founders(), List.of(), 0);
+    Standing x = new Standing(contact("x"), OLD, List.of(), false, false, voters, List.of());
+    assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), blank("b", ALL), x))).isFalse();
+    assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), x, member("y", OLD, false))))
+        .isTrue();
+  }
+
   private static Founding.Step next(String self, Standing... answered) {
     Map<Address, Standing> answers = new HashMap<>();
     for (Standing standing : answered) {
