@@ -8,8 +8,8 @@ import io.holdfast.node.memory.Mem;
  * Copies of elements, held outside the store while one command builds its result. They stay put
  * when the store makes room, or replaces the value they came from.
  *
- * <p>Use {@link #add} alone for a list, or {@link #addIfAbsent} alone for a set. Read the elements
- * as {@link Packed} ones, from {@link #begin} to {@link #end}.
+ * <p>{@link #addIfAbsent} and {@link #contains} may not follow a plain {@link #add}. Read the
+ * elements as {@link Packed} ones, from {@link #begin} to {@link #end}.
  */
 public final class Gathered implements AutoCloseable {
   private static final int OFFSET_BITS = 40;

@@ -74,6 +74,7 @@ public final class SetOperations {
       call.keyspace().reserve(Dictionary.bytesFor(result.count(), result.bytes()));
       boolean existed = target.delete();
       Dictionary set = SetCommands.set(call, target);
+      set.expect(result.count());
       for (long at = result.begin(); at < result.end(); at = Packed.next(at)) {
         set.add(Packed.bytes(at), Packed.length(at));
         call.step();

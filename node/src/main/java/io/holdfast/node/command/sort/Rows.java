@@ -8,10 +8,11 @@ import io.holdfast.node.type.Packed;
  * Elements and their weights, merge-sorted off the heap.
  *
  * <pre>
- * Row: | 0 address of a packed element | 8 a double, or the address of text | 16 its length |
+ * Row: | 0 address of a packed element | 8 a number, or the address of text | 16 its length |
  * </pre>
  *
- * Equal numbers are ordered by their elements. Equal texts keep the order they came in.
+ * A number is a double's bits, arranged to compare as a long. Equal numbers are ordered by their
+ * elements. Equal texts keep the order they came in.
  */
 final class Rows implements AutoCloseable {
   /** The length of a text that is missing, which comes before any other. */
@@ -34,7 +35,8 @@ final class Rows implements AutoCloseable {
   }
 
   void add(long element, double weight) {
-    add(element, Double.doubleToRawLongBits(weight + 0.0), 0); // -0 and 0 weigh the same.
+    long bits = Double.doubleToRawLongBits(weight + 0.0); // -0 and 0 weigh the same.
+    add(element, bits < 0 ? bits ^ Long.MAX_VALUE : bits, 0);
   }
 
   void add(long element, long text, int length) {
@@ -86,7 +88,7 @@ final class Rows implements AutoCloseable {
           ? Integer.compare(aLength, bLength)
           : Mem.compare(Mem.getLong(a + WEIGHT), aLength, Mem.getLong(b + WEIGHT), bLength);
     }
-    int order = Double.compare(Mem.getDouble(a + WEIGHT), Mem.getDouble(b + WEIGHT));
+    int order = Long.compare(Mem.getLong(a + WEIGHT), Mem.getLong(b + WEIGHT));
     return order != 0 ? order : compareElements(Mem.getLong(a), Mem.getLong(b));
   }
 

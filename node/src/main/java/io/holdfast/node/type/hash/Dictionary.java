@@ -113,6 +113,16 @@ public final class Dictionary {
     return current != 0;
   }
 
+  /**
+   * Prepares an absent key for this many members, which must follow. Members taken from another
+   * table come in order of hash, and would crowd one end of a table that grew as they came.
+   */
+  public void expect(long members) {
+    if (members > MOST_PACKED) {
+      unpack(members);
+    }
+  }
+
   /** Adds a member to a set, and returns whether it is new. */
   public boolean add(long member, int length) {
     return put(member, length, 0, 0);
@@ -253,7 +263,7 @@ public final class Dictionary {
     int old = found == 0 ? 0 : (int) (after(found) - found);
     int bytes = Packed.size(length) + (hasValues ? Packed.size(valueLength) : 0);
     if (end - begin - old + bytes > LONGEST_PACKED || (found == 0 && size() == MOST_PACKED)) {
-      unpack();
+      unpack(size());
       return putInTable(member, length, value, valueLength);
     }
     long at = found == 0 ? splice(end, 0, bytes, 1) : splice(found, old, bytes, 0);
@@ -293,8 +303,8 @@ public final class Dictionary {
     return begin + offset;
   }
 
-  private void unpack() {
-    table.create(entry().draft(), size());
+  private void unpack(long members) {
+    table.create(entry().draft(), members);
     for (rewind(); next(); ) {
       int valueLength = hasValues ? valueLength() : 0;
       long ref =

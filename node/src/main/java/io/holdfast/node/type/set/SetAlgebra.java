@@ -41,7 +41,21 @@ public final class SetAlgebra {
   }
 
   public void unite(Gathered out) {
-    gather(sets, out);
+    sets.sort(Comparator.comparingLong(Dictionary::size).reversed());
+    Dictionary largest = sets.getFirst();
+    // The largest set has a table already, so only what it lacks needs a new one.
+    for (Dictionary set : sets.subList(1, sets.size())) {
+      for (set.rewind(); set.next(); ) {
+        step.run();
+        if (!largest.find(set.member(), set.memberLength())) {
+          keep(set, sets.size() > 2, out);
+        }
+      }
+    }
+    for (largest.rewind(); largest.next(); ) {
+      step.run();
+      keep(largest, false, out);
+    }
   }
 
   /** Asks every other set about each member, unless it is cheaper to merge those sets first. */
@@ -72,6 +86,14 @@ public final class SetAlgebra {
       }
     }
     return true;
+  }
+
+  private static void keep(Dictionary set, boolean mayRepeat, Gathered out) {
+    if (mayRepeat) {
+      out.addIfAbsent(set.member(), set.memberLength());
+    } else {
+      out.add(set.member(), set.memberLength());
+    }
   }
 
   private void gather(List<Dictionary> sources, Gathered out) {

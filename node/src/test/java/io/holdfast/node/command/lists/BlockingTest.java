@@ -160,6 +160,31 @@ class BlockingTest {
     assertThat(client.call("INFO", "clients").asText()).contains("blocked_clients:0\r\n");
   }
 
+  @Test
+  void neitherWaitsNorIsServedInsideATransactionOrScript() {
+    ServerConnection waiter = block("BLPOP", "q", "0");
+    client.call("MULTI");
+    client.call("BLPOP", "q", "0");
+    client.call("RPUSH", "q", "mine");
+    client.call("BLPOP", "q", "0");
+    List<Resp> replies = client.call("EXEC").asList();
+    assertThat(replies.get(0).isNil()).isTrue();
+    assertThat(texts(replies.get(2))).containsExactly("q", "mine");
+    assertThat(client.call("EVAL", "return redis.call('BLPOP', 'q', 0)", "0").isNil()).isTrue();
+    client.call("EVAL", "redis.call('RPUSH', 'q', 'yours')", "0");
+    assertThat(texts(waiter.read())).containsExactly("q", "yours");
+  }
+
+  @Test
+  void aClientThatWasAlreadyWaitingIsNotToldThatAScriptIsBusy() {
+    ServerConnection waiter = block("BLPOP", "q", "0");
+    node.node().engine().setBusyError("BUSY script");
+    node.node().engine().sessions().stream()
+        .filter(Session::isSleeping)
+        .forEach(session -> session.interrupt(false));
+    assertThat(waiter.read().isNil()).isTrue();
+  }
+
   private static List<String> consume(ServerConnection consumer, String timeout, int count) {
     List<String> taken = new ArrayList<>();
     while (taken.size() < count) {
