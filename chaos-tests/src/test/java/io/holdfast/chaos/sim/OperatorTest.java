@@ -33,6 +33,20 @@ class OperatorTest {
   }
 
   @Test
+  void aSuccessorThatIsSlowToStartCostsNoMoreThanItsDelay() {
+    story(
+        c -> {
+          hurry(c);
+          SimNode target = c.replicas().getFirst();
+          c.follower().ask(handoverTo(target));
+          c.await("its promotion", () -> c.master().equals(target));
+          target.stall(target.control, Timeline.millis(135));
+          c.awaitHealth();
+          assertThat(c.outageMillis()).isLessThan(135 + 50);
+        });
+  }
+
+  @Test
   void aHandoverWorksOverSlowLinks() {
     story(
         c -> {

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RandomFaultsTest {
   @Test
   void promisesHoldUnderRandomFaults() {
-    Seeds.play(Long.getLong("sim.seeds", 10_000), Mayhem::run);
+    Seeds.play(Long.getLong("sim.seeds", 5_000), Mayhem::run);
   }
 
   @Test

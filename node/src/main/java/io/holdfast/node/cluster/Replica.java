@@ -33,6 +33,7 @@ final class Replica implements Role {
   private long dialAt;
   private long retry = FIRST_RETRY;
   private long linkConfirmedAt;
+  private boolean metMaster;
   private long beatAt;
   private boolean online;
   private long readsUntil = Long.MIN_VALUE;
@@ -140,6 +141,12 @@ final class Replica implements Role {
             leaving));
     if (beat.readsUntil() != null) {
       readsUntil = Math.max(readsUntil, beat.readsUntil());
+    }
+    if (!metMaster) {
+      // Dials made before the master knew its role failed, and must not leave a long backoff.
+      metMaster = true;
+      dialAt = turn.now();
+      retry = FIRST_RETRY;
     }
     beatAt = turn.now();
     online = beat.online();
