@@ -25,6 +25,7 @@ final class Cluster {
   int logCapacity = 10_000;
   double fullSyncMillis = 100;
   double requestGapMillis = 10;
+  double writeShare = 0.6;
   int fullSyncs;
 
   private final Map<String, Checker> checkers = new LinkedHashMap<>();
@@ -91,7 +92,7 @@ final class Cluster {
   private void sendRequests(SimNode node) {
     boolean master = node.alive() && node.frontEnd.gate().mode() == Gate.Mode.MASTER;
     time.after(time.between(0, requestGapMillis * (master ? 2 : 4)), () -> sendRequests(node));
-    node.request(time.chance(master ? 0.6 : 0.3));
+    node.request(time.chance(master ? writeShare : writeShare / 2));
   }
 
   /** A sabotaged run goes without, to show that the clients' replies alone give it away. */

@@ -43,6 +43,8 @@ final class Mayhem {
     cluster.logCapacity = time.pick(List.of(2, 20, 10_000));
     cluster.fullSyncMillis = time.pick(List.of(2.0, 100.0, 800.0));
     cluster.requestGapMillis = 20;
+    // Behind a held write every read is held too, so only a quiet master can show a stale one.
+    cluster.writeShare = time.pick(List.of(0.6, 0.6, 0.1));
     cluster.consensus.lateness(time.pick(List.of(0.0, 0.1, 0.5)));
     cluster.startSentinels(time.pick(List.of(1, 3, 3, 3, 3, 5)));
     for (int i = time.pick(List.of(1, 2, 2, 3, 3, 3, 3, 4)); i > 0; i--) {

@@ -57,7 +57,8 @@ class RandomFaultsTest {
     "REPLICA_LEASE, a replica's read missed an acknowledged write"
   })
   void aBrokenSafeguardIsCaught(Sabotage sabotage, String violation) {
-    assertThat(LongStream.range(0, 300).anyMatch(seed -> outcome(seed, sabotage).equals(violation)))
+    assertThat(
+            LongStream.range(0, 2000).anyMatch(seed -> outcome(seed, sabotage).equals(violation)))
         .as("some seed ends in: " + violation)
         .isTrue();
   }
