@@ -9,6 +9,7 @@ import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.Store;
+import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,20 +17,29 @@ import java.util.List;
 public final class OneKey implements AutoCloseable, Keyspace.Listener {
   private final Store store = new Store(256 << 20, 1, EvictionPolicy.values()[0]);
   private final Keyspace keyspace = new Keyspace(store, this);
-  private final Buffer name = new Buffer();
   private final Buffer words = new Buffer();
+  private final Arena names = Arena.ofConfined();
   private final Entry entry;
 
   public OneKey() {
-    name.appendByte('k');
     keyspace.locks().wantAll();
     keyspace.locks().acquire();
     keyspace.begin(true);
-    entry = keyspace.open(0, name.address(), 1);
+    entry = open("k");
   }
 
   public Entry entry() {
     return entry;
+  }
+
+  public Keyspace keyspace() {
+    return keyspace;
+  }
+
+  /** Opens one more key. */
+  public Entry open(String other) {
+    long address = names.allocateFrom(other).address();
+    return keyspace.open(0, address, other.length());
   }
 
   /** Copies text to native memory, where it stays until the next call. */
@@ -86,7 +96,7 @@ public final class OneKey implements AutoCloseable, Keyspace.Listener {
 
   @Override
   public void close() {
-    name.close();
+    names.close();
     words.close();
     store.close();
   }
