@@ -209,6 +209,13 @@ public final class Entry implements AutoCloseable {
     return draft.at(partition().heap, partition().heap.create());
   }
 
+  /** Starts a draft as a copy of an external value. Reserve room first. */
+  public Blocks draftCopyOf(Entry source) {
+    dropDraft();
+    hasDraft = true;
+    return draft.at(partition().heap, partition().heap.copyOf(source.blocks()));
+  }
+
   /** Replaces whatever the key holds with the draft. From then on, use {@link #blocks}. */
   public void install(Type type, long expiry) {
     install(type, 0, expiry, 0, 0);

@@ -1,6 +1,7 @@
 package io.holdfast.node.type.zset;
 
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Type;
 import io.holdfast.node.type.table.MemberBatch;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +27,9 @@ public final class Combiner {
   /** A batch that is larger than this makes room for itself before it is copied. */
   private static final int LARGE_BATCH = 32 << 10;
 
+  /** Copying blocks cannot breathe, so a set of more bytes than this is read like any other. */
+  private static final long LONGEST_COPY = 128 << 20;
+
   private final SourceReader reader = new SourceReader();
   private final Rows rows = new Rows();
   private final double[] found = new double[MemberBatch.CAPACITY];
@@ -41,9 +45,23 @@ public final class Combiner {
 
   public Draft union(List<Source> sources, Aggregate aggregate, Entry host, Pace pace) {
     List<Source> inOrder = smallestFirst(sources);
-    long least = inOrder.getLast().size();
-    Draft.reserveAhead(least, pace);
-    return build(host, least, pace, draft -> unite(inOrder, aggregate, draft, pace));
+    Source largest = inOrder.getLast();
+    List<Source> others = nonEmpty(inOrder.subList(0, inOrder.size() - 1));
+    // Starting from the largest input changes the order, which only a sum of three or more shows.
+    if (!isWorthCopying(largest) || (aggregate == Aggregate.SUM && others.size() > 1)) {
+      Draft.reserveAhead(largest.size(), pace);
+      return build(host, largest.size(), pace, draft -> unite(inOrder, aggregate, draft, pace));
+    }
+    Draft copy = new Draft(host, largest.key(), pace);
+    if (others.isEmpty() && largest.weight() == 1) {
+      return copy;
+    }
+    return fill(
+        copy,
+        draft -> {
+          draft.reopen(largest.weight());
+          unite(others, aggregate, draft, pace);
+        });
   }
 
   public Draft intersection(List<Source> sources, Aggregate aggregate, Entry host, Pace pace) {
@@ -75,7 +93,7 @@ public final class Combiner {
    */
   public Draft difference(List<Source> sources, Entry host, Pace pace) {
     Source first = sources.getFirst();
-    List<Source> others = sources.stream().skip(1).filter(other -> other.size() > 0).toList();
+    List<Source> others = nonEmpty(sources.subList(1, sources.size()));
     long unionCost = 2 * others.stream().mapToLong(Source::size).sum();
     if (unionCost >= first.size() * (others.size() - 1) || others.isEmpty()) {
       return remainder(first, () -> subtract(others, pace), host, pace);
@@ -186,7 +204,10 @@ public final class Combiner {
   }
 
   private static Draft build(Entry host, long expected, Pace pace, Consumer<Draft> filler) {
-    Draft draft = new Draft(host, expected, pace);
+    return fill(new Draft(host, expected, pace), filler);
+  }
+
+  private static Draft fill(Draft draft, Consumer<Draft> filler) {
     try {
       filler.accept(draft);
       draft.finish();
@@ -194,6 +215,16 @@ public final class Combiner {
     } finally {
       draft.release();
     }
+  }
+
+  private static boolean isWorthCopying(Source source) {
+    return source.size() > PackedForm.MOST_MEMBERS
+        && source.key().type() == Type.ZSET
+        && source.key().bytes() <= LONGEST_COPY;
+  }
+
+  private static List<Source> nonEmpty(List<Source> sources) {
+    return sources.stream().filter(source -> source.size() > 0).toList();
   }
 
   private static List<Source> smallestFirst(List<Source> sources) {

@@ -41,6 +41,15 @@ public final class Draft implements Ranked {
     form.create(host.draft(), expected);
   }
 
+  /** Starts as a copy of a large set, block by block, with no member hashed or compared. */
+  Draft(Entry host, Entry original, Pace pace) {
+    this.host = host;
+    this.pace = pace;
+    this.expected = 0;
+    pace.reserve(original.bytes());
+    form.at(host.draftCopyOf(original));
+  }
+
   @Override
   public long size() {
     return table.size();
@@ -78,6 +87,13 @@ public final class Draft implements Ranked {
   /** Makes room for members of this many bytes in all. Any address in the store may change. */
   void reserve(long members, long bytes) {
     pace.reserve(bytes + members * MEMBER_OVERHEAD + (size() + members) * SCRATCH);
+  }
+
+  /** Weights the scores of a copy and takes its tree apart, so that more can be merged in. */
+  void reopen(double weight) {
+    pace.reserve(size() * SCRATCH);
+    order.ensure(size() * SCRATCH);
+    form.tree.dismantle(leaf -> takeRefs(leaf, weight));
   }
 
   /** Adds members that are not here yet. */
@@ -119,6 +135,28 @@ public final class Draft implements Ranked {
       long refs = order.address() + done * RowSorter.ROW + RowSorter.REF;
       form.tree.append(done, refs, RowSorter.ROW, (int) Math.min(Tree.FILLED_LEAF, size - done));
       pace.work(Tree.FILLED_LEAF);
+    }
+  }
+
+  private void takeRefs(long leaf, double weight) {
+    int count = Nodes.count(leaf);
+    long row = order.extend((long) count * RowSorter.ROW);
+    for (int i = 0; i < count; i++, row += RowSorter.ROW) {
+      Mem.putLong(row + RowSorter.REF, Nodes.ref(Nodes.entry(leaf, 0, i)));
+    }
+    if (weight != 1) {
+      weigh(row - (long) count * RowSorter.ROW, row, weight);
+    }
+    pace.work(count * 4L);
+  }
+
+  private void weigh(long from, long to, double weight) {
+    for (long row = from; row < to; row += RowSorter.ROW) {
+      Mem.putLong(row, table.payload(Mem.getLong(row + RowSorter.REF)));
+    }
+    for (long row = from; row < to; row += RowSorter.ROW) {
+      long score = Mem.getLong(row);
+      Mem.putDouble(score, Aggregate.orZero(Mem.getDouble(score) * weight));
     }
   }
 

@@ -4,6 +4,7 @@ import io.holdfast.node.memory.Blocks;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.type.table.MemberBatch;
 import io.holdfast.node.type.table.MemberTable;
+import java.util.function.LongConsumer;
 
 /**
  * The order of a large set's members: a B+ tree whose inner entries count the members below them,
@@ -46,6 +47,12 @@ final class Tree {
       }
       done += here;
     }
+  }
+
+  /** Empties the tree, handing over the address of each leaf, in order, before it goes. */
+  void dismantle(LongConsumer leaves) {
+    dismantle(path.root(), path.height(), leaves);
+    create();
   }
 
   void insert(long ref) {
@@ -96,6 +103,17 @@ final class Tree {
     if (level == height) {
       lowerRoot();
     }
+  }
+
+  private void dismantle(int handle, int level, LongConsumer leaves) {
+    long node = blocks().address(handle);
+    if (level == 0) {
+      leaves.accept(node);
+    }
+    for (int i = 0; level > 0 && i < Nodes.count(node); i++) {
+      dismantle(Nodes.child(Nodes.entry(node, level, i)), level - 1, leaves);
+    }
+    blocks().free(handle);
   }
 
   /** Adds to the count of each entry on the path that is above a level. */
