@@ -51,7 +51,9 @@ public enum Deadline {
 
   /** Says an expiry in this form, to the nearest unit. */
   public long express(long expiry, long now) {
-    return ((relative ? Math.max(0, expiry - now) : expiry) + unitMillis / 2) / unitMillis;
+    long millis = relative ? Math.max(0, expiry - now) : expiry;
+    return Long.divideUnsigned(
+        millis + unitMillis / 2, unitMillis); // The sum may pass the sign bit.
   }
 
   private static CommandException invalid(Call call) {

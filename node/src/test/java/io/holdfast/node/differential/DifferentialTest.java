@@ -114,8 +114,13 @@ class DifferentialTest {
     replies += steps.size();
     sameAsValkey +=
         IntStream.range(0, steps.size())
-            .filter(i -> steps.get(i).agree(ours.get(i), valkeys.get(i)))
+            .filter(i -> steps.get(i).agree(unworded(ours.get(i)), unworded(valkeys.get(i))))
             .count();
+  }
+
+  /** Valkey has reworded many errors, and kept their codes. */
+  private static Resp unworded(Resp reply) {
+    return reply instanceof Resp.Err error ? new Resp.Err(error.code()) : reply;
   }
 
   @Test
