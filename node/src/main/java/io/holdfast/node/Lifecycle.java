@@ -12,13 +12,12 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.memory.Libc;
 import java.security.MessageDigest;
 import java.util.concurrent.CompletableFuture;
 
 /** The ways a node is told to stop, or finds that it must. Its owner then closes it. */
 final class Lifecycle {
-  /** As a shell reports a process that SIGKILL ended. */
-  private static final int KILLED = 137;
 
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private final byte[] crashProof;
@@ -69,11 +68,11 @@ final class Lifecycle {
     call.sleep(() -> {}, 0);
   }
 
-  /** For {@code holdfast drill}: dies as if by SIGKILL. */
+  /** For {@code holdfast drill}: dies by SIGKILL. */
   private void crash(Call call) {
     if (!MessageDigest.isEqual(call.args().bytes(1), crashProof)) {
       throw new CommandException("NOPERM HF.CRASH needs proof of the cluster secret");
     }
-    Runtime.getRuntime().halt(KILLED);
+    Libc.killSelf();
   }
 }

@@ -7,7 +7,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 
-/** The C library's memory calls, on 64-bit Linux and macOS. */
+/** The C library's memory calls and its {@code raise}, on 64-bit Linux and macOS. */
 public final class Libc {
   private static final boolean LINUX = System.getProperty("os.name", "").equals("Linux");
   private static final int PROT_NONE = 0;
@@ -32,7 +32,19 @@ public final class Libc {
       link("realloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG));
   private static final MethodHandle FREE = link("free", FunctionDescriptor.ofVoid(JAVA_LONG));
 
+  private static final MethodHandle RAISE = link("raise", FunctionDescriptor.ofVoid(JAVA_INT));
+  private static final int SIGKILL = 9;
+
   private Libc() {}
+
+  /** Ends the process now. {@link Runtime#halt} first waits 300 ms for threads in system calls. */
+  public static void killSelf() {
+    try {
+      RAISE.invokeExact(SIGKILL);
+    } catch (Throwable e) {
+      throw new LinkageError("raise", e);
+    }
+  }
 
   /** Takes address space and no memory. It cannot be touched before {@link #commit}. */
   static long reserve(long bytes) {
