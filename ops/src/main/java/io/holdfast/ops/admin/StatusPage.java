@@ -51,7 +51,9 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
     long head = view.nodes().stream().mapToLong(ShardView.Node::offset).max().orElse(0);
     var table = new Table("NODE", "ROLE", "STATE", "LAG", "KEYS", "MEMORY");
     view.nodes().stream()
-        .sorted(Comparator.comparing(node -> !node.master()))
+        .sorted(
+            Comparator.comparing((ShardView.Node node) -> !node.master())
+                .thenComparing(node -> node.info().address().toString()))
         .forEach(node -> row(table, node, head));
     table.print(terminal);
   }

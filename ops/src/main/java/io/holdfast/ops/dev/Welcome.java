@@ -51,7 +51,7 @@ record Welcome(Terminal terminal, Plan plan, Brood brood) {
   private void suggest(String command, String why) {
     terminal.print(
         "  "
-            + terminal.paint(Style.CYAN, "%-40s".formatted(command))
+            + terminal.paint(Style.CYAN, "%-48s".formatted(command))
             + terminal.paint(Style.DIM, "  # " + why));
   }
 
