@@ -2,32 +2,42 @@ package io.holdfast.node.store;
 
 import io.holdfast.node.memory.Span;
 import io.holdfast.node.memory.SpanDeadlines;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 
 /**
- * Chooses what to evict: the least valuable item of a small sample.
+ * Chooses what to evict: the few least valuable items of a sample.
  *
- * <p>The sample is the next bucket of the index, which holds items of every size, so one policy
- * rules all size classes. LRU is segmented by hits: an item that has been read may grow several
- * times older than one that never was, so a scan does not flush the cache.
+ * <p>The sample is the next buckets of the index, which hold items of every size, so one policy
+ * rules all size classes. What an item is worth is for {@link HitDensity} to say.
  */
 final class Evictor {
-  private static final int SAMPLE = 8;
+  private static final int SAMPLE = 44;
+  private static final int VICTIMS = 4;
 
-  /** By hits, how much older than a never-read item an equally valuable one is. */
-  private static final int[] LRU_WEIGHTS = {1, 3, 4, 6};
+  /** Victims stop at this many bytes: large items go one at a time. */
+  private static final int ENOUGH_BYTES = 4 << 10;
+
+  /** One key in this many is kept for a cache-full at least, to learn what that would earn. */
+  private static final int EXPLORERS = 64;
 
   private final Keyspace keyspace;
   private final SplittableRandom random = new SplittableRandom();
   private final Items sample = new Items();
 
+  /** The worst so far, worst first. */
+  private final long[] worst = new long[VICTIMS];
+
+  private final double[] worths = new double[VICTIMS];
+
   Evictor(Keyspace keyspace) {
     this.keyspace = keyspace;
   }
 
-  /** Returns an item that no open entry refers to, or 0 if the policy allows none. */
-  long choose(Partition partition, EvictionPolicy policy) {
-    for (int tries = keyspace.openEntries() + 1; tries > 0; tries--) {
+  /** Lists items that no open entry refers to: none if the policy allows none. */
+  void choose(Partition partition, EvictionPolicy policy, Items victims) {
+    victims.clear();
+    for (int tries = keyspace.openEntries() + 1; tries > 0 && victims.size() == 0; tries--) {
       sample.clear();
       switch (policy) {
         case ALLKEYS_LRU, ALLKEYS_LFU, ALLKEYS_RANDOM -> sampleIndex(partition);
@@ -35,38 +45,72 @@ final class Evictor {
         case VOLATILE_TTL -> sampleExpiring(partition, true);
         case NOEVICTION -> {}
       }
-      long victim = worstOfSample(partition, policy);
-      if (victim != 0 || sample.size() == 0) {
-        return victim;
+      if (sample.size() == 0) {
+        return;
       }
+      rank(partition, policy);
+      pick(partition, policy, victims);
     }
-    return 0;
   }
 
-  private long worstOfSample(Partition partition, EvictionPolicy policy) {
+  private void rank(Partition partition, EvictionPolicy policy) {
     sample.prefetch();
-    long worst = 0;
-    long worstScore = Long.MIN_VALUE;
+    Arrays.fill(worst, 0);
+    Arrays.fill(worths, Double.POSITIVE_INFINITY);
     for (int i = 0; i < sample.size(); i++) {
       long item = sample.get(i);
-      long score = score(partition, item, policy);
-      if (score > worstScore && !keyspace.isOpen(item)) {
-        worst = item;
-        worstScore = score;
+      double worth = worth(partition, item, policy);
+      if (worth < worths[VICTIMS - 1] && !keyspace.isOpen(item) && !isRanked(item)) {
+        int rank = VICTIMS - 1;
+        for (; rank > 0 && worths[rank - 1] > worth; rank--) {
+          worst[rank] = worst[rank - 1];
+          worths[rank] = worths[rank - 1];
+        }
+        worst[rank] = item;
+        worths[rank] = worth;
       }
     }
-    return worst;
   }
 
-  /** The highest goes first. */
-  private long score(Partition partition, long item, EvictionPolicy policy) {
-    long age = partition.recency.age(item);
+  /** A span may have been sampled twice. */
+  private boolean isRanked(long item) {
+    for (long ranked : worst) {
+      if (ranked == item) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void pick(Partition partition, EvictionPolicy policy, Items victims) {
+    int wanted = Math.clamp(sample.size() * VICTIMS / SAMPLE, 1, VICTIMS);
+    long bytes = 0;
+    for (int i = 0; i < VICTIMS && worst[i] != 0 && victims.size() < wanted; i++) {
+      if (bytes < ENOUGH_BYTES && !isExplorer(partition, worst[i], policy)) {
+        victims.add(worst[i]);
+        bytes += partition.recency.size(worst[i]);
+      }
+    }
+    if (victims.size() == 0 && worst[0] != 0) {
+      victims.add(worst[0]);
+    }
+  }
+
+  private double worth(Partition partition, long item, EvictionPolicy policy) {
+    int age = partition.recency.age(item);
     return switch (policy) {
-      case ALLKEYS_LRU, VOLATILE_LRU -> (age + 1) * 12 / LRU_WEIGHTS[Item.hits(item)];
-      case ALLKEYS_LFU, VOLATILE_LFU -> ((age + 1) * 64) >> (2 * Item.hits(item));
-      case VOLATILE_TTL -> -Item.expiry(item);
-      case ALLKEYS_RANDOM, VOLATILE_RANDOM, NOEVICTION -> random.nextInt();
+      // Of two items of one kind, the older goes.
+      case ALLKEYS_LRU, VOLATILE_LRU -> partition.recency.appraise(item, age) * (1 - age * 1e-6);
+      case ALLKEYS_LFU, VOLATILE_LFU -> (1 << (2 * Item.hits(item))) / (age + 1.0);
+      case VOLATILE_TTL -> (double) Item.expiry(item);
+      case ALLKEYS_RANDOM, VOLATILE_RANDOM, NOEVICTION -> random.nextDouble();
     };
+  }
+
+  private static boolean isExplorer(Partition partition, long item, EvictionPolicy policy) {
+    return (policy == EvictionPolicy.ALLKEYS_LRU || policy == EvictionPolicy.VOLATILE_LRU)
+        && partition.recency.age(item) < Recency.EPOCHS_PER_FILL
+        && (Item.hash(item) >>> 48) % EXPLORERS == 0;
   }
 
   /** Takes the buckets of all databases in turn, as if they were one table. */

@@ -41,7 +41,9 @@ final class ItemWriter {
   /** {@code weight} is the size of the value, wherever it is. */
   void insert(Index index, long hash, long key, long weight, Keyspace keyspace) {
     long share = keyspace.store.effectiveLimit() / keyspace.store.partitions();
-    int use = partition.recency.admit(size - valueLength + weight, share, keyspace.now());
+    int use =
+        partition.recency.admit(
+            size - valueLength + weight, partition.ghosts.contains(hash), share, keyspace.now());
     long item = slabs.allocate(size);
     writeHeader(index, item, use);
     Mem.copy(key, Item.key(item), keyLength);

@@ -29,6 +29,18 @@ public final class Keyspace {
 
   /** Hears of changes, under the lock of the key's partition. */
   public interface Listener {
+    /** For a store that is used by itself. */
+    Listener NONE =
+        new Listener() {
+          @Override
+          public void changed(Entry entry) {}
+
+          @Override
+          public long lost(int db, long key, int length, long hash, Loss why) {
+            return 0;
+          }
+        };
+
     void changed(Entry entry);
 
     /** Returns the log offset of the deletion, or 0 if it goes with the current command. */

@@ -21,7 +21,8 @@ final class Partition implements Slabs.Mover {
   final Slabs slabs;
   final BlockHeap heap;
   final ItemWriter writer;
-  final Recency recency = new Recency();
+  final Recency recency;
+  final Ghosts ghosts;
   final Index[] indexes = new Index[Store.DATABASES];
 
   /** Flushed indexes, whose items are yet to be freed. */
@@ -48,6 +49,8 @@ final class Partition implements Slabs.Mover {
     this.pool = pool;
     this.slabs = new Slabs(pool);
     this.heap = new BlockHeap(slabs);
+    this.recency = new Recency(heap);
+    this.ghosts = new Ghosts(slabs);
     this.writer = new ItemWriter(this, slabs);
     for (int db = 0; db < indexes.length; db++) {
       indexes[db] = new Index(pool, slabs, db);

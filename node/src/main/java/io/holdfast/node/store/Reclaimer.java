@@ -72,6 +72,9 @@ public final class Reclaimer {
    */
   public boolean tidy(int number, long deadlineNanos) {
     Partition partition = store.partitions[number];
+    if (pool.used() < store.effectiveLimit() / 2) {
+      partition.ghosts.fit(0);
+    }
     for (int step = 1; tidyStep(partition); step++) {
       if (step % 8 == 0 && System.nanoTime() - deadlineNanos > 0) {
         return true;
@@ -195,11 +198,18 @@ public final class Reclaimer {
   }
 
   private boolean evict(Partition partition) {
-    long victim = keyspace.removesKeys() ? evictor.choose(partition, store.policy()) : 0;
-    if (victim != 0) {
-      lose(partition, victim, Loss.EVICTED);
+    if (!keyspace.removesKeys()) {
+      return false;
     }
-    return victim != 0;
+    evictor.choose(partition, store.policy(), doomed);
+    for (int i = 0; i < doomed.size(); i++) {
+      partition.ghosts.add(Item.hash(doomed.get(i)));
+      lose(partition, doomed.get(i), Loss.EVICTED);
+    }
+    if (doomed.size() > 0) {
+      partition.ghosts.fit(partition.size());
+    }
+    return doomed.size() > 0;
   }
 
   private void lose(Partition partition, long item, Loss why) {
