@@ -2,6 +2,7 @@ package io.holdfast.node;
 
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.ExactlyOnce;
 import io.holdfast.node.command.admin.CommandCommands;
 import io.holdfast.node.command.admin.ConfigCommands;
 import io.holdfast.node.command.admin.InfoCommands;
@@ -35,6 +36,7 @@ final class Commands {
 
   static void install(Engine engine, NodeConfig config) {
     CommandTable table = engine.table();
+    table.add(ExactlyOnce.FAMILY);
     table.add(ListCommands.FAMILY);
     table.add(ListPops.FAMILY);
     table.add(MemberCommands.FAMILY);

@@ -85,6 +85,7 @@ public final class NodeMachine {
     turn.begin(now);
     return new NodeView(
         map,
+        sentinels.known(),
         gate.mode(),
         role != null && role.online(),
         role instanceof Replica replica && replica.syncing(),

@@ -1,5 +1,6 @@
 package io.holdfast.node.cluster;
 
+import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.NodeInfo;
 import java.util.List;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A node's state at one moment, for INFO, ROLE, CLUSTER and snapshots.
  *
  * @param map {@link ClusterMap#EMPTY} until the node is registered
+ * @param sentinels those in touch, or else those the node was started with
  * @param online a master that has begun to serve, or a replica that has caught up and, unless it is
  *     a standby, is in sync
  * @param syncing a replica in the midst of a full sync
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeView(
     ClusterMap map,
+    List<Address> sentinels,
     Gate.Mode mode,
     boolean online,
     boolean syncing,

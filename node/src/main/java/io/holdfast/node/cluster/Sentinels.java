@@ -40,6 +40,10 @@ final class Sentinels {
     return !probedAt.isEmpty();
   }
 
+  List<Address> known() {
+    return inTouch() ? List.copyOf(probedAt.keySet()) : configured;
+  }
+
   void probed(Message.Probe probe) {
     probedAt.put(probe.sentinel(), turn.now());
     downAfter = probe.downAfter();

@@ -29,6 +29,7 @@ public final class Args {
   private int size;
   private int first;
   private int count;
+  private boolean wrapped;
   private long encoded;
   private int encodedLength;
 
@@ -162,6 +163,27 @@ public final class Args {
     count++;
   }
 
+  /** Whether the command came inside {@code HF.ONCE} or {@code HF.AGAIN}. */
+  public boolean isWrapped() {
+    return wrapped;
+  }
+
+  /** The address of the wrapper's token. */
+  public long token() {
+    return addresses[first - 1];
+  }
+
+  /** Whether the wrapper is {@code HF.AGAIN}. */
+  public boolean isResent() {
+    return lengths[first - 2] == "hf.again".length();
+  }
+
+  /** Hides the wrapper's two words. */
+  void unwrap() {
+    show(first + 2, count - 2, 0, 0);
+    wrapped = true;
+  }
+
   /** All the words held, of every command. */
   int size() {
     return size;
@@ -170,6 +192,7 @@ public final class Args {
   void show(int first, int count, long encoded, int encodedLength) {
     this.first = first;
     this.count = count;
+    this.wrapped = false;
     this.encoded = encoded;
     this.encodedLength = encodedLength;
   }

@@ -22,6 +22,7 @@ public final class Batch {
   private final @Nullable Command[] commands = new Command[MOST_REQUESTS];
   private final int[] firstWords = new int[MOST_REQUESTS];
   private final int[] wordCounts = new int[MOST_REQUESTS];
+  private final boolean[] wrapped = new boolean[MOST_REQUESTS];
   private final long[] ends = new long[MOST_REQUESTS];
   private final int[] encodedLengths = new int[MOST_REQUESTS];
   private final long[] hashes = new long[MOST_PREFETCHED];
@@ -73,6 +74,7 @@ public final class Batch {
     commands[size] = command;
     firstWords[size] = args.size() - args.count();
     wordCounts[size] = args.count();
+    wrapped[size] = args.isWrapped();
     ends[size] = end;
     encodedLengths[size++] = encodedLength;
     if (command != null) {
@@ -103,8 +105,13 @@ public final class Batch {
 
   /** The words of one request, until the next is asked for. */
   public Args args(int request) {
-    int length = encodedLengths[request];
-    args.show(firstWords[request], wordCounts[request], ends[request] - length, length);
+    if (wrapped[request]) {
+      args.show(firstWords[request] - 2, wordCounts[request] + 2, 0, 0);
+      args.unwrap();
+    } else {
+      int length = encodedLengths[request];
+      args.show(firstWords[request], wordCounts[request], ends[request] - length, length);
+    }
     return args;
   }
 

@@ -22,6 +22,7 @@ public final class Engine {
   private final Store store;
   private final Clock clock;
   private final @Nullable ReplicationLog log;
+  private final ReplyRecords replyRecords = new ReplyRecords(System::nanoTime);
   private final CommandTable table = new CommandTable();
   private final InfoSections info = new InfoSections();
   private final Parameters parameters = new Parameters();
@@ -43,6 +44,7 @@ public final class Engine {
     this.store = store;
     this.clock = clock;
     this.log = log;
+    replicated.add(replyRecords);
   }
 
   public Store store() {
@@ -67,6 +69,10 @@ public final class Engine {
 
   public Parameters parameters() {
     return parameters;
+  }
+
+  public ReplyRecords replyRecords() {
+    return replyRecords;
   }
 
   public Gate gate() {

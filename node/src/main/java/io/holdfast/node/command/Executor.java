@@ -37,6 +37,7 @@ public final class Executor implements AutoCloseable {
   private final Locks locks;
   private final Call call;
   private final Call replayed;
+  private final ExactlyOnce once;
   private final Runnable breath;
   private final Batch batch = new Batch();
   private final Reply reply = new Reply(new Buffer());
@@ -63,6 +64,7 @@ public final class Executor implements AutoCloseable {
     this.locks = keyspace.locks();
     this.call = new Call(this, journal, false);
     this.replayed = new Call(this, journal, true);
+    this.once = new ExactlyOnce(this, journal);
     this.breath = breath;
     this.home = number % engine.store().partitions();
     engine.register(this);
@@ -141,7 +143,7 @@ public final class Executor implements AutoCloseable {
   private Outcome enqueue(
       Session session, Session.Transaction transaction, Command command, Args args, Reply reply) {
     try {
-      if (command.is(Flag.NO_MULTI)) {
+      if (command.is(Flag.NO_MULTI) || args.isWrapped()) {
         throw CommandException.error("Command not allowed inside a transaction");
       }
       if (command.is(Flag.WRITE) && engine.gate().mode() == Gate.Mode.REPLICA) {
@@ -194,6 +196,13 @@ public final class Executor implements AutoCloseable {
     }
     journal.assume(master ? Keyspace.Role.MASTER : Keyspace.Role.READER, now);
     needsLease |= master;
+    return master && args.isWrapped()
+        ? once.execute(session, command, args, reply)
+        : run(session, command, args, reply);
+  }
+
+  /** Runs a command that has its locks and has passed the gate. */
+  Outcome run(Session session, Command command, Args args, Reply reply) {
     if (command.is(Flag.DENYOOM)) {
       Reclaimer.Room room = keyspace.reclaimer().makeRoom(args.bytes());
       if (room == Reclaimer.Room.CONTENDED) {
@@ -205,13 +214,20 @@ public final class Executor implements AutoCloseable {
     }
     Outcome outcome = invoke(session, command, args, reply);
     if (command.is(Flag.WHOLE_STORE) || command.is(Flag.RUNS_QUEUE)) {
-      ReplicationLog log = engine.log();
-      keyspace.see(master && log != null ? log.tail() : 0);
+      awaitWholeLog();
     }
     return outcome;
   }
 
-  private Outcome invoke(Session session, Command command, Args args, Reply reply) {
+  /** Holds the reply until everything logged so far has committed. */
+  void awaitWholeLog() {
+    ReplicationLog log = engine.log();
+    if (log != null && journal.isLogging()) {
+      keyspace.see(log.tail());
+    }
+  }
+
+  Outcome invoke(Session session, Command command, Args args, Reply reply) {
     if (!call.invoke(session, command, args, reply)) {
       return Outcome.ASLEEP;
     }

@@ -27,6 +27,8 @@ public enum Flag {
   NOT_QUEUED,
   /** Runs the session's queued commands, and so takes their locks. */
   RUNS_QUEUE,
+  /** Stands before another command, and is stripped by the parser: see {@link ExactlyOnce}. */
+  WRAPPER,
   /** Comes only from the log or a snapshot. To a client it does not exist. */
   INTERNAL;
 

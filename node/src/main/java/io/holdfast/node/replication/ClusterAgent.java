@@ -46,7 +46,7 @@ import org.slf4j.LoggerFactory;
 public final class ClusterAgent implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterAgent.class);
   private static final NodeView BEFORE_START =
-      new NodeView(ClusterMap.EMPTY, Gate.Mode.NO_ROLE, false, false, List.of(), null);
+      new NodeView(ClusterMap.EMPTY, List.of(), Gate.Mode.NO_ROLE, false, false, List.of(), null);
 
   private final Engine engine;
   private final ReplicationLog log;

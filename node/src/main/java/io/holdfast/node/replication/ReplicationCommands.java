@@ -12,11 +12,15 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
+import io.holdfast.protocol.Json;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** ROLE and WAIT. */
+/** What clients ask about the cluster: ROLE, WAIT, and where its other members are. */
 public final class ReplicationCommands {
+  /** The version of docs/client-protocol.md. */
+  private static final int CLIENT_PROTOCOL = 1;
+
   private record AwaitingAcks(long offset, Session.Link link, Set<Session.Link> waiters)
       implements Session.Wait {
     @Override
@@ -26,11 +30,13 @@ public final class ReplicationCommands {
   }
 
   private final Standing standing;
+  private final @Nullable ClusterAgent agent;
   private final @Nullable Feeds feeds;
 
   /** {@code agent} is null on a node that stands alone. */
   public ReplicationCommands(Standing standing, @Nullable ClusterAgent agent) {
     this.standing = standing;
+    this.agent = agent;
     this.feeds = agent == null ? null : agent.feeds();
   }
 
@@ -38,7 +44,26 @@ public final class ReplicationCommands {
     return new Family(
         "server",
         new Command("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST),
-        new Command("wait", 3, Keys.NONE, this::await));
+        new Command("wait", 3, Keys.NONE, this::await),
+        new Command(
+            "hf.hello",
+            1,
+            Keys.NONE,
+            call -> call.reply().integer(CLIENT_PROTOCOL),
+            NOSCRIPT,
+            FAST),
+        new Command("hf.cluster", 1, Keys.NONE, this::cluster, NOSCRIPT));
+  }
+
+  private void cluster(Call call) {
+    if (agent == null) {
+      call.reply().nil();
+      return;
+    }
+    NodeView view = agent.view();
+    call.reply().array(1L + view.sentinels().size());
+    call.reply().bulk(Json.bytes(view.map()));
+    view.sentinels().forEach(address -> call.reply().bulk(address.toString()));
   }
 
   private void role(Call call) {

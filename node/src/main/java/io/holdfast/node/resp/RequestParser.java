@@ -2,13 +2,17 @@ package io.holdfast.node.resp;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Batch;
+import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.CommandTable;
+import io.holdfast.node.command.ExactlyOnce;
+import io.holdfast.node.command.Flag;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.resp.InlineCommand;
 import io.holdfast.protocol.resp.RespException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses one stream of RESP requests where they lie, into batches.
@@ -128,8 +132,14 @@ public final class RequestParser {
         throw malformed("invalid CRLF in request");
       }
     }
-    batch.add(words > 0 ? table.find(args) : null, at, (int) (at - start));
+    batch.add(identify(args), at, (int) (at - start));
     return at;
+  }
+
+  private @Nullable Command identify(Args args) {
+    Command command = args.count() == 0 ? null : table.find(args);
+    boolean unwrapped = command != null && command.is(Flag.WRAPPER) && ExactlyOnce.unwrap(args);
+    return unwrapped ? table.find(args) : command;
   }
 
   /** Returns whether the unfinished request is now whole. */
@@ -206,7 +216,7 @@ public final class RequestParser {
     if (isHttp(args)) {
       throw malformed("this port does not speak HTTP");
     }
-    batch.add(words.isEmpty() ? null : table.find(args), newline + 1, 0);
+    batch.add(identify(args), newline + 1, 0);
     return newline + 1;
   }
 

@@ -188,11 +188,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       alarm.cancel(false);
       alarm = null;
     }
-    if (session.quitting || (inputEnded && outcome == Outcome.ASLEEP)) {
+    if (closed) {
+      worker.schedule(this);
+    } else if (session.quitting || (inputEnded && outcome == Outcome.ASLEEP)) {
       closeOnceSent();
     } else if (outcome == Outcome.CONTENDED || outcome == Outcome.GATED) {
       worker.park(this, outcome == Outcome.CONTENDED);
-    } else if (mayHaveMore || closed) {
+    } else if (mayHaveMore) {
       worker.schedule(this);
     } else if (outcome == Outcome.ASLEEP && session.waitsUntil() != 0) {
       long delay = session.waitsUntil() - System.nanoTime();

@@ -1,0 +1,141 @@
+package io.holdfast.node.command;
+
+import static io.holdfast.node.command.Flag.INTERNAL;
+import static io.holdfast.node.command.Flag.NOSCRIPT;
+import static io.holdfast.node.command.Flag.NO_MULTI;
+import static io.holdfast.node.command.Flag.WRAPPER;
+import static io.holdfast.node.command.Flag.WRITE;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.memory.Mem;
+import io.holdfast.node.text.RespWriter;
+
+/**
+ * Runs a write that came as {@code HF.ONCE token command ...} or {@code HF.AGAIN ...} at most once.
+ * Its reply goes into the same log record as its effects, so whichever node has the one has both.
+ */
+public final class ExactlyOnce {
+  /** The wrappers' own handler is reached only if {@link #unwrap} found fault with them. */
+  public static final Family FAMILY =
+      new Family(
+          "connection",
+          new Command("hf.once", -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
+          new Command("hf.again", -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
+          new Command(ReplyRecords.RECORD, 3, Keys.NONE, ExactlyOnce::replay, WRITE, INTERNAL),
+          new Command(
+              ReplyRecords.FORGETFUL,
+              1,
+              Keys.NONE,
+              call -> call.engine().replyRecords().becomeForgetful(),
+              WRITE,
+              INTERNAL));
+
+  private static final int LONGEST_REPLY = 64 << 10;
+  private static final byte[] TOO_LARGE =
+      "-UNKNOWN the write was applied, but its reply was too large to keep\r\n".getBytes(US_ASCII);
+  private static final byte[] NO_SCRIPT = "-NOSCRIPT".getBytes(US_ASCII);
+
+  private final Executor executor;
+  private final Journal journal;
+  private final ReplyRecords records;
+
+  ExactlyOnce(Executor executor, Journal journal) {
+    this.executor = executor;
+    this.journal = journal;
+    this.records = executor.engine().replyRecords();
+  }
+
+  /** Makes a well-formed wrapper's words show the command inside, and returns whether it did. */
+  public static boolean unwrap(Args args) {
+    boolean wellFormed =
+        args.length(1) == ReplyRecords.TOKEN_BYTES
+            && ReplyRecords.sequence(args.address(1)) >= 0
+            && !args.is(2, "hf.once")
+            && !args.is(2, "hf.again");
+    if (wellFormed) {
+      args.unwrap();
+    }
+    return wellFormed;
+  }
+
+  /** Runs on a master that holds the command's locks and may serve it. */
+  Outcome execute(Session session, Command command, Args args, Reply reply) {
+    switch (records.claim(args.token(), args.isResent(), reply)) {
+      case RUN -> {
+        return runAndRecord(session, command, args, reply);
+      }
+      case WAIT -> {
+        return Outcome.CONTENDED;
+      }
+      case REPEATED -> {}
+      case REPLACED -> reply.error("UNKNOWN a later write has replaced this one's record");
+      case MAYBE_FORGOTTEN -> reply.error("UNKNOWN the record of this write may have been dropped");
+    }
+    executor.awaitWholeLog();
+    session.endWait();
+    if (command.is(Flag.RUNS_QUEUE) && session.transaction != null) {
+      long mark = reply.mark();
+      executor.invoke(
+          session, executor.engine().table().named("discard").orElseThrow(), args, reply);
+      reply.buffer().truncate(mark);
+    }
+    return Outcome.DONE;
+  }
+
+  /** A failure is recorded too, or a delayed first send could succeed after a second had failed. */
+  private Outcome runAndRecord(Session session, Command command, Args args, Reply reply) {
+    long token = args.token();
+    long mark = reply.mark();
+    long changes = executor.keyspace().changes();
+    Outcome outcome = executor.run(session, command, args, reply);
+    Buffer out = reply.buffer();
+    if (outcome != Outcome.DONE
+        || (executor.keyspace().changes() == changes && lacksScript(out, mark))) {
+      records.release(token);
+      return outcome;
+    }
+    long end = out.size();
+    if (end - mark > LONGEST_REPLY) {
+      out.append(TOO_LARGE);
+      record(session, token, out.address() + end, TOO_LARGE.length);
+      out.truncate(end);
+    } else {
+      record(session, token, out.address() + mark, (int) (end - mark));
+    }
+    return outcome;
+  }
+
+  private void record(Session session, long token, long reply, int length) {
+    records.record(token, reply, length);
+    if (journal.isLogging()) {
+      RespWriter out = journal.gather(session.db);
+      out.array(3);
+      out.bulk(ReplyRecords.RECORD);
+      out.bulk(token, ReplyRecords.TOKEN_BYTES);
+      out.bulk(reply, length);
+    }
+  }
+
+  /** The client will load the script and send the same token again. */
+  private static boolean lacksScript(Buffer out, long mark) {
+    boolean matches = out.size() - mark >= NO_SCRIPT.length;
+    for (int i = 0; matches && i < NO_SCRIPT.length; i++) {
+      matches = Mem.getByte(out.address() + mark + i) == NO_SCRIPT[i];
+    }
+    return matches;
+  }
+
+  private static void replay(Call call) {
+    Args args = call.args();
+    if (args.length(1) == ReplyRecords.TOKEN_BYTES) {
+      call.engine().replyRecords().record(args.address(1), args.address(2), args.length(2));
+    }
+  }
+
+  private static void refuse(Call call) {
+    throw CommandException.error(
+        "'" + call.command() + "' takes a token of 24 bytes and one command that is not wrapped");
+  }
+}
