@@ -1,6 +1,7 @@
 package io.holdfast.node.type.table;
 
 import io.holdfast.node.memory.Hash;
+import io.holdfast.node.memory.Mem;
 
 /**
  * Members that are looked up or listed together, so that their cache misses overlap. It holds
@@ -17,6 +18,7 @@ public final class MemberBatch {
   private final int[] lengths = new int[CAPACITY];
   private final long[] hashes = new long[CAPACITY];
   final long[] refs = new long[CAPACITY];
+  final long[] places = new long[CAPACITY];
   int size;
 
   /** Takes the result of loads that are made only to fill the cache, so that they are kept. */
@@ -74,6 +76,15 @@ public final class MemberBatch {
   /** The member's record in the table that last filled or searched this batch, or 0. */
   public long ref(int i) {
     return refs[i];
+  }
+
+  /** Loads each place into the cache. The shorter this loop, the more misses are in flight. */
+  void touchPlaces() {
+    long sum = 0;
+    for (int i = 0; i < size; i++) {
+      sum += Mem.getByte(places[i]);
+    }
+    touched = sum;
   }
 
   void set(int i, long address, int length) {

@@ -125,14 +125,10 @@ public final class MemberTable {
 
   /** Loads the slots of a batch into the cache, ahead of adding its members. */
   public void touchSlots(MemberBatch batch) {
-    long touched = 0;
     for (int i = 0; i < batch.size; i++) {
-      batch.refs[i] = home(batch.hash(i));
+      batch.places[i] = home(batch.hash(i));
     }
-    for (int i = 0; i < batch.size; i++) {
-      touched += Mem.getLong(batch.refs[i]);
-    }
-    batch.touched = touched;
+    batch.touchPlaces();
   }
 
   /** Sets the address and length of each member of a batch of refs. */
@@ -140,7 +136,7 @@ public final class MemberTable {
     touchRecords(batch);
     Blocks blocks = blocks();
     for (int i = 0; i < batch.size; i++) {
-      long record = record(batch.refs[i]);
+      long record = batch.places[i];
       batch.set(i, Records.member(blocks, record), Records.memberLength(blocks, record));
     }
   }
@@ -255,13 +251,11 @@ public final class MemberTable {
   }
 
   private void touchRecords(MemberBatch batch) {
-    long touched = 0;
+    long anywhere = ownersWord();
     for (int i = 0; i < batch.size; i++) {
-      if (batch.refs[i] != 0) {
-        touched += touch(batch.refs[i]);
-      }
+      batch.places[i] = batch.refs[i] == 0 ? anywhere : record(batch.refs[i]);
     }
-    batch.touched = touched;
+    batch.touchPlaces();
   }
 
   private void confirmRefs(MemberBatch batch) {

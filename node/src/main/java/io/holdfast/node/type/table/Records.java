@@ -9,7 +9,8 @@ import io.holdfast.node.memory.Mem;
  *
  * <p>A record's 40-bit <em>ref</em> is its page's handle and its offset there. New records go at
  * the end of the newest page, and removed ones are only marked. The table empties a page that is
- * half dead by moving the rest, so waste is bounded and each removal pays for at most one move.
+ * two thirds dead by moving the rest, so waste is bounded and two removals pay for at most one
+ * move.
  *
  * <pre>
  * Page:   | 0 bytes used | 2 bytes dead | 4 records
@@ -99,7 +100,7 @@ final class Records {
     Mem.putShort(record, DEAD | (size - HEAD) << 8);
     int dead = Mem.getUnsignedShort(page + DEAD_BYTES) + size;
     Mem.putShort(page + DEAD_BYTES, dead);
-    return dead > Math.max(TOLERATED_WASTE, Mem.getUnsignedShort(page + USED) / 2);
+    return dead > Math.max(TOLERATED_WASTE, Mem.getUnsignedShort(page + USED) * 2 / 3);
   }
 
   /**
