@@ -1,7 +1,6 @@
 package stockcount;
 
 import io.holdfast.client.HoldfastClient;
-import java.util.function.Consumer;
 
 /** Counts one shop's stock: {@code Main.java URI PRODUCTS [--hash-tags]}. */
 public final class Main {
@@ -16,7 +15,7 @@ public final class Main {
     try (HoldfastClient<String> client = HoldfastClient.connect(args[0])) {
       StockCount count =
           tags ? StockCount.onManyShards(client, "03211") : StockCount.onOneShard(client, "03211");
-      long cents = run(count, Shop.of(Integer.parseInt(args[1])), System.out::println);
+      long cents = run(count, Shop.of(Integer.parseInt(args[1])));
       System.out.printf("Missing from the category: %,.2f. The most:%n", cents / 100.0);
       for (var row : client.zrevrange(count.key("priced"), 0, 2)) {
         System.out.printf("  %s %,10.2f%n", row.member(), row.score() / 100);
@@ -25,23 +24,23 @@ public final class Main {
   }
 
   /** Announces each step just before it, and returns the value that is missing. */
-  public static long run(StockCount count, Shop shop, Consumer<String> progress) {
-    progress.accept("Loading");
+  private static long run(StockCount count, Shop shop) {
+    System.out.println("Loading");
     count.load("ledger", shop.ledger());
     count.load("price", shop.prices());
     count.load("category", shop.category());
-    progress.accept("Cloning the ledger");
+    System.out.println("Cloning the ledger");
     count.open();
     int batches = shop.scans().size();
     for (int batch = 0; batch < batches; batch++) {
       if (batch == 0 || batch == batches / 2) {
-        progress.accept(batch == 0 ? "Scanning" : "Scanning the second half");
+        System.out.println(batch == 0 ? "Scanning" : "Scanning the second half");
       }
       count.scan(batch, shop.scans().get(batch));
     }
-    progress.accept("Filtering by category");
+    System.out.println("Filtering by category");
     count.categorise();
-    progress.accept("Pricing");
+    System.out.println("Pricing");
     return count.price();
   }
 }
