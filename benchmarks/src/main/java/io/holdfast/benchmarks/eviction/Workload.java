@@ -17,14 +17,17 @@ import java.util.function.Supplier;
 record Workload(
     String name, int requests, Supplier<IntToLongFunction> keys, LongToIntFunction sizes) {
   private static final long OTHER = 1L << 32;
-  private static final LongToIntFunction SMALL = key -> 20 + scatter(key, 180);
 
   static List<Workload> all() {
     return List.of(
-        new Workload("skewed (Zipf 0.9)", 2_500_000, () -> steady(zipf(1_000_000, 0.9)), SMALL),
         new Workload(
-            "mildly skewed (Zipf 0.6)", 2_500_000, () -> steady(zipf(800_000, 0.6)), SMALL),
-        new Workload("skewed, a quarter one-off", 2_500_000, Workload::withScans, SMALL),
+            "skewed (Zipf 0.9)", 2_500_000, () -> steady(zipf(1_000_000, 0.9)), Workload::small),
+        new Workload(
+            "mildly skewed (Zipf 0.6)",
+            2_500_000,
+            () -> steady(zipf(800_000, 0.6)),
+            Workload::small),
+        new Workload("skewed, a quarter one-off", 2_500_000, Workload::withScans, Workload::small),
         new Workload(
             "skewed, 50 B to 50 KB",
             600_000,
@@ -34,11 +37,11 @@ record Workload(
             "small values, then 2 KB",
             2_500_000,
             Workload::shifting,
-            key -> key < OTHER ? SMALL.applyAsInt(key) : 1500 + scatter(key, 1000)),
+            key -> key < OTHER ? small(key) : 1500 + scatter(key, 1000)),
         new Workload("latest keys", 2_500_000, Workload::latest, _ -> 100),
         new Workload("sliding window", 2_500_000, () -> window(220_000), _ -> 100),
         new Workload("sliding window, 100 KB", 20_000, () -> window(280), _ -> 100_000),
-        new Workload("read once, late", 2_000_000, Workload::readLate, _ -> 100),
+        new Workload("read once, late", 2_000_000, () -> Workload::readLate, _ -> 100),
         new Workload("new hot set, often", 2_500_000, Workload::phases, _ -> 100),
         new Workload("loop just too large", 2_000_000, () -> i -> i % 300_000, _ -> 100));
   }
@@ -70,8 +73,8 @@ record Workload(
   }
 
   /** Each key is written, then read once when most of the cache has turned over. */
-  private static IntToLongFunction readLate() {
-    return i -> OTHER + (i % 2 == 0 ? i / 2 : i / 2 - 110_000);
+  private static long readLate(int i) {
+    return OTHER + (i % 2 == 0 ? i / 2 : i / 2 - 110_000);
   }
 
   private static IntToLongFunction phases() {
@@ -85,6 +88,10 @@ record Workload(
     Arrays.parallelPrefix(sums, Double::sum);
     SplittableRandom random = new SplittableRandom(1);
     return () -> Math.abs(Arrays.binarySearch(sums, random.nextDouble(sums[keys - 1])) + 1);
+  }
+
+  private static int small(long key) {
+    return 20 + scatter(key, 180);
   }
 
   private static int scatter(long key, int range) {

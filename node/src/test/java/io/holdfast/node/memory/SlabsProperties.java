@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -71,7 +72,7 @@ class SlabsProperties {
           blocks.resize(handle, size);
           model.compute(handle, (_, old) -> new Chunk(Math.min(size, old.size()), old.fill()));
         } else {
-          int handle = handles.remove(random.nextInt(handles.size()));
+          int handle = handles.remove(/* index */ random.nextInt(handles.size()));
           blocks.free(handle);
           model.remove(handle);
           slabs.compact((_, to) -> heap.moved(to));
@@ -123,7 +124,7 @@ class SlabsProperties {
     }
   }
 
-  private static void audit(PagePool pool, Slabs slabs, TreeMap<Long, Chunk> model) {
+  private static void audit(PagePool pool, Slabs slabs, SortedMap<Long, Chunk> model) {
     long end = 0;
     long bytes = 0;
     for (Map.Entry<Long, Chunk> entry : model.entrySet()) {

@@ -104,7 +104,7 @@ public final class NodeVerb extends ServerVerb {
       throw new Failure("to join a cluster, a node needs both --sentinels and --shard");
     }
     Node node = Node.start(config.build());
-    return new Running(node::close, node.stopped());
+    return new Running(node, node.stopped());
   }
 
   /** Sentinel clients split events at spaces, and INFO lines at commas and equals signs. */
