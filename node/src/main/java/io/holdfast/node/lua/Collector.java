@@ -37,6 +37,9 @@ final class Collector {
   private final long state;
   private final LuaHeap heap;
 
+  /** Keeps the JIT from dropping the loads of {@link #prefetch}. */
+  long touched;
+
   Collector(long state, LuaHeap heap) {
     this.state = state;
     this.heap = heap;
@@ -109,6 +112,21 @@ final class Collector {
     return string;
   }
 
+  /** Loads the buckets of these hashes, then their strings, so that the cache misses overlap. */
+  void prefetch(int[] hashes, int count) {
+    long buckets = Mem.getLong(state + BUCKETS);
+    int bucketCount = Mem.getInt(state + BUCKET_COUNT);
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += Mem.getLong(bucket(buckets, bucketCount, hashes[i]));
+    }
+    for (int i = 0; i < count; i++) {
+      long string = Mem.getLong(bucket(buckets, bucketCount, hashes[i]));
+      sum += Mem.getLong(string == 0 ? state : string);
+    }
+    touched = sum;
+  }
+
   /** Grows the table of strings in one step to hold this many more. */
   void expectStrings(int more) {
     int wanted = Mem.getInt(state + STRING_COUNT) + more;
@@ -150,7 +168,7 @@ final class Collector {
     return buckets + 8L * (hash & (count - 1));
   }
 
-  private static int hash(long chars, int length) {
+  static int hash(long chars, int length) {
     int hash = length;
     int step = (length >> 5) + 1;
     for (int i = length; i >= step; i -= step) {

@@ -1,6 +1,7 @@
 package io.holdfast.node.lua;
 
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.text.Numbers;
 import java.util.HexFormat;
 
 /** {@code cjson.encode}. Strings are bytes to it, and an empty table is an object. */
@@ -49,12 +50,20 @@ final class JsonEncoder {
       output.add("null");
     } else if (Double.isNaN(number)) {
       output.add("nan");
+    } else if (isShortInteger(number, precision)) {
+      Numbers.write(output.extend(Numbers.length((long) number)), (long) number);
     } else {
       long start = output.size();
       long to = output.extend(NUMBER_ROOM);
       output.truncate(
           start + LuaApi.formatDouble(to, NUMBER_ROOM, NUMBER_FORMAT, precision, number));
     }
+  }
+
+  /** Whether C would print it as plain digits, which is much quicker done here. */
+  private static boolean isShortInteger(double number, int precision) {
+    long whole = (long) number;
+    return Double.compare((double) whole, number) == 0 && Numbers.length(whole) <= precision;
   }
 
   private void writeString(long chars, int length) {

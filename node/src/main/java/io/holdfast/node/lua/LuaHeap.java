@@ -21,6 +21,8 @@ final class LuaHeap implements AutoCloseable {
   private static final int STACK_SPARE = 4 * MAX_PARAMETERS_BEFORE_VARARG * Values.SLOT_BYTES;
   private static final int LARGEST_SMALL = 512;
   private static final int CHUNK = 64 * 1024;
+  private static final long HUGE_PAGE = 2 << 20;
+  private static final long HUGE_CHUNK = 4 * HUGE_PAGE;
   private static final int LINKS = 16;
 
   private final long[] freeLists = new long[sizeClass(LARGEST_SMALL) + 1];
@@ -65,8 +67,9 @@ final class LuaHeap implements AutoCloseable {
     }
     long rounded = sizeClass * 8L;
     if (unused + rounded > chunkEnd) {
-      unused = allocateLarge(CHUNK);
-      chunkEnd = unused + CHUNK;
+      long chunk = footprint < HUGE_CHUNK ? CHUNK : HUGE_CHUNK;
+      unused = allocateLarge(chunk);
+      chunkEnd = unused + chunk;
     }
     unused += rounded;
     return unused - rounded;
@@ -99,6 +102,7 @@ final class LuaHeap implements AutoCloseable {
     link(start, Mem.getLong(ring + 8));
     link(ring, start);
     footprint += gross(size);
+    preferHugePages(start, size);
     return start + LINKS;
   }
 
@@ -108,6 +112,17 @@ final class LuaHeap implements AutoCloseable {
     link(start, Mem.getLong(start + 8));
     footprint += gross(newSize) - gross(oldSize);
     return start + LINKS;
+  }
+
+  /**
+   * A big heap is read all over, so that small pages would each cost a fault and many TLB misses.
+   */
+  private static void preferHugePages(long start, long size) {
+    long first = (start + HUGE_PAGE - 1) & -HUGE_PAGE;
+    long end = (start + size) & -HUGE_PAGE;
+    if (first < end) {
+      Libc.useHugePages(first, end - first, true);
+    }
   }
 
   /** Any large block that is a whole number of slots may be a stack. */

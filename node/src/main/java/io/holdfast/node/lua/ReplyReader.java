@@ -6,11 +6,13 @@ import io.holdfast.node.text.Doubles;
 /** Turns a command's reply into a Lua value. The RESP is the node's own, so it is trusted. */
 final class ReplyReader {
   private static final int CRLF = 2;
+  private static final int BATCH = 64;
   private static final int FORMAT_LENGTH = 3;
 
   private final LuaStack stack;
   private final Collector collector;
   private final Fields fields;
+  private final int[] hashes = new int[BATCH];
   private long at;
 
   ReplyReader(Interpreter lua, Fields fields) {
@@ -75,10 +77,32 @@ final class ReplyReader {
     }
     stack.pushTable(count, 0);
     collector.expectStrings(count);
+    for (int done = 0; done < count; done += BATCH) {
+      pushElements(done, Math.min(BATCH, count - done));
+    }
+  }
+
+  private void pushElements(int done, int count) {
+    if (count == BATCH) {
+      prefetchStrings();
+    }
     for (int i = 1; i <= count; i++) {
       pushNext();
-      stack.setElement(-2, i);
+      stack.setElement(-2, done + i);
     }
+  }
+
+  /** Looks ahead over the next batch of an array, as far as it is strings. */
+  private void prefetchStrings() {
+    long resume = at;
+    int count = 0;
+    while (count < BATCH && Mem.getByte(at++) == '$') {
+      int length = (int) readInteger();
+      hashes[count++] = Collector.hash(at, Math.max(0, length));
+      at += length < 0 ? 0 : length + CRLF;
+    }
+    collector.prefetch(hashes, count);
+    at = resume;
   }
 
   private void pushCollection(int count, boolean isMap) {

@@ -4,7 +4,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Interrupts a running script at a steady rate, from a thread that sleeps while no scripts run.
+ * Interrupts a long script at a steady rate, from a thread that sleeps while no scripts run. One
+ * that is shorter than a period is left alone.
  *
  * <p>Counting instructions would not do: one takes a nanosecond, and the next compares two huge
  * strings. A tick can be lost in a race with the interpreter; the next makes up for it.
@@ -16,8 +17,8 @@ final class Ticker implements AutoCloseable {
   private final Thread thread;
   private volatile boolean running;
   private volatile boolean asleep;
-  private volatile boolean used;
-  private boolean closed;
+  private volatile boolean started;
+  private volatile boolean closed;
 
   Ticker(Runnable tick) {
     this.tick = tick;
@@ -27,8 +28,8 @@ final class Ticker implements AutoCloseable {
 
   void scriptStarted() {
     running = true;
-    if (!used) {
-      used = true;
+    if (!started) {
+      started = true;
     }
     if (asleep) {
       LockSupport.unpark(thread);
@@ -47,31 +48,27 @@ final class Ticker implements AutoCloseable {
   }
 
   private void loop() {
-    do {
-      used = false;
+    while (!closed) {
+      started = false;
       LockSupport.parkNanos(PERIOD_NANOS);
-      if (!used) {
+      if (!started) {
+        tickIfRunning();
         sleepUnlessRunning();
       }
-    } while (tickUnlessClosed());
+    }
+  }
+
+  private synchronized void tickIfRunning() {
+    if (running && !closed) {
+      tick.run();
+    }
   }
 
   private void sleepUnlessRunning() {
     asleep = true;
-    if (!running && !isClosed()) {
+    if (!running && !closed) {
       LockSupport.park();
     }
     asleep = false;
-  }
-
-  private synchronized boolean isClosed() {
-    return closed;
-  }
-
-  private synchronized boolean tickUnlessClosed() {
-    if (running && !closed) {
-      tick.run();
-    }
-    return !closed;
   }
 }

@@ -71,7 +71,7 @@ public final class Libc {
     call(MADVISE, address, bytes, MADV_RELEASE);
   }
 
-  static void useHugePages(long address, long bytes, boolean use) {
+  public static void useHugePages(long address, long bytes, boolean use) {
     if (LINUX) {
       call(MADVISE, address, bytes, use ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     }
