@@ -74,7 +74,9 @@ public final class Doubles {
     return Grisu.write(at, magnitude);
   }
 
-  /** Reads a sign, digits and a point. Returns NaN for whatever needs more care. */
+  /**
+   * Reads a sign, digits, a point and a small exponent. Returns NaN for whatever needs more care.
+   */
   private static double parsePlain(long address, int length) {
     if (length == 0 || length > LONGEST_PLAIN) {
       return Double.NaN;
@@ -83,21 +85,42 @@ public final class Doubles {
     int start = first == '-' || first == '+' ? 1 : 0;
     long digits = 0;
     int point = -1;
-    for (int i = start; i < length; i++) {
+    int end = length;
+    for (int i = start; i < end; i++) {
       int c = Mem.getByte(address + i);
       if (c >= '0' && c <= '9' && digits < MOST_DIGITS) {
         digits = digits * 10 + (c - '0');
       } else if (c == '.' && point < 0) {
         point = i;
+      } else if (c == 'e') {
+        end = i;
       } else {
         return i == start && isInf(address + i, length - i) ? infinity(first == '-') : Double.NaN;
       }
     }
-    if (length - start == (point < 0 ? 0 : 1)) {
+    int places = point < 0 ? 0 : end - point - 1;
+    if (end < length) {
+      places = placesAfterExponent(places, address + end + 1, length - end - 1);
+    }
+    if (places < 0 || end - start == (point < 0 ? 0 : 1)) {
       return Double.NaN;
     }
-    double magnitude = point < 0 ? (double) digits : divide(digits, length - point - 1);
+    double magnitude = places == 0 ? (double) digits : divide(digits, places);
     return first == '-' ? -magnitude : magnitude;
+  }
+
+  /**
+   * Applies an exponent of a sign and one digit, which is how {@link #write} spells everyday
+   * numbers such as 1.2345670000000002e+4. Returns a negative number for any other.
+   */
+  private static int placesAfterExponent(int places, long address, int length) {
+    if (length != 2) {
+      return -1;
+    }
+    int sign = Mem.getByte(address);
+    int digit = Mem.getByte(address + 1) - '0';
+    int moved = sign == '+' ? places - digit : sign == '-' ? places + digit : -1;
+    return digit >= 0 && digit <= 9 && moved < EXACT_POWERS.length ? moved : -1;
   }
 
   /** Rounds {@code digits / 10^places} correctly (Clinger, then Eisel and Lemire), or gives NaN. */

@@ -7,7 +7,8 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.memory.Buffer;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -116,10 +117,8 @@ class ScriptEngineTest implements ScriptHost {
         "cmsgpack.unpack(('\\145'):rep(1e6))",
         "cmsgpack.unpack(('\\1'):rep(1e6))"
       })
-  void recursionIsBoundedWellWithinAThreadsStack(String script) throws Exception {
-    FutureTask<String> result = new FutureTask<>(() -> run(script));
-    new Thread(null, result, "a quarter of a worker's stack", 4 << 20).start();
-    assertThat(result.get()).containsPattern("overflow|too complex|[Tt]oo many|excessive nesting");
+  void recursionIsBoundedWellWithinAThreadsStack(String script) {
+    assertThat(run(script)).containsPattern("overflow|too complex|[Tt]oo many|excessive nesting");
   }
 
   @Test
@@ -202,6 +201,11 @@ class ScriptEngineTest implements ScriptHost {
 
   /** Returns the reply as RESP, with blanks for line breaks. */
   private String run(String source) {
+    Executor quarterOfAWorkersStack = task -> new Thread(null, task, "script", 4 << 20).start();
+    return CompletableFuture.supplyAsync(() -> runHere(source), quarterOfAWorkersStack).join();
+  }
+
+  private String runHere(String source) {
     killed = false;
     reply.buffer().reset();
     try {

@@ -68,6 +68,8 @@ class DoublesTest {
       long digits = random.nextLong() >> random.nextInt(16);
       String text = BigDecimal.valueOf(digits, random.nextInt(30)).toPlainString();
       assertEquals(Double.parseDouble(text), parse(text), text);
+      String scaled = "%se%+d".formatted(text, random.nextInt(-9, 10));
+      assertEquals(Double.parseDouble(scaled), parse(scaled), scaled);
     }
   }
 
