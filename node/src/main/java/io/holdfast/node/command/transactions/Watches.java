@@ -2,9 +2,10 @@ package io.holdfast.node.command.transactions;
 
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.KeyObserver;
-import io.netty.util.collection.LongObjectHashMap;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -32,7 +33,7 @@ final class Watches implements KeyObserver {
 
   /** Guarded by its own monitor, but for the count that lets most writes pass without it. */
   private static final class Stripe {
-    final LongObjectHashMap<Set<Watch>> byKey = new LongObjectHashMap<>();
+    final Map<Long, Set<Watch>> byKey = new HashMap<>();
     volatile int keys;
   }
 

@@ -1,4 +1,4 @@
-package io.holdfast.node.command.scripting;
+package io.holdfast.node.scripting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package io.holdfast.node.command.scripting;
+package io.holdfast.node.scripting;
 
 import static io.holdfast.node.command.Flag.ALLOW_BUSY;
 import static io.holdfast.node.command.Flag.MAY_REPLICATE;

@@ -1,4 +1,4 @@
-package io.holdfast.node.command.scripting;
+package io.holdfast.node.scripting;
 
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.lua.Script;
