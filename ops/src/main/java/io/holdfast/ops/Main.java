@@ -6,6 +6,7 @@ import io.holdfast.ops.admin.EventsVerb;
 import io.holdfast.ops.admin.FailoverVerb;
 import io.holdfast.ops.admin.ForgetVerb;
 import io.holdfast.ops.admin.RecoverVerb;
+import io.holdfast.ops.admin.SetVerb;
 import io.holdfast.ops.admin.StatusVerb;
 import io.holdfast.ops.admin.VerifyVerb;
 import io.holdfast.ops.config.Settings;
@@ -54,6 +55,7 @@ import picocli.CommandLine.ScopeType;
       FailoverVerb.class,
       DrillVerb.class,
       VerifyVerb.class,
+      SetVerb.class,
       ForgetVerb.class,
       RecoverVerb.class,
       ImportVerb.class

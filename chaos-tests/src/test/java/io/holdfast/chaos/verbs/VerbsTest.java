@@ -158,6 +158,15 @@ class VerbsTest {
   }
 
   @Test
+  void lossyFailoverTakesConsentAndShowsInStatus() throws Exception {
+    assertThat(cluster.run("set", "lossy-failover", "yes").failure()).contains("--yes");
+    cluster.run("set", "lossy-failover", "perhaps", "--yes").failure();
+    cluster.run("set", "lossy-failover", "yes", "--yes").success();
+    assertThat(cluster.run("status").success()).contains("lossy-failover is on");
+    cluster.run("set", "lossy-failover", "no").success();
+  }
+
+  @Test
   void aWrongPasswordIsNamed() throws Exception {
     assertThat(cluster.runWith(Map.of("HOLDFAST_PASSWORD", "wrong"), "status").failure())
         .hasLineCount(1)

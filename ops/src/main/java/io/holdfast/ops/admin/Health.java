@@ -37,7 +37,7 @@ final class Health {
       add(
           Level.NOTE,
           "lossy-failover is on: a shard whose in-sync copies are all down promotes a stale one.",
-          "Turn it off unless a quick return matters more than the latest writes.");
+          "If the latest writes matter more than a quick return: holdfast set lossy-failover no");
     }
     findings.sort(Comparator.comparing(Finding::level));
   }

@@ -1,0 +1,35 @@
+package io.holdfast.ops.admin;
+
+import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.protocol.cluster.ClusterMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "set", description = "Change a setting of the whole cluster.")
+@SuppressWarnings("NullAway.Init") // Picocli sets them.
+public final class SetVerb extends ClusterVerb {
+  @Parameters(index = "0", paramLabel = "NAME", description = "The setting: lossy-failover.")
+  String name;
+
+  @Parameters(index = "1", paramLabel = "VALUE", description = "Its value: yes or no.")
+  String value;
+
+  @Mixin Consent consent;
+
+  @Override
+  protected boolean run(Cluster cluster, Terminal terminal, Map<String, String> environment)
+      throws InterruptedException {
+    String setting = name.toLowerCase(Locale.ROOT);
+    if (setting.equals(ClusterMap.LOSSY_FAILOVER) && !value.equalsIgnoreCase("no")) {
+      consent.require(
+          terminal, "This lets a shard lose acknowledged writes, unasked, to serve again sooner.");
+    }
+    cluster.orderWithSecret(List.of("HOLDFAST", "SET", setting, value));
+    terminal.print(setting + " is now " + value + ".");
+    return true;
+  }
+}
