@@ -33,7 +33,9 @@ public final class Engine {
   private final AtomicInteger snapshotsBehind = new AtomicInteger();
 
   private final WaitingLines waitingLines = new WaitingLines(this);
+  private final List<Runnable> slotListeners = new CopyOnWriteArrayList<>();
   private volatile Gate gate = Gate.SHUT;
+  private volatile SlotTable slots = SlotTable.WHOLE;
   private volatile @Nullable CommitTracker commits;
   private volatile KeyObserver[] observers = {};
   private volatile @Nullable Notifier notifier;
@@ -81,6 +83,22 @@ public final class Engine {
 
   public void setGate(Gate gate) {
     this.gate = gate;
+  }
+
+  /** Read it under the command's locks. */
+  public SlotTable slots() {
+    return slots;
+  }
+
+  /** The caller holds every partition. */
+  public void setSlots(SlotTable table) {
+    slots = table;
+    slotListeners.forEach(Runnable::run);
+  }
+
+  /** Runs the listener after each change to {@link #slots}, with every partition held. */
+  public void onSlotsChange(Runnable listener) {
+    slotListeners.add(listener);
   }
 
   /** Sets what replies wait for: a master's tracker, or nothing. */

@@ -1,0 +1,52 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.cluster.SlotLayout;
+import io.holdfast.protocol.Slots;
+import io.holdfast.protocol.cluster.SlotRange;
+import java.util.BitSet;
+
+/**
+ * A {@link SlotLayout} in the form that commands consult. The engine's table is replaced only with
+ * every partition held, so one that is read under a command's locks holds for that command.
+ */
+public final class SlotTable {
+  public static final SlotTable WHOLE = new SlotTable(SlotLayout.WHOLE);
+
+  /** What a slot is to this node's shard. */
+  public enum State {
+    MINE,
+    /** It is changing hands: reads and writes wait. */
+    PAUSED,
+    ELSEWHERE
+  }
+
+  private final SlotLayout layout;
+  private final BitSet owned;
+  private final BitSet paused;
+  private final boolean ownsAll;
+
+  public SlotTable(SlotLayout layout) {
+    this.layout = layout;
+    this.owned = SlotRange.toBits(layout.owned());
+    this.paused = SlotRange.toBits(layout.paused());
+    this.ownsAll = paused.isEmpty() && owned.cardinality() == Slots.COUNT;
+  }
+
+  public SlotLayout layout() {
+    return layout;
+  }
+
+  /** Whether every slot is {@link State#MINE}, so that no key's slot need be worked out. */
+  public boolean ownsAll() {
+    return ownsAll;
+  }
+
+  /** Whether any slot is {@link State#PAUSED}. */
+  public boolean isPaused() {
+    return !paused.isEmpty();
+  }
+
+  public State of(int slot) {
+    return paused.get(slot) ? State.PAUSED : owned.get(slot) ? State.MINE : State.ELSEWHERE;
+  }
+}
