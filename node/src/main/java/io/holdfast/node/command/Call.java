@@ -297,6 +297,10 @@ public final class Call {
       fail(mark, e);
     } catch (Refusal e) {
       fail(mark, CommandException.of(e.reason()));
+    } catch (Postponed e) {
+      reply.buffer().truncate(mark);
+      keyspace.end(begun);
+      throw e;
     } catch (RuntimeException e) {
       LOG.error("{} failed", command, e);
       fail(mark, CommandException.error("internal error in '" + command + "': see the log"));

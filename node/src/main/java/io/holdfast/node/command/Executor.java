@@ -22,7 +22,7 @@ public final class Executor implements AutoCloseable {
     DONE,
     /** A lock is held, or replicas are behind: try again in a moment. */
     CONTENDED,
-    /** The node has no role or no lease: try again when the gate changes. */
+    /** No role, no lease or no room for the reply: try again at the next gate or tick. */
     GATED,
     /** Try again when the session is woken or its wait is over. */
     ASLEEP
@@ -48,6 +48,7 @@ public final class Executor implements AutoCloseable {
   private long now;
   private long nanos;
   private boolean needsLease;
+  private boolean crowded;
   private long commands;
   private long errors;
 
@@ -92,6 +93,11 @@ public final class Executor implements AutoCloseable {
   public void readClocks() {
     now = engine.clock().millis();
     nanos = System.nanoTime();
+  }
+
+  /** Says whether clients' unsent replies are over their budget. Large reads then wait. */
+  public void setCrowded(boolean crowded) {
+    this.crowded = crowded;
   }
 
   /** Runs a client's command, or writes the reason why not. */
@@ -212,11 +218,26 @@ public final class Executor implements AutoCloseable {
         return refuse(session, reply, CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
       }
     }
-    Outcome outcome = invoke(session, command, args, reply);
+    Outcome outcome =
+        crowded && command.is(Flag.READONLY) && !command.is(Flag.WHOLE_STORE)
+            ? invokeIfSmall(session, command, args, reply)
+            : invoke(session, command, args, reply);
     if (command.is(Flag.WHOLE_STORE) || command.is(Flag.RUNS_QUEUE)) {
       awaitWholeLog();
     }
     return outcome;
+  }
+
+  /** Otherwise each of a thousand slow clients could have a copy of one large value waiting. */
+  private Outcome invokeIfSmall(Session session, Command command, Args args, Reply reply) {
+    reply.keepSmall(true);
+    try {
+      return invoke(session, command, args, reply);
+    } catch (Postponed e) {
+      return Outcome.GATED;
+    } finally {
+      reply.keepSmall(false);
+    }
   }
 
   /** Holds the reply until everything logged so far has committed. */

@@ -12,9 +12,11 @@ import io.holdfast.node.text.RespWriter;
 /** Writes replies straight to the output, in RESP3's types or as RESP2 spells each of them. */
 public class Reply extends RespWriter {
   private static final long LONGEST = 1L << 30;
+  private static final long LONGEST_WHEN_CROWDED = 256 << 10;
   private static final long OK = '+' | 'O' << 8 | 'K' << 16 | (long) CRLF << 24;
 
   private int protocol = 2;
+  private long limit = LONGEST;
 
   public Reply(Buffer out) {
     super(out);
@@ -148,10 +150,18 @@ public class Reply extends RespWriter {
 
   @Override
   protected final long room(long bytes) {
-    if (out.size() + bytes > LONGEST) {
+    if (out.size() + bytes > limit) {
+      if (limit == LONGEST_WHEN_CROWDED) {
+        throw new Postponed();
+      }
       throw CommandException.error("the reply would be longer than " + LONGEST + " bytes");
     }
     return out.ensure(bytes);
+  }
+
+  /** While this is on, a large reply is {@link Postponed}. */
+  final void keepSmall(boolean on) {
+    limit = on ? LONGEST_WHEN_CROWDED : LONGEST;
   }
 
   private void nil(char kind) {

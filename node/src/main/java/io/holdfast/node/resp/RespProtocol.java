@@ -32,7 +32,7 @@ public final class RespProtocol implements Protocol {
       if (!skipping) {
         parser.parse(input.start(), input.end(), session.authenticated, batch);
         if (batch.size() > 0) {
-          input.repay();
+          input.arrived();
           return run(batch, session, input, executor);
         }
         skipping = parser.isUnfinished() && !fits(input, executor);

@@ -17,7 +17,12 @@ final class Budget {
   }
 
   boolean isSpent() {
-    return total.get() > limit;
+    return total.get() >= limit;
+  }
+
+  /** Well past the limit, which takes several connections with one large message each. */
+  boolean isCrowded() {
+    return total.get() > limit + limit / 2;
   }
 
   /** One connection's part. */
@@ -26,7 +31,7 @@ final class Budget {
 
     /** Notes how much the connection holds, and returns whether it may take on more. */
     boolean allows(long bytes) {
-      long excess = Math.max(0, bytes - ALWAYS_ALLOWED);
+      long excess = Math.clamp(bytes - ALWAYS_ALLOWED, 0, limit);
       if (excess != counted) {
         total.addAndGet(excess - counted);
         counted = excess;

@@ -32,8 +32,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   /** A client that takes none of its replies for this long is dropped. */
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-  /** The same, while the output budget is spent and so others are waiting on it. */
-  private static final long CROWDED_STALL_NANOS = TimeUnit.SECONDS.toNanos(10);
+  /** The same, while the output budget is crowded and so large reads are waiting on it. */
+  private static final long CROWDED_STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   /** Publishers cannot be paused, so a subscriber this far behind is dropped. */
   private static final long MOST_PUSHED_BYTES = 32 << 20;
@@ -152,6 +152,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   private Outcome runRequests(Executor executor, Buffer replies) {
     executor.readClocks();
+    executor.setCrowded(worker.outputBudget().isCrowded());
     Outcome outcome = Outcome.DONE;
     long before = 0;
     while (outcome == Outcome.DONE
@@ -239,7 +240,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   /** Called every tick. */
   void check(long now) {
     long sent = output.sent();
-    long patience = worker.outputBudget().isSpent() ? CROWDED_STALL_NANOS : STALL_NANOS;
+    long patience = worker.outputBudget().isCrowded() ? CROWDED_STALL_NANOS : STALL_NANOS;
     if (sent != lastSent || output.unsent() == 0) {
       lastSent = sent;
       lastProgress = now;

@@ -15,6 +15,8 @@ public final class Input {
   /** More than this of one unfinished request counts against {@code maxmemory}. */
   private static final long FREE_BYTES = 256 << 10;
 
+  private static final long HUGE_BYTES = 16 << 20;
+
   private final SpareBuffers spare;
   private final PagePool pool;
   private @Nullable Buffer buffer;
@@ -25,6 +27,7 @@ public final class Input {
   private final Buffer late = new Buffer();
 
   private boolean inUse;
+  private boolean repayOnUse;
 
   public Input(Worker worker) {
     this.spare = worker.spareBuffers();
@@ -64,11 +67,24 @@ public final class Input {
     return true;
   }
 
-  /** The request has all arrived: the room it was given is now for its value. */
+  /**
+   * The request has all arrived, and the room it was given is now for its value. A huge one keeps
+   * that room until its buffer goes, if the store can hold it twice.
+   */
+  public void arrived() {
+    if (borrowed < HUGE_BYTES || borrowed > pool.limit() / 3) {
+      repay();
+    } else {
+      repayOnUse = true;
+    }
+  }
+
+  /** The request is not to be kept after all. */
   public void repay() {
     if (borrowed != 0) {
       pool.charge(-borrowed);
       borrowed = 0;
+      repayOnUse = false;
     }
   }
 
@@ -91,11 +107,13 @@ public final class Input {
 
   public void endUse() {
     inUse = false;
+    if (repayOnUse && consumed >= borrowed) {
+      repay();
+    }
     if (buffer != null && consumed == buffer.size()) {
       letGo();
     } else if (buffer != null && consumed > buffer.size() / 2) {
-      buffer.discard(consumed);
-      consumed = 0;
+      keepRest(buffer);
     }
     if (!late.isEmpty()) {
       buffer().append(late.address(), late.size());
@@ -107,6 +125,18 @@ public final class Input {
     repay();
     letGo();
     late.close();
+  }
+
+  /** Moves what is left to the front, and to a smaller buffer if a large request has gone. */
+  private void keepRest(Buffer old) {
+    if (consumed < FREE_BYTES) {
+      old.discard(consumed);
+    } else {
+      buffer = spare.take();
+      buffer.append(old.address() + consumed, old.size() - consumed);
+      spare.giveBack(old);
+    }
+    consumed = 0;
   }
 
   private Buffer buffer() {

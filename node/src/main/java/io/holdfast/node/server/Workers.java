@@ -15,7 +15,7 @@ public final class Workers implements AutoCloseable {
   final Budget inputBudget = new Budget(32 << 20);
 
   /** Replies that are held or unread, over all clients. */
-  final Budget outputBudget = new Budget(64 << 20);
+  final Budget outputBudget = new Budget(48 << 20);
 
   private final List<Worker> all;
   private final ExclusiveJobs exclusive;

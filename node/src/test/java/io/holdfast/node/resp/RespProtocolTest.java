@@ -8,6 +8,9 @@ import io.holdfast.node.TestNode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -114,14 +117,43 @@ class RespProtocolTest {
     try (Socket slow = connect()) {
       send(slow, command("SET", "k", value) + "GET k\r\n".repeat(300));
       await()
-          .until(() -> engine.sessions().stream().anyMatch(s -> s.link.outputBytes() > 60 << 20));
+          .until(() -> engine.sessions().stream().anyMatch(s -> s.link.outputBytes() > 45 << 20));
       assertThat(node.connect().call("GET", "k").asText()).isEqualTo(value);
-      assertThat(engine.sessions()).allMatch(session -> session.link.outputBytes() < 70 << 20);
+      assertThat(engine.sessions()).allMatch(session -> session.link.outputBytes() < 55 << 20);
       expect(slow, "+OK\r\n");
       for (int i = 0; i < 300; i++) {
         expect(slow, "$1048576\r\n" + value + "\r\n");
       }
     }
+  }
+
+  @Test
+  void manySlowReadersOfALargeValueStayWithinOneBudgetAndAreDropped() throws IOException {
+    var engine = node.node().engine();
+    var other = node.connect();
+    other.call("SET", "k", "v".repeat(15 << 20));
+    List<Socket> slow = new ArrayList<>();
+    try {
+      for (int i = 0; i < 30; i++) {
+        slow.add(connect());
+        send(slow.getLast(), "GET k\r\n");
+      }
+      await().until(() -> engine.sessions().size() == 31);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () -> {
+                long unsent = engine.sessions().stream().mapToLong(s -> s.link.outputBytes()).sum();
+                assertThat(unsent).isLessThan(110 << 20);
+                assertThat(other.call("STRLEN", "k").asLong()).isEqualTo(15 << 20);
+                return engine.sessions().size() < 31;
+              });
+    } finally {
+      for (Socket socket : slow) {
+        socket.close();
+      }
+    }
+    assertThat(other.call("GET", "k").asBytes()).hasSize(15 << 20);
   }
 
   private Socket connect() throws IOException {
