@@ -17,6 +17,7 @@ import io.holdfast.node.command.keys.KeyCommands;
 import io.holdfast.node.command.keys.ObjectCommands;
 import io.holdfast.node.command.lists.ListCommands;
 import io.holdfast.node.command.lists.ListPops;
+import io.holdfast.node.command.observe.ObservationCommands;
 import io.holdfast.node.command.pubsub.PubSubCommands;
 import io.holdfast.node.command.sets.SetCommands;
 import io.holdfast.node.command.sets.SetOperations;
@@ -62,6 +63,8 @@ final class Commands {
     table.add(InfoCommands.FAMILY);
     InfoCommands.addSections(engine);
     PubSubCommands.install(engine);
+    engine.parameters().set("notify-keyspace-events", config.keyspaceEvents());
+    ObservationCommands.install(engine);
     StandardParameters.install(engine.parameters(), engine.store(), NodeConfig.LEAST_MEMORY);
     table.add(new TransactionCommands().family());
   }

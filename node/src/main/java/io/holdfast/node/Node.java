@@ -52,6 +52,7 @@ public final class Node implements Closeable {
   private final Workers workers;
   private final Listener listener;
   private final Persistence persistence;
+  private final Condition condition;
   private final @Nullable ClusterAgent agent;
   private int port;
   private boolean serving;
@@ -77,6 +78,7 @@ public final class Node implements Closeable {
             : new ClusterAgent(workers, log, directory, identity, dialer, lifecycle::fail);
 
     Standing standing = new Standing(engine, identity, agent);
+    condition = new Condition(engine, workers, standing);
     scripting = new Scripting(engine);
     Commands.install(engine, config);
     engine.table().add(lifecycle.family());
@@ -125,6 +127,7 @@ public final class Node implements Closeable {
                 RespProtocol.TOO_MANY_CLIENTS,
                 agent == null ? null : links));
     Optional<SnapshotLabel> loaded = persistence.load(identity.previousIncarnation());
+    condition.serve(links);
     identity.begin();
     serving = true;
     if (agent == null) {
@@ -145,6 +148,10 @@ public final class Node implements Closeable {
 
   public int port() {
     return port;
+  }
+
+  public Condition condition() {
+    return condition;
   }
 
   public Engine engine() {

@@ -4,6 +4,7 @@ import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param port 0 lets the system choose
  * @param memcachedPort 0 for none
  * @param sentinels empty for a node that stands alone
+ * @param keyspaceEvents the first value of {@code notify-keyspace-events}
  * @param wallClock epoch milliseconds
  */
 public record NodeConfig(
@@ -26,6 +28,7 @@ public record NodeConfig(
     Credentials credentials,
     long maxMemory,
     EvictionPolicy policy,
+    String keyspaceEvents,
     int threads,
     List<Address> sentinels,
     String shard,
@@ -38,6 +41,7 @@ public record NodeConfig(
 
   public NodeConfig {
     sentinels = List.copyOf(sentinels);
+    keyspaceEvents = ClusterSetting.NOTIFY_KEYSPACE_EVENTS.checked(keyspaceEvents);
     if (maxMemory < LEAST_MEMORY || maxMemory > MOST_MEMORY) {
       throw new IllegalArgumentException("--maxmemory must be between 1mb and 1tb");
     }
@@ -65,6 +69,7 @@ public record NodeConfig(
     private Credentials credentials = Credentials.NONE;
     private long maxMemory = 1 << 30;
     private EvictionPolicy policy = EvictionPolicy.ALLKEYS_LRU;
+    private String keyspaceEvents = "";
     private int threads = 1;
     private List<Address> sentinels = List.of();
     private String shard = "main";
@@ -106,6 +111,11 @@ public record NodeConfig(
       return this;
     }
 
+    public Builder keyspaceEvents(String classes) {
+      this.keyspaceEvents = classes;
+      return this;
+    }
+
     public Builder threads(int threads) {
       this.threads = threads;
       return this;
@@ -133,6 +143,7 @@ public record NodeConfig(
           credentials,
           maxMemory,
           policy,
+          keyspaceEvents,
           threads,
           sentinels,
           shard,

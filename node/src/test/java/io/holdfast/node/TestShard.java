@@ -79,6 +79,10 @@ public final class TestShard implements AutoCloseable {
     return connect(sentinelAddress.port());
   }
 
+  public void stopSentinel() {
+    sentinel.close();
+  }
+
   /** Checks that the nodes hold the same data at one offset, and returns how many keys. */
   public long assertSameData(Node master, Node... replicas) {
     long mark = connect(master).call("HF.VERIFY").asLong();

@@ -64,6 +64,7 @@ final class ControlLoop implements AutoCloseable {
   private long lastRequest;
   private long warnedAt = System.nanoTime() - WARNING_INTERVAL_NANOS;
   private volatile Picture picture;
+  private volatile long paintedAt = System.nanoTime();
 
   ControlLoop(
       EventLoop loop,
@@ -91,6 +92,10 @@ final class ControlLoop implements AutoCloseable {
   /** At most a tick old, and never behind the replicated state. */
   Picture picture() {
     return picture;
+  }
+
+  long paintedAt() {
+    return paintedAt;
   }
 
   /** Completes if the machine throws, after which nothing it decides can be trusted. */
@@ -185,7 +190,8 @@ final class ControlLoop implements AutoCloseable {
   }
 
   private void paint() {
-    picture = new Picture(state, machine.view(System.nanoTime()), roster);
+    paintedAt = System.nanoTime();
+    picture = new Picture(state, machine.view(paintedAt), roster);
   }
 
   private void handle(SentinelEvent event) {

@@ -1,11 +1,14 @@
 package io.holdfast.sentinel;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Member;
 import io.holdfast.sentinel.core.ClusterState;
 import io.holdfast.sentinel.core.SentinelView;
+import io.holdfast.sentinel.core.ShardView;
 import io.holdfast.sentinel.group.Contact;
 import io.holdfast.sentinel.group.Roster;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** All that the control loop knows, frozen, so that clients are answered without disturbing it. */
 record Picture(ClusterState state, SentinelView view, Roster roster) {
@@ -31,6 +34,24 @@ record Picture(ClusterState state, SentinelView view, Roster roster) {
     Address address = contact.address();
     boolean down =
         view.peers().stream().anyMatch(peer -> peer.down() && peer.address().equals(address));
-    return new Status.Voter(contact.id(), address, contact.id().equals(roster.leader()), down);
+    return new Status.Voter(
+        contact.id(),
+        address,
+        contact.id().equals(roster.leader()),
+        down,
+        votesDown(address).sorted().toList());
+  }
+
+  private Stream<String> votesDown(Address voter) {
+    if (voter.equals(roster.self().address())) {
+      return view.shards().values().stream()
+          .flatMap(shard -> shard.nodes().stream())
+          .filter(ShardView.Node::subjectivelyDown)
+          .map(node -> node.info().id());
+    }
+    return view.peers().stream()
+        .filter(peer -> peer.address().equals(voter))
+        .flatMap(peer -> peer.votesDown().stream())
+        .map(Member::id);
   }
 }

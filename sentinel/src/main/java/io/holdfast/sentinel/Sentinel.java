@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.Transport;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.link.ClusterSecret;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,6 +38,7 @@ public final class Sentinel implements AutoCloseable {
 
   private final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
   private volatile @Nullable ControlLoop control;
+  private volatile @Nullable Lookout lookout;
 
   private Sentinel() {}
 
@@ -59,6 +62,10 @@ public final class Sentinel implements AutoCloseable {
     return stopped;
   }
 
+  public Lookout lookout() {
+    return Objects.requireNonNull(lookout);
+  }
+
   private synchronized void assemble(SentinelConfig config) throws IOException {
     Binding binding = Binding.of(config.bind(), config.announce(), config.credentials(), true);
     DataDirectory directory = own(DataDirectory.lock(config.dir()));
@@ -80,6 +87,8 @@ public final class Sentinel implements AutoCloseable {
     ControlLoop decisions =
         own(new ControlLoop(controlLoop, dialer, acceptor, config.downAfter(), membership::roster));
     control = decisions;
+    lookout = new Lookout(decisions, dialer, clientLoop);
+    acceptor.serve(ClusterSetting.LINK, clientLoop, new SettingOrders(decisions)::take);
 
     Clients clients = new Clients(config.credentials());
     Recovery recovery = new Recovery(groupLoop, dialer, decisions, membership);

@@ -21,6 +21,12 @@ public record Status(
     List<ShardView> shards,
     long lastEvent) {
 
-  /** A sentinel of the group; {@code down} if the one that answers does not hear from it. */
-  public record Voter(String id, Address address, boolean leader, boolean down) {}
+  /**
+   * A sentinel of the group.
+   *
+   * @param down the one that answers does not hear from it
+   * @param votesDown the ids of the nodes that it cannot reach
+   */
+  public record Voter(
+      String id, Address address, boolean leader, boolean down, List<String> votesDown) {}
 }

@@ -252,7 +252,9 @@ public final class Call {
       inner = new Call(executor, journal, true);
     }
     logged = true;
+    long began = executor.tally().begin(session(), command, args, !command().is(Flag.RUNS_QUEUE));
     inner.invoke(session(), command, args, reply);
+    executor.tally().end(began, session(), command, args);
   }
 
   /** Room for the words of the commands to {@link #run}. */
@@ -340,6 +342,7 @@ public final class Call {
   private void fail(long mark, CommandException error) {
     reply().buffer().truncate(mark);
     reply().error(error.text());
-    executor.countError();
+    executor.tally().failed(command());
+    executor.countError(error.text());
   }
 }

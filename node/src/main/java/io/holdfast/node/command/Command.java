@@ -1,8 +1,11 @@
 package io.holdfast.node.command;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * One row of the command table. Dispatch, locking, prefetching, replication, COMMAND and the
@@ -14,12 +17,19 @@ public final class Command {
     void run(Call call);
   }
 
+  /** How many names there can be. */
+  public static final int MOST = 1024;
+
+  private static final int QUICK_BITS = Flag.FAST.bit() | Flag.QUICK.bit();
+  private static final Map<String, Integer> NUMBERS = new HashMap<>();
+
   private final String name;
   private final int arity;
   private final Keys keys;
   private final Handler handler;
   private final int flags;
   private final boolean usesStore;
+  private final int number;
 
   /**
    * Declares a command.
@@ -29,6 +39,7 @@ public final class Command {
    */
   public Command(String name, int arity, Keys keys, Handler handler, Flag... flags) {
     this.name = name.toLowerCase(Locale.ROOT);
+    this.number = numberFor(this.name);
     this.arity = arity;
     this.keys = keys;
     this.handler = handler;
@@ -38,6 +49,16 @@ public final class Command {
 
   public String name() {
     return name;
+  }
+
+  /** Below {@link #MOST}, and the same for all commands of one name. */
+  public int number() {
+    return number;
+  }
+
+  /** Whether it costs so little that timing each run would show. */
+  public boolean isQuick() {
+    return (flags & QUICK_BITS) != 0;
   }
 
   public int arity() {
@@ -63,6 +84,11 @@ public final class Command {
 
   public boolean accepts(int argumentCount) {
     return arity < 0 ? argumentCount >= -arity : argumentCount == arity;
+  }
+
+  private static synchronized int numberFor(String name) {
+    NUMBERS.putIfAbsent(name, NUMBERS.size());
+    return Objects.checkIndex(NUMBERS.get(name), MOST);
   }
 
   Handler handler() {

@@ -2,6 +2,7 @@ package io.holdfast.node.command;
 
 import io.holdfast.node.cluster.CommitTracker;
 import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.command.observe.Statistics;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.store.Store;
 import java.util.Arrays;
@@ -32,6 +33,7 @@ public final class Engine {
   private final List<ReplicatedState> replicated = new CopyOnWriteArrayList<>();
   private final AtomicInteger snapshotsBehind = new AtomicInteger();
 
+  private final Statistics statistics = new Statistics(this);
   private final WaitingLines waitingLines = new WaitingLines(this);
   private final List<Runnable> slotListeners = new CopyOnWriteArrayList<>();
   private volatile Gate gate = Gate.SHUT;
@@ -71,6 +73,10 @@ public final class Engine {
 
   public Parameters parameters() {
     return parameters;
+  }
+
+  public Statistics statistics() {
+    return statistics;
   }
 
   public ReplyRecords replyRecords() {
@@ -198,6 +204,10 @@ public final class Engine {
 
   void register(Executor executor) {
     executors.add(executor);
+  }
+
+  public List<Executor> executors() {
+    return List.copyOf(executors);
   }
 
   /** Adds up a count that each thread keeps for itself. */

@@ -1,6 +1,7 @@
 package io.holdfast.node.command;
 
 import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.command.observe.Tally;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Keyspace;
@@ -39,6 +40,7 @@ public final class Executor implements AutoCloseable {
   private final Call replayed;
   private final ExactlyOnce once;
   private final Runnable breath;
+  private final Tally tally;
   private final Batch batch = new Batch();
   private final Reply reply = new Reply(new Buffer());
 
@@ -67,6 +69,7 @@ public final class Executor implements AutoCloseable {
     this.replayed = new Call(this, journal, true);
     this.once = new ExactlyOnce(this, journal);
     this.breath = breath;
+    this.tally = new Tally(engine.statistics());
     this.home = number % engine.store().partitions();
     engine.register(this);
   }
@@ -93,6 +96,7 @@ public final class Executor implements AutoCloseable {
   public void readClocks() {
     now = engine.clock().millis();
     nanos = System.nanoTime();
+    tally.pace(nanos, commands);
   }
 
   /** Says whether clients' unsent replies are over their budget. Large reads then wait. */
@@ -103,11 +107,12 @@ public final class Executor implements AutoCloseable {
   /** Runs a client's command, or writes the reason why not. */
   public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
     if (command == null || command.is(Flag.INTERNAL)) {
-      return refuse(session, reply, engine.table().whyNot(args).text());
+      return reject(
+          session, engine.table().resolve(args), reply, engine.table().whyNot(args).text());
     }
     String objection = objection(session, command);
     if (objection != null) {
-      return refuse(session, reply, abortIfExec(session, command, objection));
+      return reject(session, command, reply, abortIfExec(session, command, objection));
     }
     session.lastActiveAt = now;
     if (!command.equals(session.lastCommand)) {
@@ -157,7 +162,7 @@ public final class Executor implements AutoCloseable {
       }
       transaction.queue(command, args);
     } catch (CommandException e) {
-      return refuse(session, reply, e.text());
+      return reject(session, command, reply, e.text());
     }
     reply.simple("QUEUED");
     return Outcome.DONE;
@@ -191,7 +196,7 @@ public final class Executor implements AutoCloseable {
     Gate gate = engine.gate();
     boolean master = gate.mode() == Gate.Mode.MASTER;
     if (gate.mode() == Gate.Mode.REPLICA && command.is(Flag.WRITE)) {
-      return refuse(session, reply, CommandException.readOnly().text());
+      return reject(session, command, reply, CommandException.readOnly().text());
     }
     if (!gate.admits(nanos)) {
       return hold(session, command, gate, reply);
@@ -215,7 +220,8 @@ public final class Executor implements AutoCloseable {
         return Outcome.CONTENDED;
       }
       if (room == Reclaimer.Room.FULL) {
-        return refuse(session, reply, CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
+        return reject(
+            session, command, reply, CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
       }
     }
     Outcome outcome =
@@ -249,9 +255,11 @@ public final class Executor implements AutoCloseable {
   }
 
   Outcome invoke(Session session, Command command, Args args, Reply reply) {
+    long began = tally.begin(session, command, args, false);
     if (!call.invoke(session, command, args, reply)) {
       return Outcome.ASLEEP;
     }
+    tally.end(began, session, command, args);
     session.endWait();
     commands++;
     return Outcome.DONE;
@@ -270,7 +278,7 @@ public final class Executor implements AutoCloseable {
           case REPLICA -> "MASTERDOWN this replica is not in sync with a master";
           case MASTER, PAUSED -> "MASTERDOWN this master has lost touch with its replicas";
         };
-    return refuse(session, reply, abortIfExec(session, command, error));
+    return reject(session, command, reply, abortIfExec(session, command, error));
   }
 
   /** A client takes any answer to EXEC for the end of its transaction, so a refusal ends it too. */
@@ -282,6 +290,13 @@ public final class Executor implements AutoCloseable {
     return CommandException.execAborted(error).text();
   }
 
+  private Outcome reject(Session session, @Nullable Command command, Reply reply, String error) {
+    if (command != null && !command.is(Flag.INTERNAL)) {
+      tally.rejected(command);
+    }
+    return refuse(session, reply, error);
+  }
+
   /** Answers a request with an error instead of running it, which dooms a transaction. */
   public Outcome refuse(Session session, Reply reply, String error) {
     if (session.transaction != null) {
@@ -289,7 +304,7 @@ public final class Executor implements AutoCloseable {
     }
     session.endWait();
     reply.error(error);
-    errors++;
+    countError(error);
     return Outcome.DONE;
   }
 
@@ -365,8 +380,13 @@ public final class Executor implements AutoCloseable {
     return journal.evicted();
   }
 
-  void countError() {
+  public Tally tally() {
+    return tally;
+  }
+
+  void countError(String text) {
     errors++;
+    engine.statistics().countError(text);
   }
 
   void breathe() {

@@ -19,6 +19,8 @@ public enum Flag {
   /** Is no write, yet on a master may add to the log: PUBLISH, EVAL, EXEC. */
   MAY_REPLICATE,
 
+  /** Is as cheap as a FAST command, though Redis does not call it one: see Command.isQuick. */
+  QUICK,
   /** Locks every partition, and its reply waits for the whole log. */
   WHOLE_STORE,
   /** May be sent by a RESP2 client that has subscriptions. */

@@ -1,6 +1,7 @@
 package io.holdfast.node.command;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +44,7 @@ public final class InfoSections {
     ORDER.forEach(title -> sections.put(title, new ArrayList<>()));
   }
 
-  /** Adds to a section. The source runs on any data thread, holding no partition. */
+  /** Adds to a section. The source runs on any thread, holding no partition. */
   public synchronized void add(String title, Consumer<Fields> source) {
     sections.computeIfAbsent(title, _ -> new ArrayList<>()).add(source);
   }
@@ -53,6 +54,22 @@ public final class InfoSections {
     AtomicLong base = new AtomicLong();
     resets.add(() -> base.set(total.getAsLong()));
     add("Stats", out -> out.put(name, total.getAsLong() - base.get()));
+  }
+
+  public synchronized void onReset(Runnable reset) {
+    resets.add(reset);
+  }
+
+  /** The figures that a bare INFO shows, by name. Any thread may ask. */
+  public synchronized Map<String, Object> figures() {
+    Map<String, Object> figures = new HashMap<>();
+    sections.forEach(
+        (title, sources) -> {
+          if (!ONLY_ON_REQUEST.contains(title)) {
+            sources.forEach(source -> source.accept(figures::put));
+          }
+        });
+    return figures;
   }
 
   public synchronized void resetCounters() {

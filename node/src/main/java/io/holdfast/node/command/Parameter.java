@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One setting of CONFIG GET and CONFIG SET. It belongs to one node and is not replicated, so the
- * result of a write must never depend on it.
+ * One setting of CONFIG GET and CONFIG SET. It does not travel in the log, so the result of a write
+ * must never depend on it. One named in {@code ClusterSetting} is set on every node of a cluster.
  *
  * @param names its name, then any aliases
  * @param setter null if it is fixed while the node runs

@@ -83,6 +83,7 @@ public final class Session {
   public String libraryVersion = "";
   public boolean noTouch;
   public boolean noEvict;
+  public boolean monitoring;
 
   /** Of all three kinds. */
   public int subscriptions;

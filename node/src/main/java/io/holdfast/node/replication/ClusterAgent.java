@@ -57,6 +57,7 @@ public final class ClusterAgent implements AutoCloseable {
   private final MapKeeper maps;
   private final DataPlane data;
   private final Pulse pulse;
+  private final SharedSettings settings;
   private final EventLoop loop =
       new MultiThreadIoEventLoopGroup(
               1, new DefaultThreadFactory("control"), Transport.BEST.ioHandlers())
@@ -85,6 +86,8 @@ public final class ClusterAgent implements AutoCloseable {
     this.onCrash = onCrash;
     this.data = new DataPlane(workers, log, dialer, this::raise);
     this.pulse = new Pulse(workers.all());
+    this.settings = new SharedSettings(engine.parameters(), dialer, loop);
+    engine.parameters().shareWith(this::configure);
   }
 
   /** Registers with the sentinels. {@code snapshot} labels the data that was loaded, if any. */
@@ -124,6 +127,13 @@ public final class ClusterAgent implements AutoCloseable {
     return data.feeds();
   }
 
+  private CompletableFuture<?> configure(Map<String, String> changes) {
+    List<Address> sentinels = view.sentinels();
+    return sentinels.isEmpty()
+        ? CompletableFuture.failedFuture(new IOException("this node is still starting"))
+        : settings.change(changes, sentinels);
+  }
+
   private void raise(NodeEvent event, Runnable then) {
     if (!loop.isShuttingDown()) {
       loop.execute(
@@ -147,6 +157,7 @@ public final class ClusterAgent implements AutoCloseable {
       List<NodeAction> actions = brain.handle(event, now);
       view = brain.view(now);
       maps.offer(view.map());
+      settings.follow(view.map().version(), view.map().settings());
       for (NodeAction action : actions) {
         perform(action);
       }

@@ -8,7 +8,9 @@ import io.holdfast.node.command.InfoSections;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Shard;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +84,31 @@ public final class Standing {
       out.put("sync_full", agent.feeds().fullSyncs());
       out.put("sync_partial_ok", agent.feeds().resumptions());
     }
+  }
+
+  /** Null if the node serves as master, or is a replica that has caught up. */
+  public @Nullable String whyNotReady() {
+    Now now = now();
+    Gate gate = engine.gate();
+    if (gate.mode() == Gate.Mode.NO_ROLE) {
+      return "it has no role yet";
+    }
+    if (now.isMaster()) {
+      return now.online() && gate.leased(System.nanoTime()) ? null : "it awaits its replicas";
+    }
+    return now.online() ? null : "it has not caught up with a master";
+  }
+
+  /** By node id, the bytes of the log that each replica past its full sync has yet to take. */
+  public Map<String, Long> lag() {
+    Now now = now();
+    Map<String, Long> lag = new HashMap<>();
+    for (NodeView.Replica replica : now.replicas()) {
+      if (replica.offset() >= 0) {
+        lag.put(replica.node().id(), Math.max(0, now.offset() - replica.offset()));
+      }
+    }
+    return lag;
   }
 
   Now now() {

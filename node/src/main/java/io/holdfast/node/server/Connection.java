@@ -88,6 +88,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
       channel.config().setWriteBufferWaterMark(Output.WATER_MARK);
     }
+    worker.bytesIn += ((ByteBuf) message).readableBytes();
     input.receive((ByteBuf) message);
     worker.schedule(this);
     if (serving) {
@@ -173,6 +174,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       unanswered = Math.max(unanswered, offset);
       return;
     }
+    worker.bytesOut += replies.size();
     output.add(
         NativeBytes.drain(replies, channel.alloc()), Math.max(unanswered, offset), needsLease);
     unanswered = 0;
@@ -263,7 +265,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private void dropIfSubscriberIsBehind() {
     long behind = output.unsent();
     long most = worker.outputBudget().isSpent() ? MOST_PUSHED_BYTES / 32 : MOST_PUSHED_BYTES;
-    if (session.subscriptions > 0 && behind > most) {
+    if ((session.subscriptions > 0 || session.monitoring) && behind > most) {
       LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), behind);
       drop();
     }

@@ -107,7 +107,7 @@ public final class Listener implements AutoCloseable {
     }
   }
 
-  private static void admit(Channel channel, Worker worker, Service service) {
+  private void admit(Channel channel, Worker worker, Service service) {
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
     channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
     channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
@@ -126,10 +126,11 @@ public final class Listener implements AutoCloseable {
   }
 
   /** Turns a connection away, unless within a moment it shows itself to be a server's link. */
-  private static final class Refuser extends ChannelInboundHandlerAdapter {
+  private final class Refuser extends ChannelInboundHandlerAdapter {
     private static final long GRACE_MILLIS = 250;
 
     private final String message;
+    private boolean refused;
 
     Refuser(String message) {
       this.message = message;
@@ -153,7 +154,9 @@ public final class Listener implements AutoCloseable {
     }
 
     private void refuse(ChannelHandlerContext context) {
-      if (!context.isRemoved()) {
+      if (!context.isRemoved() && !refused) {
+        refused = true;
+        workers.rejectedClients.increment();
         context
             .writeAndFlush(Unpooled.copiedBuffer(message, US_ASCII))
             .addListener(ChannelFutureListener.CLOSE);

@@ -51,6 +51,12 @@ public final class Worker {
   private final List<Connection> parked = new ArrayList<>();
   private final List<Connection> holding = new ArrayList<>();
 
+  /** Clients' traffic. Other threads may read slightly old values. */
+  long bytesIn;
+
+  long bytesOut;
+
+  private volatile long tickedAt = System.nanoTime();
   private boolean contended;
   private int contendedRounds;
   private boolean timerSet;
@@ -101,6 +107,19 @@ public final class Worker {
   /** Odd during a round. Unlike {@link #rounds}, it stands still while a command breathes. */
   public long laps() {
     return laps.get();
+  }
+
+  /** When the thread last looked after its connections, as it does every tick. */
+  public long tickedAt() {
+    return tickedAt;
+  }
+
+  public long bytesIn() {
+    return bytesIn;
+  }
+
+  public long bytesOut() {
+    return bytesOut;
   }
 
   public Thread thread() {
@@ -193,6 +212,8 @@ public final class Worker {
 
   private void tick() {
     long now = System.nanoTime();
+    tickedAt = now;
+    engine.statistics().tick(now);
     connections.forEach(connection -> connection.check(now));
     housekeeping.start();
     unpark();

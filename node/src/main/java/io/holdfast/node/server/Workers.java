@@ -5,8 +5,10 @@ import io.holdfast.node.command.Executor;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** A node's data threads. Any thread may call these methods. */
@@ -16,6 +18,8 @@ public final class Workers implements AutoCloseable {
 
   /** Replies that are held or unread, over all clients. */
   final Budget outputBudget = new Budget(48 << 20);
+
+  final LongAdder rejectedClients = new LongAdder();
 
   private final List<Worker> all;
   private final ExclusiveJobs exclusive;
@@ -34,6 +38,14 @@ public final class Workers implements AutoCloseable {
 
   public List<Worker> all() {
     return all;
+  }
+
+  public long total(ToLongFunction<Worker> count) {
+    return all.stream().mapToLong(count).sum();
+  }
+
+  public long rejectedClients() {
+    return rejectedClients.sum();
   }
 
   public Worker next() {

@@ -37,6 +37,7 @@ public final class Persistence {
 
   private CompletableFuture<Void> saving = CompletableFuture.completedFuture(null);
   private volatile long lastSaveMillis = System.currentTimeMillis();
+  private volatile long changesAtLastSave;
   private volatile boolean lastSaveFailed;
   private volatile boolean loading = true;
   private volatile boolean loadedOutdated;
@@ -59,6 +60,7 @@ public final class Persistence {
     try {
       return Files.exists(path) ? loadFile(previousIncarnation) : Optional.empty();
     } finally {
+      changesAtLastSave = changes();
       loading = false;
     }
   }
@@ -144,7 +146,7 @@ public final class Persistence {
     return saving;
   }
 
-  private record Begun(Header header, SnapshotStream commands) {}
+  private record Begun(Header header, SnapshotStream commands, long changes) {}
 
   private synchronized CompletableFuture<Void> save(
       Supplier<@Nullable SnapshotLabel> label, boolean atShutdown) {
@@ -164,7 +166,10 @@ public final class Persistence {
         .map(
             label ->
                 new Header(label, context, incarnation, atShutdown, System.currentTimeMillis()))
-        .map(header -> new Begun(header, new SnapshotStream(workers.all().getFirst(), executor)));
+        .map(
+            header ->
+                new Begun(
+                    header, new SnapshotStream(workers.all().getFirst(), executor), changes()));
   }
 
   private void write(Optional<Begun> begun) {
@@ -180,12 +185,18 @@ public final class Persistence {
     }
     lastSaveFailed = false;
     lastSaveMillis = save.header().savedAt();
+    changesAtLastSave = save.changes();
+  }
+
+  private long changes() {
+    return engine.total(thread -> thread.keyspace().changes());
   }
 
   /** INFO's Persistence section, under Redis's names. */
   public void describe(InfoSections.Fields out) {
     boolean isSaving = !current().isDone();
     out.put("loading", loading ? 1 : 0);
+    out.put("rdb_changes_since_last_save", changes() - changesAtLastSave);
     out.put("rdb_bgsave_in_progress", isSaving ? 1 : 0);
     out.put("rdb_last_save_time", lastSaveSeconds());
     out.put("rdb_last_bgsave_status", lastSaveFailed ? "err" : "ok");

@@ -60,6 +60,13 @@ public final class NodeVerb extends ServerVerb {
   EvictionPolicy policy;
 
   @Option(
+      names = "--notify-keyspace-events",
+      paramLabel = "CLASSES",
+      description =
+          "Keyspace notifications to send, in Redis's letters, such as Ex. None unless given.")
+  @Nullable String keyspaceEvents;
+
+  @Option(
       names = "--threads",
       paramLabel = "N",
       description = "Threads that serve clients. One per core, up to 8, unless given.")
@@ -97,6 +104,7 @@ public final class NodeVerb extends ServerVerb {
             .credentials(credentials)
             .maxMemory(memory(terminal))
             .policy(policy)
+            .keyspaceEvents(Objects.requireNonNullElse(keyspaceEvents, ""))
             .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
     if (sentinels != null && shard != null) {
       config.join(sentinels.list(), checked(shard), standby);

@@ -109,7 +109,9 @@ class HealthTest {
     var voters =
         IntStream.range(0, 3)
             .mapToObj(
-                n -> new Status.Voter("s" + n, new Address("host-" + n, 26379), n == 0, false))
+                n ->
+                    new Status.Voter(
+                        "s" + n, new Address("host-" + n, 26379), n == 0, false, List.of()))
             .toList();
     return new Health(
         new Status(

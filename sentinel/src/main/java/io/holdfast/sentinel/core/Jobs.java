@@ -4,12 +4,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -154,18 +154,26 @@ final class Jobs {
   }
 
   private Job configure(String name, String value) throws Failure {
-    String setting = name.toLowerCase(Locale.ROOT);
-    String choice = value.toLowerCase(Locale.ROOT);
-    if (!setting.equals(ClusterMap.LOSSY_FAILOVER)) {
-      throw new Failure("ERR unknown setting; the cluster has " + ClusterMap.LOSSY_FAILOVER);
-    }
-    if (!choice.equals("yes") && !choice.equals("no")) {
-      throw new Failure("ERR " + setting + " must be yes or no");
-    }
+    ClusterSetting known =
+        ClusterSetting.named(name)
+            .orElseThrow(
+                () ->
+                    new Failure("ERR unknown setting; the cluster has " + ClusterSetting.names()));
+    String setting = known.toString();
+    String choice = checked(known, value);
     return map -> {
       proposals.propose(new Change.Configure(setting, choice));
       return choice.equals(map.settings().get(setting));
     };
+  }
+
+  @SuppressWarnings("UnusedException") // The message is all that it has to say.
+  private static String checked(ClusterSetting setting, String value) throws Failure {
+    try {
+      return setting.checked(value);
+    } catch (IllegalArgumentException e) {
+      throw new Failure("ERR " + e.getMessage());
+    }
   }
 
   private Supervisor supervisor(String shard) throws Failure {

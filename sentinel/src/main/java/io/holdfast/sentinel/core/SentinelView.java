@@ -2,7 +2,9 @@ package io.holdfast.sentinel.core;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Member;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 
 /**
@@ -12,6 +14,6 @@ import java.util.SortedMap;
  * @param peers the other voters
  */
 public record SentinelView(ClusterMap map, SortedMap<String, ShardView> shards, List<Peer> peers) {
-  /** Another sentinel, and how long ago it was last heard. */
-  public record Peer(Address address, boolean down, long silentMillis) {}
+  /** Another sentinel, how long ago it was last heard, and whom it lately could not reach. */
+  public record Peer(Address address, boolean down, long silentMillis, Set<Member> votesDown) {}
 }

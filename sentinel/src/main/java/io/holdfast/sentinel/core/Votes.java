@@ -76,8 +76,9 @@ final class Votes {
     for (Address peer : peers) {
       Ballot ballot = ballots.get(peer);
       long silence = turn.since(ballot == null ? startedAt : ballot.receivedAt());
-      view.add(
-          new SentinelView.Peer(peer, silence > turn.downAfter(), NANOSECONDS.toMillis(silence)));
+      boolean down = silence > turn.downAfter();
+      Set<Member> votes = ballot == null || down ? Set.of() : ballot.down();
+      view.add(new SentinelView.Peer(peer, down, NANOSECONDS.toMillis(silence), votes));
     }
     return view;
   }

@@ -12,12 +12,16 @@ import io.holdfast.node.command.Help;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Parameter;
 import io.holdfast.node.command.Parameters;
+import io.holdfast.node.command.Session;
 import io.holdfast.protocol.Glob;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** CONFIG: reading and changing the {@link Parameters} of a running node. */
 public final class ConfigCommands {
@@ -30,10 +34,19 @@ public final class ConfigCommands {
           Help.command(
               "config",
               "GET <pattern> ... -- Return the parameters that match, with their values.",
-              "SET <parameter> <value> ... -- Change parameters, on this node until it stops.",
+              "SET <parameter> <value> ... -- Change parameters; some, for the whole cluster.",
               "RESETSTAT -- Start INFO's counters from zero."));
 
   private static final int LONGEST_VALUE = 4096;
+
+  /** Long enough for each of several sentinels to fail to answer. */
+  private static final long LONGEST_WAIT_MILLIS = 30_000;
+
+  /** A CONFIG SET that the sentinels have yet to confirm. */
+  private record Pending(CompletableFuture<?> change) implements Session.Wait {
+    @Override
+    public void end() {}
+  }
 
   private ConfigCommands() {}
 
@@ -55,12 +68,17 @@ public final class ConfigCommands {
   }
 
   private static void set(Call call) {
+    if (call.waitingFor() instanceof Pending pending) {
+      await(call, pending);
+      return;
+    }
     Args args = call.args();
     if (args.count() % 2 != 0) {
       throw CommandException.syntax();
     }
     Parameters parameters = call.engine().parameters();
     Map<String, Runnable> changes = new LinkedHashMap<>();
+    Map<String, String> shared = new LinkedHashMap<>();
     for (int i = 2; i < args.count(); i += 2) {
       String name = args.excerpt(i);
       Parameter parameter =
@@ -73,11 +91,52 @@ public final class ConfigCommands {
       if (changes.put(parameter.name(), prepare(parameter, args, i)) != null) {
         throw failure(name, "duplicate parameter");
       }
+      if (ClusterSetting.named(parameter.name()).isPresent()) {
+        shared.put(parameter.name(), args.text(i + 1));
+      }
     }
+    Parameters.Cluster cluster = parameters.cluster();
+    if (cluster == null || shared.isEmpty()) {
+      apply(parameters, changes.values());
+      call.reply().ok();
+    } else if (call.isNested()) {
+      throw failure(
+          shared.keySet().iterator().next(), "a setting of the cluster cannot be set inside MULTI");
+    } else {
+      changes.keySet().removeAll(shared.keySet());
+      awaitFirst(call, cluster.change(shared).thenRun(() -> apply(parameters, changes.values())));
+    }
+  }
+
+  private static void apply(Parameters parameters, Collection<Runnable> changes) {
     synchronized (parameters) {
-      changes.values().forEach(Runnable::run);
+      changes.forEach(Runnable::run);
     }
-    call.reply().ok();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The woken command reads the outcome.
+  private static void awaitFirst(Call call, CompletableFuture<?> change) {
+    Session.Link link = call.session().link;
+    change.whenComplete((_, _) -> link.wake());
+    await(call, new Pending(change));
+  }
+
+  private static void await(Call call, Pending pending) {
+    switch (pending.change().state()) {
+      case SUCCESS -> call.reply().ok();
+      case FAILED ->
+          throw unconfirmed(String.valueOf(pending.change().exceptionNow().getMessage()));
+      case RUNNING, CANCELLED -> {
+        if (call.timedOut()) {
+          throw unconfirmed("they have not answered");
+        }
+        call.sleep(pending, LONGEST_WAIT_MILLIS);
+      }
+    }
+  }
+
+  private static CommandException unconfirmed(String why) {
+    return CommandException.error("the sentinels did not confirm CONFIG SET: " + why);
   }
 
   private static Runnable prepare(Parameter parameter, Args args, int i) {

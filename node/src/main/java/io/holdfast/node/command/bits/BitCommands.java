@@ -2,6 +2,7 @@ package io.holdfast.node.command.bits;
 
 import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.QUICK;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
@@ -25,7 +26,7 @@ public final class BitCommands {
       new Family(
           "bitmap",
           new Command("getbit", 3, Keys.FIRST, BitCommands::getBit, READONLY, FAST),
-          new Command("setbit", 4, Keys.FIRST, BitCommands::setBit, WRITE, DENYOOM),
+          new Command("setbit", 4, Keys.FIRST, BitCommands::setBit, WRITE, QUICK, DENYOOM),
           new Command("bitcount", -2, Keys.FIRST, BitCommands::count, READONLY),
           new Command("bitpos", -3, Keys.FIRST, BitCommands::position, READONLY),
           new Command("bitop", -4, Keys.range(2, -1, 1), BitOperation::run, WRITE, DENYOOM),

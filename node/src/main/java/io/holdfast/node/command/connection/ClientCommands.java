@@ -263,7 +263,8 @@ public final class ClientCommands {
 
   private static String flags(Session session) {
     String flags =
-        (session.subscriptions > 0 ? "P" : "")
+        (session.monitoring ? "O" : "")
+            + (session.subscriptions > 0 ? "P" : "")
             + (session.transaction != null ? "x" : "")
             + (session.isSleeping() ? "b" : "")
             + (session.noEvict ? "e" : "")

@@ -2,6 +2,7 @@ package io.holdfast.node.command.keys;
 
 import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.QUICK;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
@@ -19,7 +20,7 @@ public final class KeyCommands {
   public static final Family FAMILY =
       new Family(
           "generic",
-          new Command("del", -2, Keys.ALL, KeyCommands::delete, WRITE),
+          new Command("del", -2, Keys.ALL, KeyCommands::delete, WRITE, QUICK),
           new Command("unlink", -2, Keys.ALL, KeyCommands::delete, WRITE, FAST),
           new Command("exists", -2, Keys.ALL, KeyCommands::exists, READONLY, FAST),
           new Command("touch", -2, Keys.ALL, KeyCommands::touch, READONLY, FAST),

@@ -2,6 +2,7 @@ package io.holdfast.node.command.strings;
 
 import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.QUICK;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
@@ -31,12 +32,14 @@ public final class StringCommands {
           new Command("getex", -2, Keys.FIRST, StringCommands::getEx, WRITE, FAST),
           new Command("getset", 3, Keys.FIRST, StringCommands::getSet, WRITE, DENYOOM, FAST),
           new Command("mget", -2, Keys.ALL, StringCommands::mget, READONLY, FAST),
-          new Command("set", -3, Keys.FIRST, StringCommands::set, WRITE, DENYOOM),
+          new Command("set", -3, Keys.FIRST, StringCommands::set, WRITE, QUICK, DENYOOM),
           new Command("setnx", 3, Keys.FIRST, StringCommands::setNx, WRITE, DENYOOM, FAST),
-          new Command("setex", 4, Keys.FIRST, call -> setEx(call, Deadline.EX), WRITE, DENYOOM),
-          new Command("psetex", 4, Keys.FIRST, call -> setEx(call, Deadline.PX), WRITE, DENYOOM),
-          new Command("mset", -3, PAIRS, StringCommands::mset, WRITE, DENYOOM),
-          new Command("msetnx", -3, PAIRS, StringCommands::msetNx, WRITE, DENYOOM));
+          new Command(
+              "setex", 4, Keys.FIRST, call -> setEx(call, Deadline.EX), WRITE, QUICK, DENYOOM),
+          new Command(
+              "psetex", 4, Keys.FIRST, call -> setEx(call, Deadline.PX), WRITE, QUICK, DENYOOM),
+          new Command("mset", -3, PAIRS, StringCommands::mset, WRITE, QUICK, DENYOOM),
+          new Command("msetnx", -3, PAIRS, StringCommands::msetNx, WRITE, QUICK, DENYOOM));
 
   private StringCommands() {}
 

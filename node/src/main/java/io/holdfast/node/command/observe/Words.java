@@ -1,0 +1,31 @@
+package io.holdfast.node.command.observe;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Flag;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A request as others may see it: cut to size, and with no secret. */
+final class Words {
+  private Words() {}
+
+  /** Any command that logs in or administers may carry a password, so none shows its arguments. */
+  static List<String> of(Command command, Args args, int mostWords, int longestWord) {
+    boolean secret = command.is(Flag.NO_AUTH) || command.is(Flag.ADMIN);
+    int nameWords = command.name().contains("|") ? 2 : 1;
+    int shown = args.count() > mostWords ? mostWords - 1 : args.count();
+    List<String> words = new ArrayList<>();
+    for (int i = 0; i < shown; i++) {
+      int cut = args.length(i) - longestWord;
+      words.add(
+          secret && i >= nameWords
+              ? "(redacted)"
+              : args.text(i, longestWord) + (cut > 0 ? "... (" + cut + " more bytes)" : ""));
+    }
+    if (shown < args.count()) {
+      words.add("... (" + (args.count() - shown) + " more arguments)");
+    }
+    return words;
+  }
+}

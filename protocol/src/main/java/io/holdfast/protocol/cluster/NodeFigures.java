@@ -1,0 +1,34 @@
+package io.holdfast.protocol.cluster;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a node tells a sentinel for its dashboard. Counts are since the node started.
+ *
+ * @param uptimeMillis when they were read, on the node's monotonic clock
+ * @param lag by node id, how many bytes of the log each replica of a master has yet to acknowledge
+ * @param slabs the size classes that hold memory, smallest first
+ */
+public record NodeFigures(
+    long uptimeMillis,
+    long commands,
+    long hits,
+    long misses,
+    long keys,
+    long clients,
+    long usedMemory,
+    long maxMemory,
+    Map<String, Long> lag,
+    List<SizeClass> slabs) {
+
+  /** The purpose of the link on which they are asked for. */
+  public static final String LINK = "figures";
+
+  /** The chunks of one size. */
+  public record SizeClass(int chunkBytes, long used, long free) {
+    public SizeClass plus(SizeClass other) {
+      return new SizeClass(chunkBytes, used + other.used, free + other.free);
+    }
+  }
+}

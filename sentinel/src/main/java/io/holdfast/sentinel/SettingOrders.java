@@ -1,0 +1,39 @@
+package io.holdfast.sentinel;
+
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.link.LinkRequest;
+import io.holdfast.sentinel.core.Request;
+import io.holdfast.sentinel.group.Outcome;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+/** Carries out the {@code CONFIG SET} of a node's client. */
+record SettingOrders(ControlLoop control) {
+  @SuppressWarnings("FutureReturnValueIgnored") // A node that hears nothing asks the next sentinel.
+  void take(LinkRequest request) {
+    String waiting = control.picture().roster().waiting();
+    if (waiting != null) {
+      request.refuse(waiting);
+      return;
+    }
+    List<CompletableFuture<Outcome>> outcomes =
+        request.opening(ClusterSetting.Order.class).settings().entrySet().stream()
+            .map(set -> control.request(new Request.Configure(set.getKey(), set.getValue())))
+            .toList();
+    CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new))
+        .thenRun(() -> answer(request, outcomes));
+  }
+
+  private void answer(LinkRequest request, List<CompletableFuture<Outcome>> outcomes) {
+    ClusterMap map = control.picture().state().map();
+    outcomes.stream()
+        .map(outcome -> outcome.join().error())
+        .filter(Objects::nonNull)
+        .findFirst()
+        .ifPresentOrElse(
+            request::refuse,
+            () -> request.reply(new ClusterSetting.Receipt(map.version(), map.settings())));
+  }
+}
