@@ -33,7 +33,6 @@
     <!-- JUnit tags left out of a plain build. The "full" profile takes in all but "long". -->
     <excluded.tags>root,peer,long</excluded.tags>
     <errorprone.options>-Xep:EnumOrdinal:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
-    <jmh.version>1.37</jmh.version>
     <ratis.version>3.3.0</ratis.version>
   </properties>
 

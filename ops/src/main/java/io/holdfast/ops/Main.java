@@ -9,6 +9,7 @@ import io.holdfast.ops.admin.RecoverVerb;
 import io.holdfast.ops.admin.SetVerb;
 import io.holdfast.ops.admin.StatusVerb;
 import io.holdfast.ops.admin.VerifyVerb;
+import io.holdfast.ops.bench.BenchVerb;
 import io.holdfast.ops.config.Settings;
 import io.holdfast.ops.config.Values;
 import io.holdfast.ops.dev.DevVerb;
@@ -58,6 +59,7 @@ import picocli.CommandLine.ScopeType;
       SetVerb.class,
       ForgetVerb.class,
       RecoverVerb.class,
+      BenchVerb.class,
       ImportVerb.class
     })
 public final class Main {

@@ -1,0 +1,104 @@
+package io.holdfast.benchmarks.peers;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.ops.bench.Load;
+import io.holdfast.ops.bench.Requests;
+import io.holdfast.protocol.Address;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One product's server process, with one thread and LRU eviction, pinned to the first core. */
+final class Server implements AutoCloseable {
+  static final List<String> PRODUCTS = List.of("holdfast", "valkey", "redis");
+
+  private static final String HOST = "127.0.0.1";
+  private static final int PAGE_BYTES = 4096;
+
+  private final Path dir = Files.createTempDirectory("holdfast-bench");
+  private final Address address = new Address(HOST, freePort());
+  private final Process process;
+  private final ServerConnection connection;
+
+  Server(String product, String maxMemory) throws IOException, InterruptedException {
+    List<String> words = new ArrayList<>(List.of("taskset", "-c", "0"));
+    words.addAll(
+        product.equals("holdfast")
+            ? List.of("./holdfast", "node", "--threads", "1", "--log-level", "error")
+            : List.of(peer(product), "--save", "", "--maxmemory-policy", "allkeys-lru"));
+    words.addAll(List.of("--bind", HOST, "--port", String.valueOf(address.port())));
+    words.addAll(List.of("--dir", dir.toString(), "--maxmemory", maxMemory));
+    process =
+        new ProcessBuilder(words)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    connection = connectOnceUp();
+  }
+
+  ServerConnection connection() {
+    return connection;
+  }
+
+  Load load(int connections) throws IOException {
+    return new Load(address, "", connections);
+  }
+
+  /** Runs the command once for each number from {@code first} up to {@code end}. */
+  void fill(String command, int valueBytes, int first, int end) throws IOException {
+    try (Load load = load(8)) {
+      for (int next = first; next < end; ) {
+        Requests requests = Requests.counting(command, valueBytes, next, end);
+        load.sendAll(requests, 32);
+        next += requests.count();
+      }
+    }
+  }
+
+  long residentBytes() throws IOException {
+    String fields = Files.readString(Path.of("/proc", String.valueOf(process.pid()), "statm"));
+    return Long.parseLong(fields.split(" ", 3)[1]) * PAGE_BYTES;
+  }
+
+  @Override
+  public void close() throws IOException {
+    connection.close();
+    process.destroyForcibly().onExit().join();
+    try (Stream<Path> files = Files.walk(dir)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+
+  private ServerConnection connectOnceUp() throws IOException, InterruptedException {
+    while (process.isAlive()) {
+      try {
+        return ServerConnection.open(HOST, address.port(), Duration.ofMinutes(5), null);
+      } catch (UncheckedIOException notYet) {
+        Thread.sleep(50);
+      }
+    }
+    throw new IOException("a server ended as it started, with status " + process.exitValue());
+  }
+
+  private static String peer(String product) {
+    String usual = Path.of(System.getProperty("user.home", ""), ".cache/holdfast-peers").toString();
+    String peers = System.getenv().getOrDefault("HOLDFAST_PEERS", usual);
+    return Path.of(peers, product, "bin", product + "-server").toString();
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Runs Holdfast, Valkey and Redis side by side, each on one core, and prints the tables of
+ * docs/performance.md.
+ */
+@NullMarked
+package io.holdfast.benchmarks.peers;
+
+import org.jspecify.annotations.NullMarked;
