@@ -6,6 +6,7 @@ import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Parameter;
 import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.replication.ClusterAgent;
 import io.holdfast.node.replication.Identity;
 import io.holdfast.node.replication.ReplicationCommands;
@@ -49,6 +50,7 @@ public final class Node implements Closeable {
   private final Lifecycle lifecycle;
   private final Engine engine;
   private final Scripting scripting;
+  private final Memcached memcached;
   private final Workers workers;
   private final Listener listener;
   private final Persistence persistence;
@@ -81,6 +83,7 @@ public final class Node implements Closeable {
     condition = new Condition(engine, workers, standing);
     scripting = new Scripting(engine);
     Commands.install(engine, config);
+    memcached = new Memcached(engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
     engine.table().add(lifecycle.family());
     engine.table().add(new ReplicationCommands(standing, agent).family());
     engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
@@ -126,6 +129,11 @@ public final class Node implements Closeable {
                 !config.credentials().hasPassword(),
                 RespProtocol.TOO_MANY_CLIENTS,
                 agent == null ? null : links));
+    if (config.memcachedPort() != 0) {
+      listener.listen(
+          new InetSocketAddress(binding.bind(), config.memcachedPort()),
+          memcached.service());
+    }
     Optional<SnapshotLabel> loaded = persistence.load(identity.previousIncarnation());
     condition.serve(links);
     identity.begin();

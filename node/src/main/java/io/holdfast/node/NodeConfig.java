@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param port 0 lets the system choose
  * @param memcachedPort 0 for none
+ * @param memcachedOpen whether that port admits clients without the password
  * @param sentinels empty for a node that stands alone
  * @param keyspaceEvents the first value of {@code notify-keyspace-events}
  * @param wallClock epoch milliseconds
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record NodeConfig(
     int port,
     int memcachedPort,
+    boolean memcachedOpen,
     Path dir,
     String bind,
     @Nullable String announce,
@@ -64,6 +66,7 @@ public record NodeConfig(
     private final Path dir;
     private int port;
     private int memcachedPort;
+    private boolean memcachedOpen;
     private String bind = Binding.DEFAULT_BIND;
     private @Nullable String announce;
     private Credentials credentials = Credentials.NONE;
@@ -87,6 +90,11 @@ public record NodeConfig(
 
     public Builder memcachedPort(int port) {
       this.memcachedPort = port;
+      return this;
+    }
+
+    public Builder memcachedOpen(boolean open) {
+      this.memcachedOpen = open;
       return this;
     }
 
@@ -137,6 +145,7 @@ public record NodeConfig(
       return new NodeConfig(
           port,
           memcachedPort,
+          memcachedOpen,
           dir,
           bind,
           announce,

@@ -1,6 +1,7 @@
 package io.holdfast.node.command;
 
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Store;
 import org.jspecify.annotations.Nullable;
 
@@ -56,11 +57,17 @@ public final class Batch {
 
   /** Gives an address to a word that does not lie in the input as it is. */
   public long keep(byte[] word) {
+    long address = reserve(word.length);
+    Mem.copyIn(word, 0, address, word.length);
+    return address;
+  }
+
+  /** Returns room for such a word, for the caller to fill. */
+  public long reserve(int length) {
     if (kept.isEmpty()) {
       kept.ensure(2 * LONGEST_KEPT); // All at once, so that earlier words never move.
     }
-    kept.append(word);
-    return kept.end() - word.length;
+    return kept.extend(length);
   }
 
   /**

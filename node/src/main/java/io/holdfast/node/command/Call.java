@@ -290,6 +290,7 @@ public final class Call {
     long changes = keyspace.changes();
     int db = session.db;
     int begun = keyspace.begin(writes);
+    keyspace.showLeases(command.is(Flag.SEES_LEASES));
     try {
       if (nested && writes) {
         admitNestedWrite();

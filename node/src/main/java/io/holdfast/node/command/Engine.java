@@ -24,6 +24,7 @@ public final class Engine {
   private final Clock clock;
   private final @Nullable ReplicationLog log;
   private final ReplyRecords replyRecords = new ReplyRecords(System::nanoTime);
+  private final DelayedFlush delayedFlush = new DelayedFlush();
   private final CommandTable table = new CommandTable();
   private final InfoSections info = new InfoSections();
   private final Parameters parameters = new Parameters();
@@ -49,6 +50,7 @@ public final class Engine {
     this.clock = clock;
     this.log = log;
     replicated.add(replyRecords);
+    replicated.add(delayedFlush);
   }
 
   public Store store() {
@@ -81,6 +83,10 @@ public final class Engine {
 
   public ReplyRecords replyRecords() {
     return replyRecords;
+  }
+
+  public DelayedFlush delayedFlush() {
+    return delayedFlush;
   }
 
   public Gate gate() {

@@ -106,7 +106,8 @@ public final class Executor implements AutoCloseable {
 
   /** Runs a client's command, or writes the reason why not. */
   public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
-    if (command == null || command.is(Flag.INTERNAL)) {
+    if (command == null
+ || (command.is(Flag.INTERNAL) && !(session.memcached && command.is(Flag.MEMCACHED)))) {
       return reject(
           session, engine.table().resolve(args), reply, engine.table().whyNot(args).text());
     }
@@ -195,7 +196,7 @@ public final class Executor implements AutoCloseable {
   private Outcome executeLocked(Session session, Command command, Args args, Reply reply) {
     Gate gate = engine.gate();
     boolean master = gate.mode() == Gate.Mode.MASTER;
-    if (gate.mode() == Gate.Mode.REPLICA && command.is(Flag.WRITE)) {
+    if (gate.mode() == Gate.Mode.REPLICA && (command.is(Flag.WRITE) || command.is(Flag.MEMCACHED))) {
       return reject(session, command, reply, CommandException.readOnly().text());
     }
     if (!gate.admits(nanos)) {
@@ -203,6 +204,9 @@ public final class Executor implements AutoCloseable {
     }
     session.heldSince = 0;
     if (master && (command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE)) && engine.isBehind()) {
+      return Outcome.CONTENDED;
+    }
+    if (master && engine.delayedFlush().isDue(now)) {
       return Outcome.CONTENDED;
     }
     journal.assume(master ? Keyspace.Role.MASTER : Keyspace.Role.READER, now);
@@ -219,7 +223,7 @@ public final class Executor implements AutoCloseable {
       if (room == Reclaimer.Room.CONTENDED) {
         return Outcome.CONTENDED;
       }
-      if (room == Reclaimer.Room.FULL) {
+      if (room == Reclaimer.Room.FULL && !command.is(Flag.MEMCACHED)) {
         return reject(
             session, command, reply, CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
       }
@@ -338,6 +342,11 @@ public final class Executor implements AutoCloseable {
       journal.commit();
       locks.release();
     }
+  }
+
+  /** Runs a command that has no words and no client, inside {@link #withLocks}. */
+  public void runOwn(Command command) {
+    call.invoke(new Session(0, Session.Link.NOBODY, now), command, new Args(), reply);
   }
 
   /**

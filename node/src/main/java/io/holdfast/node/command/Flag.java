@@ -31,6 +31,15 @@ public enum Flag {
   RUNS_QUEUE,
   /** Stands before another command, and is stripped by the parser: see {@link ExactlyOnce}. */
   WRAPPER,
+  /**
+   * Is sent by the memcached front end, never by a RESP client, and replies in memcached's words.
+   * It runs even if no room can be made for it, and says so itself.
+   */
+  MEMCACHED,
+  /** Is a write only in passing, as a read that hands out a CAS token is: it may be sent twice. */
+  REPEATABLE,
+  /** Sees the placeholder of a lease, which to other commands is a missing key. */
+  SEES_LEASES,
   /** Comes only from the log or a snapshot. To a client it does not exist. */
   INTERNAL;
 

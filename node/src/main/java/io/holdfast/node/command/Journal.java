@@ -118,7 +118,7 @@ final class Journal implements Keyspace.Listener {
     if (why == Keyspace.Loss.EXPIRED) {
       expired++;
       notify(Notice.EXPIRED, "expired", db, key, length);
-    } else {
+    } else if (why == Keyspace.Loss.EVICTED) {
       evicted++;
       notify(Notice.EVICTED, "evicted", db, key, length);
     }

@@ -85,6 +85,9 @@ public final class Session {
   public boolean noEvict;
   public boolean monitoring;
 
+  /** Whether it may run the commands flagged {@link Flag#MEMCACHED}. */
+  public boolean memcached;
+
   /** Of all three kinds. */
   public int subscriptions;
 

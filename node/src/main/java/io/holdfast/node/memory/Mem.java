@@ -27,6 +27,8 @@ public final class Mem {
   private static final ValueLayout.OfLong LONG =
       JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
+  private static final long EACH_BYTE = 0x0101010101010101L;
+
   private Mem() {}
 
   public static byte getByte(long address) {
@@ -158,7 +160,16 @@ public final class Mem {
 
   /** Returns the address of the first such byte before {@code end}, or -1. */
   public static long indexOf(long from, long end, int value) {
-    for (long at = from; at < end; at++) {
+    long pattern = (value & 0xffL) * EACH_BYTE;
+    long at = from;
+    for (; at + Long.BYTES <= end; at += Long.BYTES) {
+      long word = getLong(at) ^ pattern;
+      long zeros = (word - EACH_BYTE) & ~word & (EACH_BYTE << 7); // The lowest is never false.
+      if (zeros != 0) {
+        return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+      }
+    }
+    for (; at < end; at++) {
       if (getByte(at) == (byte) value) {
         return at;
       }

@@ -5,6 +5,7 @@ import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NO_MULTI;
+import static io.holdfast.node.command.Flag.SEES_LEASES;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.cluster.SnapshotLabel;
@@ -43,7 +44,7 @@ public final class SnapshotCommands {
         new Command("bgsave", -1, Keys.NONE, this::saveInBackground, ADMIN, NOSCRIPT),
         new Command("lastsave", 1, Keys.NONE, this::lastSave, FAST),
         new Command(
-            ValueEncoder.ATTRIBUTES, 5, Keys.FIRST, SnapshotCommands::restore, WRITE, INTERNAL));
+            ValueEncoder.ATTRIBUTES, 5, Keys.FIRST, SnapshotCommands::restore, WRITE, INTERNAL, SEES_LEASES));
   }
 
   /** Only this client waits. */

@@ -15,7 +15,7 @@ import java.util.Map;
  * therefore do not depend on how a release lays values out in memory.
  */
 public final class ValueEncoder implements Walker.Words {
-  static final String ATTRIBUTES = "HF.ATTR";
+  public static final String ATTRIBUTES = "HF.ATTR";
 
   /** About the most that one command carries. */
   static final int PART_BYTES = 64 << 10;

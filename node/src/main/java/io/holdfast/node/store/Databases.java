@@ -41,7 +41,7 @@ public final class Databases {
     int next = index.scan((int) (cursor >>> PARTITION_BITS), items);
     items.prefetch();
     for (int i = 0; i < items.size(); i++) {
-      if (!keyspace.isExpired(items.get(i))) {
+      if (!keyspace.isHidden(items.get(i))) {
         visitor.accept(view.show(partition, index, items.get(i)));
       }
     }
@@ -66,7 +66,7 @@ public final class Databases {
       items.clear();
       index.collect(random.nextInt(index.buckets()), items);
       long item = items.size() == 0 ? 0 : items.get(random.nextInt(items.size()));
-      if (item != 0 && !keyspace.isExpired(item)) {
+      if (item != 0 && !keyspace.isHidden(item)) {
         return view.show(partitions[number], index, item).keyBytes();
       }
     }

@@ -18,6 +18,9 @@ public final class Entry implements AutoCloseable {
   /** The expiry of a key that has none. */
   public static final long NEVER = -1;
 
+  /** The bit of a {@link #token} that marks a key as only holding the place of a leased value. */
+  public static final long PLACEHOLDER = 1L << 62;
+
   /** The most that a collection can pack. */
   public static final int LONGEST_PACKED = Item.LONGEST_INLINE;
 
@@ -40,6 +43,7 @@ public final class Entry implements AutoCloseable {
 
   private long slot;
   private long layout;
+  private boolean hidden;
 
   Entry(Keyspace keyspace) {
     this.keyspace = keyspace;
@@ -126,7 +130,7 @@ public final class Entry implements AutoCloseable {
     return Item.flags(item());
   }
 
-  /** memcached's CAS token: 0 if none has been set since the value last changed. */
+  /** memcached's CAS token and marks: 0 if none has been set since the value last changed. */
   public long token() {
     return Item.token(item());
   }
@@ -257,6 +261,7 @@ public final class Entry implements AutoCloseable {
     this.key = key;
     this.keyLength = keyLength;
     this.hash = hash;
+    hidden = false;
     return look();
   }
 
@@ -273,6 +278,7 @@ public final class Entry implements AutoCloseable {
   }
 
   void hide() {
+    hidden = true;
     item = 0;
   }
 
@@ -288,7 +294,7 @@ public final class Entry implements AutoCloseable {
   }
 
   private long item() {
-    return layout == partition().layout ? item : look();
+    return layout == partition().layout || hidden ? item : look();
   }
 
   private long look() {

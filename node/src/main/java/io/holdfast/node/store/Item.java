@@ -139,6 +139,10 @@ final class Item {
     return has(item, ATTRIBUTED) ? Mem.getLong(key(item) - Long.BYTES) : 0;
   }
 
+  static boolean isPlaceholder(long item) {
+    return (token(item) & Entry.PLACEHOLDER) != 0;
+  }
+
   static void setAttributes(long item, int flags, long token) {
     Mem.putInt(key(item) - ATTRIBUTE_BYTES, flags);
     Mem.putLong(key(item) - Long.BYTES, token);

@@ -24,7 +24,9 @@ public final class Keyspace {
   /** How a key left without being asked to. */
   public enum Loss {
     EXPIRED,
-    EVICTED
+    EVICTED,
+    /** It was the placeholder of a lease, which any write ends. */
+    REVOKED
   }
 
   /** Hears of changes, under the lock of the key's partition. */
@@ -63,6 +65,7 @@ public final class Keyspace {
   private Role role = Role.MASTER;
   private long now;
   private boolean writing;
+  private boolean showsLeases;
   private boolean tracking;
 
   private long changes;
@@ -116,6 +119,11 @@ public final class Keyspace {
     return open;
   }
 
+  /** Unless shown, a lease's placeholder is a missing key, and opening it to write removes it. */
+  public void showLeases(boolean show) {
+    showsLeases = show;
+  }
+
   /** Closes the entries that the command opened. */
   public void end(int begun) {
     while (open > begun) {
@@ -159,6 +167,12 @@ public final class Keyspace {
     if (item != 0 && isExpired(item)) {
       if (role == Role.MASTER) {
         lose(partition, index, hash, item, Loss.EXPIRED);
+      } else {
+        entry.hide();
+      }
+    } else if (item != 0 && !showsLeases && Item.isPlaceholder(item)) {
+      if (writing) {
+        lose(partition, index, hash, item, Loss.REVOKED);
       } else {
         entry.hide();
       }
@@ -225,6 +239,10 @@ public final class Keyspace {
 
   boolean isExpired(long item) {
     return Item.isExpired(item, now) && role != Role.REPLAY;
+  }
+
+  boolean isHidden(long item) {
+    return isExpired(item) || (!showsLeases && Item.isPlaceholder(item));
   }
 
   boolean removesKeys() {

@@ -40,6 +40,13 @@ public final class NodeVerb extends ServerVerb {
   @Nullable Port memcachedPort;
 
   @Option(
+      names = "--memcached-open",
+      description =
+          "Admit memcached clients without the password. Whoever reaches that port can then read,"
+              + " change and flush database 0.")
+  boolean memcachedOpen;
+
+  @Option(
       names = "--dir",
       paramLabel = "DIR",
       description = "Directory for this node's identity and snapshot. Required.")
@@ -100,6 +107,7 @@ public final class NodeVerb extends ServerVerb {
         NodeConfig.in(dir)
             .port(port.number())
             .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
+.memcachedOpen(memcachedOpen)
             .bind(bind, announce)
             .credentials(credentials)
             .maxMemory(memory(terminal))

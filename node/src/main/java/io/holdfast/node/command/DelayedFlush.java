@@ -1,0 +1,43 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.text.RespWriter;
+
+/**
+ * When database 0 is to be emptied, as memcached's {@code flush_all} can ask. From that time until
+ * it is done, a master runs no command, so the flush takes exactly what was written before it.
+ */
+public final class DelayedFlush implements ReplicatedState {
+  /** The log's command that sets the time. */
+  public static final String COMMAND = "hf.flushat";
+
+  public static final long NONE = Long.MAX_VALUE;
+
+  private volatile long time = NONE;
+
+  public boolean isPending() {
+    return time != NONE;
+  }
+
+  public boolean isDue(long now) {
+    return now >= time;
+  }
+
+  /** Replaces any earlier time. The caller holds every partition. */
+  public void setTime(long epochMillis) {
+    time = epochMillis;
+  }
+
+  @Override
+  public void writeTo(RespWriter out) {
+    if (time != NONE) {
+      out.array(2);
+      out.bulk(COMMAND);
+      out.bulkLong(time);
+    }
+  }
+
+  @Override
+  public void clear() {
+    time = NONE;
+  }
+}

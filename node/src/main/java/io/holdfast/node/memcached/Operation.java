@@ -1,0 +1,36 @@
+package io.holdfast.node.memcached;
+
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.Keys;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/** A command whose words are a {@link Request}, with its name in native memory for word 0. */
+final class Operation {
+  private final Command command;
+  private final MemorySegment name;
+
+  Operation(String name, Keys keys, Command.Handler handler, Flag... flags) {
+    Flag[] all =
+        Stream.concat(
+                Arrays.stream(flags), Stream.of(Flag.MEMCACHED, Flag.INTERNAL, Flag.SEES_LEASES))
+            .toArray(Flag[]::new);
+    this.command = new Command(name, Request.WORDS, keys, handler, all);
+    this.name = Arena.ofAuto().allocateFrom(name);
+  }
+
+  Command command() {
+    return command;
+  }
+
+  long name() {
+    return name.address();
+  }
+
+  int nameLength() {
+    return command.name().length();
+  }
+}
