@@ -83,7 +83,9 @@ public final class Node implements Closeable {
     condition = new Condition(engine, workers, standing);
     scripting = new Scripting(engine);
     Commands.install(engine, config);
-    memcached = new Memcached(engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
+    memcached =
+        new Memcached(
+            engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
     engine.table().add(lifecycle.family());
     engine.table().add(new ReplicationCommands(standing, agent).family());
     engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
@@ -131,8 +133,7 @@ public final class Node implements Closeable {
                 agent == null ? null : links));
     if (config.memcachedPort() != 0) {
       listener.listen(
-          new InetSocketAddress(binding.bind(), config.memcachedPort()),
-          memcached.service());
+          new InetSocketAddress(binding.bind(), config.memcachedPort()), memcached.service());
     }
     Optional<SnapshotLabel> loaded = persistence.load(identity.previousIncarnation());
     condition.serve(links);

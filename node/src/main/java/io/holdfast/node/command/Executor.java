@@ -107,7 +107,7 @@ public final class Executor implements AutoCloseable {
   /** Runs a client's command, or writes the reason why not. */
   public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
     if (command == null
- || (command.is(Flag.INTERNAL) && !(session.memcached && command.is(Flag.MEMCACHED)))) {
+        || (command.is(Flag.INTERNAL) && !(session.memcached && command.is(Flag.MEMCACHED)))) {
       return reject(
           session, engine.table().resolve(args), reply, engine.table().whyNot(args).text());
     }
@@ -196,7 +196,8 @@ public final class Executor implements AutoCloseable {
   private Outcome executeLocked(Session session, Command command, Args args, Reply reply) {
     Gate gate = engine.gate();
     boolean master = gate.mode() == Gate.Mode.MASTER;
-    if (gate.mode() == Gate.Mode.REPLICA && (command.is(Flag.WRITE) || command.is(Flag.MEMCACHED))) {
+    if (gate.mode() == Gate.Mode.REPLICA
+        && (command.is(Flag.WRITE) || command.is(Flag.MEMCACHED))) {
       return reject(session, command, reply, CommandException.readOnly().text());
     }
     if (!gate.admits(nanos)) {
@@ -229,7 +230,9 @@ public final class Executor implements AutoCloseable {
       }
     }
     Outcome outcome =
-        crowded && command.is(Flag.READONLY) && !command.is(Flag.WHOLE_STORE)
+        crowded
+                && (command.is(Flag.READONLY) || command.is(Flag.REPEATABLE))
+                && !command.is(Flag.WHOLE_STORE)
             ? invokeIfSmall(session, command, args, reply)
             : invoke(session, command, args, reply);
     if (command.is(Flag.WHOLE_STORE) || command.is(Flag.RUNS_QUEUE)) {

@@ -159,6 +159,11 @@ public class Reply extends RespWriter {
     return out.ensure(bytes);
   }
 
+  /** Must come before a long run of bytes is written straight to the buffer. */
+  public final void expect(long bytes) {
+    room(bytes);
+  }
+
   /** While this is on, a large reply is {@link Postponed}. */
   final void keepSmall(boolean on) {
     limit = on ? LONGEST_WHEN_CROWDED : LONGEST;

@@ -135,6 +135,13 @@ final class Items {
   private static void replay(Call call) {
     Args args = call.args();
     int flags = (int) args.integer(4);
-    put(call, call.key(1), args.address(2), args.length(2), args.integer(3), flags, args.integer(5));
+    put(
+        call,
+        call.key(1),
+        args.address(2),
+        args.length(2),
+        args.integer(3),
+        flags,
+        args.integer(5));
   }
 }

@@ -48,8 +48,16 @@ final class Operations {
     this.credentials = credentials;
     // Written out, so that the hottest calls are direct.
     get = add("get", Keys.FIRST, call -> Retrievals.get(call, begin(call)), READONLY, FAST);
-    store = add("store", Keys.FIRST, call -> Updates.store(call, begin(call)), WRITE, DENYOOM, FAST);
-    fetch = add("fetch", Keys.FIRST, call -> Retrievals.fetch(call, begin(call)), WRITE, REPEATABLE, FAST);
+    store =
+        add("store", Keys.FIRST, call -> Updates.store(call, begin(call)), WRITE, DENYOOM, FAST);
+    fetch =
+        add(
+            "fetch",
+            Keys.FIRST,
+            call -> Retrievals.fetch(call, begin(call)),
+            WRITE,
+            REPEATABLE,
+            FAST);
     describe = add("describe", Keys.FIRST, handler(Retrievals::describe), READONLY, FAST);
     count = add("count", Keys.FIRST, handler(Updates::count), WRITE, DENYOOM, FAST);
     delete = add("delete", Keys.FIRST, handler(Updates::delete), WRITE, FAST);

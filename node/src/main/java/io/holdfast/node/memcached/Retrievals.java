@@ -15,6 +15,7 @@ final class Retrievals {
   static void get(Call call, Exchange exchange) {
     Entry entry = call.key(Request.KEY_WORD);
     if (Items.exists(entry)) {
+      call.reply().expect(entry.valueLength());
       exchange.count(Counter.GET_HITS);
       exchange.answerItem(call, entry);
     } else {
@@ -29,6 +30,9 @@ final class Retrievals {
     Sighting sighting = exchange.sighting;
     Entry entry = open(call, request, sighting);
     boolean hit = Items.exists(entry);
+    if (hit && request.has(Request.WITH_VALUE)) {
+      call.reply().expect(entry.valueLength());
+    }
     if (request.has(Request.TOUCH)) {
       exchange.count(hit ? Counter.TOUCH_HITS : Counter.TOUCH_MISSES);
     } else {

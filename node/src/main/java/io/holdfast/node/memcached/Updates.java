@@ -88,11 +88,13 @@ final class Updates {
           case ADD -> entry.exists() ? Status.NOT_ADDED : Status.STORED;
           case REPLACE -> found ? Status.STORED : Status.NOT_REPLACED;
           case APPEND, PREPEND ->
-              !found ? Status.NOT_STORED : exchange.conflicts(entry) ? Status.EXISTS : Status.STORED;
+              !found
+                  ? Status.NOT_STORED
+                  : exchange.conflicts(entry) ? Status.EXISTS : Status.STORED;
           default -> request.has(Request.COMPARE) ? compare(exchange, entry) : Status.STORED;
         };
     if (request.has(Request.NO_ROOM)
- || (status == Status.STORED && !call.makeRoom(request.valueLength))) {
+        || (status == Status.STORED && !call.makeRoom(request.valueLength))) {
       exchange.count(Counter.STORE_NO_MEMORY);
       return Status.OUT_OF_MEMORY;
     }

@@ -1,5 +1,8 @@
-/** The memcached front end. Its text, meta and binary protocols are parsed into one small set of operations on the strings of database 0. */
+/**
+ * The memcached front end. Its text, meta and binary protocols are parsed into one small set of
+ * operations on the strings of database 0.
+ */
 @NullMarked
-package memcached;
+package io.holdfast.node.memcached;
 
 import org.jspecify.annotations.NullMarked;

@@ -44,7 +44,13 @@ public final class SnapshotCommands {
         new Command("bgsave", -1, Keys.NONE, this::saveInBackground, ADMIN, NOSCRIPT),
         new Command("lastsave", 1, Keys.NONE, this::lastSave, FAST),
         new Command(
-            ValueEncoder.ATTRIBUTES, 5, Keys.FIRST, SnapshotCommands::restore, WRITE, INTERNAL, SEES_LEASES));
+            ValueEncoder.ATTRIBUTES,
+            5,
+            Keys.FIRST,
+            SnapshotCommands::restore,
+            WRITE,
+            INTERNAL,
+            SEES_LEASES));
   }
 
   /** Only this client waits. */

@@ -107,7 +107,7 @@ public final class NodeVerb extends ServerVerb {
         NodeConfig.in(dir)
             .port(port.number())
             .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
-.memcachedOpen(memcachedOpen)
+            .memcachedOpen(memcachedOpen)
             .bind(bind, announce)
             .credentials(credentials)
             .maxMemory(memory(terminal))
