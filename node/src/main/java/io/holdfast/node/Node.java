@@ -4,7 +4,9 @@ import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.Parameter;
+import io.holdfast.node.forward.Routing;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.replication.ClusterAgent;
@@ -14,6 +16,7 @@ import io.holdfast.node.replication.Standing;
 import io.holdfast.node.resp.RespProtocol;
 import io.holdfast.node.scripting.Scripting;
 import io.holdfast.node.server.Listener;
+import io.holdfast.node.server.Protocol;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.snapshot.DigestCommands;
 import io.holdfast.node.snapshot.Persistence;
@@ -55,6 +58,7 @@ public final class Node implements Closeable {
   private final Listener listener;
   private final Persistence persistence;
   private final Condition condition;
+  private final @Nullable Routing routing;
   private final @Nullable ClusterAgent agent;
   private int port;
   private boolean serving;
@@ -74,10 +78,12 @@ public final class Node implements Closeable {
     persistence =
         new Persistence(engine, workers, directory.path(), identity.member().incarnation());
     LinkDialer dialer = new LinkDialer(config.credentials().clusterSecret());
+    routing = log == null ? null : new Routing(workers, dialer, identity.member().id());
     agent =
-        log == null
+        log == null || routing == null
             ? null
-            : new ClusterAgent(workers, log, directory, identity, dialer, lifecycle::fail);
+            : new ClusterAgent(
+                workers, log, directory, identity, dialer, routing::follow, lifecycle::fail);
 
     Standing standing = new Standing(engine, identity, agent);
     condition = new Condition(engine, workers, standing);
@@ -123,17 +129,22 @@ public final class Node implements Closeable {
 
   private void serve(Binding binding) throws IOException {
     LinkAcceptor links = new LinkAcceptor(config.credentials().clusterSecret());
+    if (routing != null) {
+      routing.speak(Memcached.FORWARDED);
+      routing.admitPipes(links);
+    }
     port =
         listener.listen(
             new InetSocketAddress(binding.bind(), config.port()),
             new Listener.Service(
-                () -> new RespProtocol(engine.table()),
+                () -> resp(Entrance.PLAIN),
                 !config.credentials().hasPassword(),
                 RespProtocol.TOO_MANY_CLIENTS,
                 agent == null ? null : links));
     if (config.memcachedPort() != 0) {
       listener.listen(
-          new InetSocketAddress(binding.bind(), config.memcachedPort()), memcached.service());
+          new InetSocketAddress(binding.bind(), config.memcachedPort()),
+          memcached.service(routing));
     }
     Optional<SnapshotLabel> loaded = persistence.load(identity.previousIncarnation());
     condition.serve(links);
@@ -153,6 +164,11 @@ public final class Node implements Closeable {
             config.maxMemory(),
             config.standby());
     agent.start(self, config.shard(), config.sentinels(), loaded.orElse(null), links);
+  }
+
+  private Protocol resp(Entrance entrance) {
+    Protocol protocol = new RespProtocol(engine.table());
+    return routing == null ? protocol : routing.route(protocol, entrance);
   }
 
   public int port() {
@@ -221,6 +237,9 @@ public final class Node implements Closeable {
 
   private void releaseData() {
     workers.close();
+    if (routing != null) {
+      routing.close();
+    }
     scripting.close();
     engine.store().close();
     if (engine.log() != null) {

@@ -99,6 +99,9 @@ public final class Call {
 
   /** A key that is not an argument, for a command that locks the whole store. */
   public Entry key(long address, int length) {
+    if (!isReplay() && !executor.guard().admits(address, length)) {
+      throw new CommandException(KeySlot.CROSS_SLOT);
+    }
     return keyspace.open(session().db, address, length, Hash.of(address, length));
   }
 
@@ -187,7 +190,7 @@ public final class Call {
    * RESP2 client that is told it has no subscriptions would take a late one for its next reply.
    */
   public void flushPushes() {
-    if (!nested) {
+    if (!nested && session().entrance != Entrance.LINK) {
       keyspace.see(session().link.takePushes(reply().buffer()));
     }
   }
@@ -252,6 +255,10 @@ public final class Call {
       inner = new Call(executor, journal, true);
     }
     logged = true;
+    if (!isReplay() && !executor.guard().admits(session(), command, args)) {
+      reply.error(KeySlot.CROSS_SLOT);
+      return;
+    }
     long began = executor.tally().begin(session(), command, args, !command().is(Flag.RUNS_QUEUE));
     inner.invoke(session(), command, args, reply);
     executor.tally().end(began, session(), command, args);

@@ -39,6 +39,7 @@ public final class Engine {
   private final List<Runnable> slotListeners = new CopyOnWriteArrayList<>();
   private volatile Gate gate = Gate.SHUT;
   private volatile SlotTable slots = SlotTable.WHOLE;
+  private volatile @Nullable Relay relay;
   private volatile @Nullable CommitTracker commits;
   private volatile KeyObserver[] observers = {};
   private volatile @Nullable Notifier notifier;
@@ -111,6 +112,19 @@ public final class Engine {
   /** Runs the listener after each change to {@link #slots}, with every partition held. */
   public void onSlotsChange(Runnable listener) {
     slotListeners.add(listener);
+  }
+
+  /** Makes blocked clients look again, since their keys may now be another node's. */
+  public void wakeSleepers() {
+    sessions().stream().filter(Session::isSleeping).forEach(session -> session.link.wake());
+  }
+
+  public @Nullable Relay relay() {
+    return relay;
+  }
+
+  public void setRelay(Relay relay) {
+    this.relay = relay;
   }
 
   /** Sets what replies wait for: a master's tracker, or nothing. */

@@ -11,18 +11,23 @@ import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.RespWriter;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /**
  * Runs a write that came as {@code HF.ONCE token command ...} or {@code HF.AGAIN ...} at most once.
  * Its reply goes into the same log record as its effects, so whichever node has the one has both.
  */
 public final class ExactlyOnce {
+  private static final String ONCE = "hf.once";
+  private static final String AGAIN = "hf.again";
+
   /** The wrappers' own handler is reached only if {@link #unwrap} found fault with them. */
   public static final Family FAMILY =
       new Family(
           "connection",
-          new Command("hf.once", -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
-          new Command("hf.again", -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
+          new Command(ONCE, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
+          new Command(AGAIN, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
           new Command(ReplyRecords.RECORD, 3, Keys.NONE, ExactlyOnce::replay, WRITE, INTERNAL),
           new Command(
               ReplyRecords.FORGETFUL,
@@ -32,6 +37,7 @@ public final class ExactlyOnce {
               WRITE,
               INTERNAL));
 
+  private static final MemorySegment VERBS = Arena.global().allocateFrom(ONCE + AGAIN);
   private static final int LONGEST_REPLY = 64 << 10;
   private static final byte[] TOO_LARGE =
       "-UNKNOWN the write was applied, but its reply was too large to keep\r\n".getBytes(US_ASCII);
@@ -52,12 +58,19 @@ public final class ExactlyOnce {
     boolean wellFormed =
         args.length(1) == ReplyRecords.TOKEN_BYTES
             && ReplyRecords.sequence(args.address(1)) >= 0
-            && !args.is(2, "hf.once")
-            && !args.is(2, "hf.again");
+            && !args.is(2, ONCE)
+            && !args.is(2, AGAIN);
     if (wellFormed) {
       args.unwrap();
     }
     return wellFormed;
+  }
+
+  /** Starts a command's words as if they had come in a wrapper with the token at this address. */
+  public static void wrap(Args args, long token, boolean again) {
+    args.add(VERBS.address() + (again ? ONCE.length() : 0), (again ? AGAIN : ONCE).length());
+    args.add(token, ReplyRecords.TOKEN_BYTES);
+    args.unwrap();
   }
 
   /** Runs on a master that holds the command's locks and may serve it. */

@@ -26,11 +26,16 @@ public final class Executor implements AutoCloseable {
     /** No role, no lease or no room for the reply: try again at the next gate or tick. */
     GATED,
     /** Try again when the session is woken or its wait is over. */
-    ASLEEP
+    ASLEEP,
+    /** Only for {@link Entrance#LINK}: this node is not serving the command's keys as master. */
+    ELSEWHERE
   }
 
   /** How long commands wait for a failover before they are refused. */
-  private static final long LONGEST_HOLD = TimeUnit.SECONDS.toNanos(5);
+  public static final long LONGEST_HOLD = TimeUnit.SECONDS.toNanos(5);
+
+  /** Other clients' commands are behind a forwarded one, and its sender can hold it instead. */
+  private static final long LONGEST_LINK_HOLD = TimeUnit.SECONDS.toNanos(1);
 
   private final Engine engine;
   private final Journal journal;
@@ -41,6 +46,7 @@ public final class Executor implements AutoCloseable {
   private final ExactlyOnce once;
   private final Runnable breath;
   private final Tally tally;
+  private final SlotGuard guard = new SlotGuard();
   private final Batch batch = new Batch();
   private final Reply reply = new Reply(new Buffer());
 
@@ -106,18 +112,22 @@ public final class Executor implements AutoCloseable {
 
   /** Runs a client's command, or writes the reason why not. */
   public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
-    if (command == null
-        || (command.is(Flag.INTERNAL) && !(session.memcached && command.is(Flag.MEMCACHED)))) {
+    if (command == null || (command.is(Flag.INTERNAL) && !mayRunInternal(session, command))) {
       return reject(
           session, engine.table().resolve(args), reply, engine.table().whyNot(args).text());
     }
-    String objection = objection(session, command);
+    String objection = objection(session, command, args);
     if (objection != null) {
-      return reject(session, command, reply, abortIfExec(session, command, objection));
+      return refuse(session, command, reply, objection);
     }
     session.lastActiveAt = now;
     if (!command.equals(session.lastCommand)) {
       session.lastCommand = command;
+    }
+    Outcome routed =
+        session.router == null ? null : session.router.route(command, args, reply, this);
+    if (routed != null) {
+      return routed;
     }
     if (session.transaction != null && !command.is(Flag.NOT_QUEUED)) {
       return enqueue(session, session.transaction, command, args, reply);
@@ -137,7 +147,11 @@ public final class Executor implements AutoCloseable {
     }
   }
 
-  private @Nullable String objection(Session session, Command command) {
+  private static boolean mayRunInternal(Session session, Command command) {
+    return session.entrance == Entrance.LINK || (session.memcached && command.is(Flag.MEMCACHED));
+  }
+
+  private @Nullable String objection(Session session, Command command, Args args) {
     if (!session.authenticated && !command.is(Flag.NO_AUTH)) {
       return "NOAUTH Authentication required.";
     }
@@ -148,8 +162,11 @@ public final class Executor implements AutoCloseable {
           + " context";
     }
     String busy = engine.busyError();
-    // A command that was asleep before the script began waits for its locks instead.
-    return busy != null && !command.is(Flag.ALLOW_BUSY) && !session.isSleeping() ? busy : null;
+    if (busy == null || command.is(Flag.ALLOW_BUSY)) {
+      return null;
+    }
+    // A command that was asleep before the script began, or may have run, waits for its locks.
+    return session.isSleeping() || (args.isWrapped() && args.isResent()) ? null : busy;
   }
 
   private Outcome enqueue(
@@ -196,12 +213,21 @@ public final class Executor implements AutoCloseable {
   private Outcome executeLocked(Session session, Command command, Args args, Reply reply) {
     Gate gate = engine.gate();
     boolean master = gate.mode() == Gate.Mode.MASTER;
-    if (gate.mode() == Gate.Mode.REPLICA
-        && (command.is(Flag.WRITE) || command.is(Flag.MEMCACHED))) {
-      return reject(session, command, reply, CommandException.readOnly().text());
+    if (gate.mode() == Gate.Mode.REPLICA) {
+      if (session.entrance == Entrance.LINK || session.entrance == Entrance.MASTERS) {
+        return misplaced(session, command, reply);
+      } else if (command.is(Flag.WRITE)) {
+        return reject(session, command, reply, CommandException.readOnly().text());
+      }
     }
     if (!gate.admits(nanos)) {
-      return hold(session, command, gate, reply);
+      return hold(session, command, reply, whyShut(gate));
+    }
+    SlotTable.State slots = guard.enter(engine.slots(), session, command, args);
+    if (slots != SlotTable.State.MINE) {
+      return slots == SlotTable.State.PAUSED
+          ? hold(session, command, reply, "this slot is being moved")
+          : misplaced(session, command, reply);
     }
     session.heldSince = 0;
     if (master && (command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE)) && engine.isBehind()) {
@@ -272,29 +298,50 @@ public final class Executor implements AutoCloseable {
     return Outcome.DONE;
   }
 
-  private Outcome hold(Session session, Command command, Gate gate, Reply reply) {
+  /** The command was sent here by a map that is behind, or ahead of, what this node has done. */
+  private Outcome misplaced(Session session, Command command, Reply reply) {
+    return session.entrance == Entrance.LINK
+        ? Outcome.ELSEWHERE
+        : hold(session, command, reply, "this slot is between two masters");
+  }
+
+  /** Lets a command wait for a failover or a move, and refuses it if that takes too long. */
+  public Outcome hold(Session session, Command command, Reply reply, String why) {
     if (session.heldSince == 0) {
       session.heldSince = nanos;
     }
-    if (nanos - session.heldSince < LONGEST_HOLD) {
-      return Outcome.GATED;
+    long held = nanos - session.heldSince;
+    if (session.entrance == Entrance.LINK) {
+      return held < LONGEST_LINK_HOLD ? Outcome.GATED : Outcome.ELSEWHERE;
     }
-    String error =
-        switch (gate.mode()) {
-          case NO_ROLE -> "MASTERDOWN the sentinels have not given this node a role";
-          case REPLICA -> "MASTERDOWN this replica is not in sync with a master";
-          case MASTER, PAUSED -> "MASTERDOWN this master has lost touch with its replicas";
-        };
-    return reject(session, command, reply, abortIfExec(session, command, error));
+    String code = session.entrance == Entrance.CLUSTER ? "CLUSTERDOWN " : "MASTERDOWN ";
+    return held < LONGEST_HOLD ? Outcome.GATED : refuse(session, command, reply, code + why);
+  }
+
+  private static String whyShut(Gate gate) {
+    return switch (gate.mode()) {
+      case NO_ROLE -> "the sentinels have not given this node a role";
+      case REPLICA -> "this replica is not in sync with a master";
+      case MASTER, PAUSED -> "this master has lost touch with its replicas";
+    };
+  }
+
+  /** A router has found the command another node, so it no longer waits for anything here. */
+  public Outcome passOn(Session session) {
+    session.heldSince = 0;
+    session.endWait();
+    return Outcome.DONE;
   }
 
   /** A client takes any answer to EXEC for the end of its transaction, so a refusal ends it too. */
-  private static String abortIfExec(Session session, Command command, String error) {
+  public Outcome refuse(Session session, Command command, Reply reply, String error) {
     if (!command.is(Flag.RUNS_QUEUE) || session.transaction == null) {
-      return error;
+      return reject(session, command, reply, error);
     }
     session.transaction.end();
-    return CommandException.execAborted(error).text();
+    boolean asItIs = error.startsWith("MOVED") || error.equals(KeySlot.CROSS_SLOT);
+    return reject(
+        session, command, reply, asItIs ? error : CommandException.execAborted(error).text());
   }
 
   private Outcome reject(Session session, @Nullable Command command, Reply reply, String error) {
@@ -394,6 +441,10 @@ public final class Executor implements AutoCloseable {
 
   public Tally tally() {
     return tally;
+  }
+
+  SlotGuard guard() {
+    return guard;
   }
 
   void countError(String text) {

@@ -23,6 +23,10 @@ public enum Flag {
   QUICK,
   /** Locks every partition, and its reply waits for the whole log. */
   WHOLE_STORE,
+  /** Treats each key by itself, so with several shards it may be run in parts. */
+  SPLITS,
+  /** Concerns the whole cluster: every shard runs it, and the replies are joined. */
+  EVERY_SHARD,
   /** May be sent by a RESP2 client that has subscriptions. */
   WHILE_SUBSCRIBED,
   /** Runs at once inside MULTI. */

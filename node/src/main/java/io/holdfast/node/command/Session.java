@@ -4,6 +4,7 @@ import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Locks;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -59,10 +60,27 @@ public final class Session {
     /** A command was refused instead of queued. */
     void fail();
 
+    boolean hasFailed();
+
+    /** Whether any key is watched on this node. */
+    boolean isWatching();
+
+    /** The slot of the queued and the watched keys, as {@link KeySlot} gives it. */
+    int slot();
+
+    /** Shows each queued command in turn. */
+    void forEach(BiConsumer<Command, Args> visitor);
+
     void wantLocks(Locks locks);
 
     /** Leaves MULTI, and forgets the queue and the watched keys. */
     void end();
+  }
+
+  /** Finds the node for each of a client's commands. */
+  public interface Router {
+    /** Sends the command or its client elsewhere, or returns null if it is to run here. */
+    Executor.@Nullable Outcome route(Command command, Args args, Reply reply, Executor executor);
   }
 
   /** What a sleeping command is waiting for. */
@@ -74,6 +92,17 @@ public final class Session {
   public final long id;
   public final Link link;
   public final long createdAt;
+
+  public Entrance entrance = Entrance.PLAIN;
+
+  /** Null on a node that stands alone. */
+  public @Nullable Router router;
+
+  /** The client knows the shards, and scans each by itself. */
+  public boolean knowsShards;
+
+  /** The client of the cluster port has sent READONLY. */
+  public boolean readsFromReplica;
 
   public int db;
   public int protocol = 2;
@@ -124,6 +153,10 @@ public final class Session {
 
   public <T extends State> T state(Class<T> kind, Supplier<T> initial) {
     return kind.cast(states.computeIfAbsent(kind, _ -> initial.get()));
+  }
+
+  public <T extends State> @Nullable T stateIfAny(Class<T> kind) {
+    return kind.cast(states.get(kind));
   }
 
   public boolean isSleeping() {

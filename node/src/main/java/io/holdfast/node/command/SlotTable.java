@@ -23,13 +23,15 @@ public final class SlotTable {
   private final SlotLayout layout;
   private final BitSet owned;
   private final BitSet paused;
+  private final boolean anyElsewhere;
   private final boolean ownsAll;
 
   public SlotTable(SlotLayout layout) {
     this.layout = layout;
     this.owned = SlotRange.toBits(layout.owned());
     this.paused = SlotRange.toBits(layout.paused());
-    this.ownsAll = paused.isEmpty() && owned.cardinality() == Slots.COUNT;
+    this.anyElsewhere = owned.cardinality() < Slots.COUNT;
+    this.ownsAll = paused.isEmpty() && !anyElsewhere;
   }
 
   public SlotLayout layout() {
@@ -39,6 +41,11 @@ public final class SlotTable {
   /** Whether every slot is {@link State#MINE}, so that no key's slot need be worked out. */
   public boolean ownsAll() {
     return ownsAll;
+  }
+
+  /** Whether another shard owns any slot. */
+  public boolean anyElsewhere() {
+    return anyElsewhere;
   }
 
   /** Whether any slot is {@link State#PAUSED}. */

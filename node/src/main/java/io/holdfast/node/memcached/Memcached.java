@@ -3,19 +3,26 @@ package io.holdfast.node.memcached;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Family;
+import io.holdfast.node.forward.Routing;
 import io.holdfast.node.server.Listener;
+import io.holdfast.node.server.Protocol;
 import io.holdfast.node.server.Workers;
 import io.holdfast.protocol.Credentials;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's memcached side. Every node has its commands, with or without the port, since it replays
  * them and runs them for others.
  */
 public final class Memcached {
+  /** For {@link Routing#speak}. */
+  public static final io.holdfast.node.forward.Dialect FORWARDED = new Forwarded();
+
   private static final String TOO_MANY_CLIENTS = "ERROR Too many open connections\r\n";
 
   private final Operations operations;
@@ -43,9 +50,13 @@ public final class Memcached {
     workers.all().getFirst().add(new Flushing());
   }
 
-  /** What the memcached port speaks. */
-  public Listener.Service service() {
+  /** What the memcached port speaks. A node that stands alone has no routing. */
+  public Listener.Service service(@Nullable Routing routing) {
+    Supplier<Protocol> local = () -> new MemcachedProtocol(operations);
     return new Listener.Service(
-        () -> new MemcachedProtocol(operations), open, TOO_MANY_CLIENTS, null);
+        routing == null ? local : () -> routing.toMasters(local.get()),
+        open,
+        TOO_MANY_CLIENTS,
+        null);
   }
 }

@@ -61,7 +61,7 @@ final class Operations {
     describe = add("describe", Keys.FIRST, handler(Retrievals::describe), READONLY, FAST);
     count = add("count", Keys.FIRST, handler(Updates::count), WRITE, DENYOOM, FAST);
     delete = add("delete", Keys.FIRST, handler(Updates::delete), WRITE, FAST);
-    flush = add("flush", Keys.NONE, handler(Flushing::flush), WRITE, WHOLE_STORE);
+    flush = add("flush", Keys.NONE, handler(Flushing::flush), WRITE, WHOLE_STORE, Flag.EVERY_SHARD);
     stats = add("stats", Keys.NONE, handler(statistics::report));
     limit = add("limit", Keys.NONE, handler(Operations::limit));
     login = add("login", Keys.NONE, handler(this::login), NO_AUTH, ALLOW_BUSY);

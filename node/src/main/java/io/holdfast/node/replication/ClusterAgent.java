@@ -53,6 +53,7 @@ public final class ClusterAgent implements AutoCloseable {
   private final Workers workers;
   private final Identity identity;
   private final LinkDialer dialer;
+  private final Consumer<ClusterMap> onMap;
   private final Consumer<Throwable> onCrash;
   private final MapKeeper maps;
   private final DataPlane data;
@@ -75,6 +76,7 @@ public final class ClusterAgent implements AutoCloseable {
       DataDirectory directory,
       Identity identity,
       LinkDialer dialer,
+      Consumer<ClusterMap> onMap,
       Consumer<Throwable> onCrash)
       throws IOException {
     this.maps = new MapKeeper(directory);
@@ -83,6 +85,7 @@ public final class ClusterAgent implements AutoCloseable {
     this.workers = workers;
     this.identity = identity;
     this.dialer = dialer;
+    this.onMap = onMap;
     this.onCrash = onCrash;
     this.data = new DataPlane(workers, log, dialer, this::raise);
     this.pulse = new Pulse(workers.all());
@@ -158,6 +161,7 @@ public final class ClusterAgent implements AutoCloseable {
       view = brain.view(now);
       maps.offer(view.map());
       settings.follow(view.map().version(), view.map().settings());
+      onMap.accept(view.map());
       for (NodeAction action : actions) {
         perform(action);
       }

@@ -45,14 +45,13 @@ public final class ReplicationCommands {
         "server",
         new Command("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST),
         new Command("wait", 3, Keys.NONE, this::await),
-        new Command(
-            "hf.hello",
-            1,
-            Keys.NONE,
-            call -> call.reply().integer(CLIENT_PROTOCOL),
-            NOSCRIPT,
-            FAST),
+        new Command("hf.hello", 1, Keys.NONE, ReplicationCommands::greet, NOSCRIPT, FAST),
         new Command("hf.cluster", 1, Keys.NONE, this::cluster, NOSCRIPT));
+  }
+
+  private static void greet(Call call) {
+    call.session().knowsShards = true;
+    call.reply().integer(CLIENT_PROTOCOL);
   }
 
   private void cluster(Call call) {

@@ -1,6 +1,7 @@
 package io.holdfast.node.scripting;
 
 import static io.holdfast.node.command.Flag.ALLOW_BUSY;
+import static io.holdfast.node.command.Flag.EVERY_SHARD;
 import static io.holdfast.node.command.Flag.MAY_REPLICATE;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.READONLY;
@@ -120,10 +121,26 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             READONLY,
             NOSCRIPT,
             WHOLE_STORE),
-        new Command("script|load", 3, Keys.NONE, this::load, NOSCRIPT, MAY_REPLICATE, WHOLE_STORE),
-        new Command("script|exists", -3, Keys.NONE, this::exists, NOSCRIPT, WHOLE_STORE),
         new Command(
-            "script|flush", -2, Keys.NONE, this::flush, NOSCRIPT, MAY_REPLICATE, WHOLE_STORE),
+            "script|load",
+            3,
+            Keys.NONE,
+            this::load,
+            NOSCRIPT,
+            MAY_REPLICATE,
+            WHOLE_STORE,
+            EVERY_SHARD),
+        new Command(
+            "script|exists", -3, Keys.NONE, this::exists, NOSCRIPT, WHOLE_STORE, EVERY_SHARD),
+        new Command(
+            "script|flush",
+            -2,
+            Keys.NONE,
+            this::flush,
+            NOSCRIPT,
+            MAY_REPLICATE,
+            WHOLE_STORE,
+            EVERY_SHARD),
         new Command("script|kill", 2, Keys.NONE, this::answerKill, NOSCRIPT, ALLOW_BUSY),
         Help.command(
             "script",

@@ -44,6 +44,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private final Session session;
   private final Input input;
   private final Output output;
+  private final @Nullable Detour detour;
   private final Mailbox mailbox = new Mailbox();
   private final Budget.Share inputShare;
   private final Budget.Share outputShare;
@@ -66,6 +67,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   /** The offset of writes that asked for no reply. The next reply vouches for them too. */
   private long unanswered;
 
+  /** Replies that the detour withholds will need the lease when their turn comes. */
+  private boolean owesLease;
+
   private long lastSent;
   private long lastProgress = System.nanoTime();
 
@@ -79,6 +83,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.outputShare = worker.outputBudget().new Share();
     this.session = worker.engine().openSession(this);
     session.authenticated = authenticated;
+    this.detour = protocol.open(session, worker, () -> worker.schedule(this));
   }
 
   @Override
@@ -139,11 +144,21 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     input.beginUse();
     long unconsumed = input.size();
     Buffer replies = executor.reply().buffer();
-    long offset = mailbox.bytes() == 0 ? 0 : mailbox.drainTo(replies);
+    if (detour != null) {
+      detour.beginTurn(replies);
+    }
+    boolean backedUp = detour != null && detour.isFull();
+    long offset = mailbox.bytes() == 0 || backedUp ? 0 : mailbox.drainTo(replies);
     paused = !outputShare.allows(output.unsent());
-    Outcome outcome = paused || session.quitting ? Outcome.DONE : runRequests(executor, replies);
+    Outcome outcome =
+        paused || session.quitting
+            ? Outcome.DONE
+            : backedUp ? Outcome.GATED : runRequests(executor, replies);
     boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn;
     missedTurn = false;
+    if (detour != null) {
+      detour.endTurn(replies);
+    }
     send(replies, Math.max(offset, executor.keyspace().takeSeen()), executor.takeNeedsLease());
     input.endUse();
     serving = false;
@@ -170,14 +185,16 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   }
 
   private void send(Buffer replies, long offset, boolean needsLease) {
+    long seen = Math.max(unanswered, offset);
+    boolean leased = needsLease || owesLease;
+    boolean withheld = detour != null && detour.withholdsReplies();
+    unanswered = withheld || replies.isEmpty() ? seen : 0;
+    owesLease = withheld && leased;
     if (replies.isEmpty()) {
-      unanswered = Math.max(unanswered, offset);
       return;
     }
     worker.bytesOut += replies.size();
-    output.add(
-        NativeBytes.drain(replies, channel.alloc()), Math.max(unanswered, offset), needsLease);
-    unanswered = 0;
+    output.add(NativeBytes.drain(replies, channel.alloc()), seen, leased);
     if (output.isHolding()) {
       worker.watchHeld(this);
     }
@@ -190,6 +207,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (alarm != null) {
       alarm.cancel(false);
       alarm = null;
+    }
+    if (detour != null && (inputEnded || session.quitting)) {
+      detour.windUp();
     }
     if (closed) {
       worker.schedule(this);
@@ -232,8 +252,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   void settle(Buffer scratch) {
     send(scratch, mailbox.drainTo(scratch), false);
     output.release();
-    if (output.isHolding() || unanswered > worker.engine().committed()) {
-      output.discardHeld();
+    if (output.isHolding() || unanswered > worker.engine().committed() || owesLease) {
+      discardUnsent();
       closeOnceSent();
     }
     unanswered = 0;
@@ -273,7 +293,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   private void closeOnceSent() {
     session.quitting = true;
-    if (!output.isHolding()) {
+    if (!output.isHolding() && (detour == null || detour.isIdle())) {
       channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
     }
   }
@@ -284,6 +304,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     channel.close();
   }
 
+  private void discardUnsent() {
+    output.discardHeld();
+    if (detour != null) {
+      detour.close();
+    }
+  }
+
   /** May be called more than once. */
   void dispose() {
     if (alarm != null) {
@@ -291,7 +318,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     }
     worker.engine().closeSession(session);
     worker.forget(this);
-    output.discardHeld();
+    discardUnsent();
     input.close();
     inputShare.allows(0);
     outputShare.allows(0);
@@ -302,7 +329,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (mailbox.bytes() > MOST_PUSHED_BYTES) {
       channel.eventLoop().execute(this::drop);
     } else {
-      mailbox.add(head, body, offset);
+      mailbox.add(protocol.pushHead(head, body.length), body, offset);
       wake();
     }
   }

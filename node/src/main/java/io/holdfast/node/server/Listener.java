@@ -107,7 +107,8 @@ public final class Listener implements AutoCloseable {
     }
   }
 
-  private void admit(Channel channel, Worker worker, Service service) {
+  /** Sets a channel up for many requests or replies at once. */
+  public static void configure(Channel channel) {
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
     channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
     channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
@@ -115,6 +116,10 @@ public final class Listener implements AutoCloseable {
         .config()
         .setRecvByteBufAllocator(
             new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ));
+  }
+
+  private void admit(Channel channel, Worker worker, Service service) {
+    configure(channel);
     if (service.links() != null) {
       channel.pipeline().addLast(service.links().sniffer());
     }

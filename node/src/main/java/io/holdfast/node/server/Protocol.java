@@ -2,6 +2,7 @@ package io.holdfast.node.server;
 
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Session;
+import org.jspecify.annotations.Nullable;
 
 /** A front end's side of one connection. */
 public interface Protocol {
@@ -15,4 +16,19 @@ public interface Protocol {
    * @return {@code DONE}, or why the next request must wait
    */
   Executor.Outcome serve(Session session, Input input, Executor executor);
+
+  /**
+   * Prepares a new connection's session.
+   *
+   * @param resume gives the connection a turn; for the worker's own thread
+   * @return null unless the client's requests may go to other nodes
+   */
+  default @Nullable Detour open(Session session, Worker worker, Runnable resume) {
+    return null;
+  }
+
+  /** What is sent before the body of a pushed message. Any thread may call this. */
+  default byte[] pushHead(byte[] head, int bodyLength) {
+    return head;
+  }
 }

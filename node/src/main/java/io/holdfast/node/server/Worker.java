@@ -236,7 +236,7 @@ public final class Worker {
   }
 
   /** Starts serving a channel that is registered with this worker's loop. */
-  void adopt(Channel channel, Protocol protocol, boolean authenticated) {
+  public void adopt(Channel channel, Protocol protocol, boolean authenticated) {
     Connection connection = new Connection(this, channel, protocol, authenticated);
     connections.add(connection);
     channel.pipeline().addLast(connection);

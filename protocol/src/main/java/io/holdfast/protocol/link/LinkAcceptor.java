@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * thread anything.
  */
 public final class LinkAcceptor {
-  private record Service(EventLoopGroup loops, Consumer<LinkRequest> handler) {}
+  private record Service(@Nullable EventLoopGroup loops, Consumer<LinkRequest> handler) {}
 
   private final ClusterSecret secret;
   private final Map<String, Service> services = new ConcurrentHashMap<>();
@@ -41,6 +41,11 @@ public final class LinkAcceptor {
    */
   public void serve(String purpose, EventLoopGroup loops, Consumer<LinkRequest> handler) {
     services.put(purpose, new Service(loops, handler));
+  }
+
+  /** Links for this purpose are handled on the loop that accepted them. */
+  public void serve(String purpose, Consumer<LinkRequest> handler) {
+    services.put(purpose, new Service(null, handler));
   }
 
   /**
@@ -88,7 +93,9 @@ public final class LinkAcceptor {
       request.refuse("it serves no '" + purpose + "' links");
       return;
     }
-    moveTo(service.loops().next(), request.channel(), () -> handle(service, request));
+    EventLoopGroup loops =
+        service.loops() == null ? request.channel().eventLoop() : service.loops();
+    moveTo(loops.next(), request.channel(), () -> handle(service, request));
   }
 
   private static void handle(Service service, LinkRequest request) {

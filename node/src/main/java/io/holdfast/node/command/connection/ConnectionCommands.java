@@ -12,6 +12,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
@@ -72,7 +73,11 @@ public final class ConnectionCommands {
   }
 
   private static void select(Call call) {
-    call.session().db = DatabaseCommands.index(call.args(), 1);
+    int db = DatabaseCommands.index(call.args(), 1);
+    if (db != 0 && call.session().entrance == Entrance.CLUSTER) {
+      throw CommandException.error("SELECT is not allowed in cluster mode");
+    }
+    call.session().db = db;
     call.reply().ok();
   }
 
@@ -156,7 +161,7 @@ public final class ConnectionCommands {
     reply.bulk("id");
     reply.integer(call.session().id);
     reply.bulk("mode");
-    reply.bulk("standalone");
+    reply.bulk(call.session().entrance == Entrance.CLUSTER ? "cluster" : "standalone");
     reply.bulk("role");
     reply.bulk(mode == Gate.Mode.MASTER || mode == Gate.Mode.PAUSED ? "master" : "replica");
     reply.bulk("modules");
@@ -172,6 +177,8 @@ public final class ConnectionCommands {
     session.name = "";
     session.repliesToSkip = 0;
     session.noTouch = false;
+    session.knowsShards = false;
+    session.readsFromReplica = false;
     session.noEvict = false;
     session.authenticated = !credentials.hasPassword();
     call.reply().simple("RESET");

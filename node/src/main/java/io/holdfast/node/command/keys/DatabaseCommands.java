@@ -1,5 +1,6 @@
 package io.holdfast.node.command.keys;
 
+import static io.holdfast.node.command.Flag.EVERY_SHARD;
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
@@ -92,8 +93,9 @@ public final class DatabaseCommands {
   }
 
   private static Command whole(String name, int arity, Command.Handler handler, Flag... flags) {
-    Flag[] all = Arrays.copyOf(flags, flags.length + 1);
+    Flag[] all = Arrays.copyOf(flags, flags.length + 2);
     all[flags.length] = WHOLE_STORE;
+    all[flags.length + 1] = EVERY_SHARD;
     return new Command(name, arity, Keys.NONE, handler, all);
   }
 

@@ -4,6 +4,7 @@ import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.QUICK;
 import static io.holdfast.node.command.Flag.READONLY;
+import static io.holdfast.node.command.Flag.SPLITS;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
@@ -20,10 +21,10 @@ public final class KeyCommands {
   public static final Family FAMILY =
       new Family(
           "generic",
-          new Command("del", -2, Keys.ALL, KeyCommands::delete, WRITE, QUICK),
-          new Command("unlink", -2, Keys.ALL, KeyCommands::delete, WRITE, FAST),
-          new Command("exists", -2, Keys.ALL, KeyCommands::exists, READONLY, FAST),
-          new Command("touch", -2, Keys.ALL, KeyCommands::touch, READONLY, FAST),
+          new Command("del", -2, Keys.ALL, KeyCommands::delete, WRITE, QUICK, SPLITS),
+          new Command("unlink", -2, Keys.ALL, KeyCommands::delete, WRITE, FAST, SPLITS),
+          new Command("exists", -2, Keys.ALL, KeyCommands::exists, READONLY, FAST, SPLITS),
+          new Command("touch", -2, Keys.ALL, KeyCommands::touch, READONLY, FAST, SPLITS),
           new Command("type", 2, Keys.FIRST, KeyCommands::type, READONLY, FAST),
           new Command("rename", 3, Keys.FIRST_TWO, KeyCommands::rename, WRITE),
           new Command("renamenx", 3, Keys.FIRST_TWO, KeyCommands::renameNx, WRITE, FAST),

@@ -1,9 +1,12 @@
 package io.holdfast.node.command.pubsub;
 
+import static io.holdfast.node.command.SlotTable.State.ELSEWHERE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Session;
+import io.holdfast.node.command.SlotTable;
+import io.holdfast.protocol.Slots;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +29,7 @@ final class Broker {
   private final List<ConcurrentHashMap<String, Topic>> topics =
       Arrays.stream(Kind.values()).map(_ -> new ConcurrentHashMap<String, Topic>()).toList();
   private final AtomicLong bytes = new AtomicLong();
+  private SlotTable slots = SlotTable.WHOLE;
 
   /** Whether nobody listens to anything. */
   boolean isIdle() {
@@ -61,6 +65,20 @@ final class Broker {
               return topic.size() == 0 ? null : topic;
             });
     bytes.addAndGet(-cost(1, name.length()));
+  }
+
+  /** Closes the clients that listen to a slot that has left, so that they look for its owner. */
+  synchronized void follow(SlotTable next) {
+    SlotTable before = slots;
+    slots = next;
+    topics(Kind.SHARD)
+        .forEach(
+            (name, topic) -> {
+              int slot = Slots.of(name.getBytes(ISO_8859_1));
+              if (next.of(slot) == ELSEWHERE && before.of(slot) != ELSEWHERE) {
+                topic.dismiss();
+              }
+            });
   }
 
   Set<String> names(Kind kind) {

@@ -16,11 +16,13 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Help;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Relay;
 import io.holdfast.node.command.Reply;
 import io.holdfast.protocol.Glob;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,7 @@ public final class PubSubCommands {
     PubSubCommands commands = new PubSubCommands();
     Broker broker = commands.broker;
     engine.table().add(commands.family());
+    engine.onSlotsChange(() -> broker.follow(engine.slots()));
     engine.parameters().add(KeyspaceEvents.parameter(engine, broker));
     engine
         .info()
@@ -66,7 +69,14 @@ public final class PubSubCommands {
     }
     Collections.addAll(
         commands,
-        new Command("publish", 3, Keys.NONE, call -> publish(call, Kind.CHANNEL), sends),
+        new Command("publish", 3, Keys.NONE, this::publishEverywhere, sends),
+        new Command(
+            Relay.COMMAND,
+            3,
+            Keys.NONE,
+            call -> publish(call, Kind.CHANNEL),
+            MAY_REPLICATE,
+            Flag.INTERNAL),
         new Command("spublish", 3, Keys.FIRST, call -> publish(call, Kind.SHARD), sends),
         query("channels", -2, call -> channels(call, Kind.CHANNEL)),
         query("shardchannels", -2, call -> channels(call, Kind.SHARD)),
@@ -106,6 +116,15 @@ public final class PubSubCommands {
     }
     if (names.isEmpty()) {
       confirm(call.reply(), kind.unsubscribe, null, subscriptions.count(kind));
+    }
+  }
+
+  private void publishEverywhere(Call call) {
+    publish(call, Kind.CHANNEL);
+    Relay relay = call.engine().relay();
+    LongConsumer delivery = relay == null || !call.isLogging() ? null : relay.prepare(call.args());
+    if (delivery != null) {
+      call.afterLogging(delivery);
     }
   }
 

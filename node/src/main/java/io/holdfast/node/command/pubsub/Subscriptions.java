@@ -5,9 +5,10 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** What one client listens to. Only its own thread uses this. */
-final class Subscriptions implements Session.State {
+public final class Subscriptions implements Session.State {
   private final Broker broker;
   private final Session session;
   private final List<LinkedHashSet<String>> names =
@@ -16,6 +17,16 @@ final class Subscriptions implements Session.State {
   Subscriptions(Broker broker, Session session) {
     this.broker = broker;
     this.session = session;
+  }
+
+  /** Shows each of a client's subscriptions, as the command and the name that made it. */
+  public static void forEach(Session session, BiConsumer<String, String> visitor) {
+    Subscriptions held = session.stateIfAny(Subscriptions.class);
+    if (held != null) {
+      for (Kind kind : Kind.values()) {
+        held.all(kind).forEach(name -> visitor.accept(kind.subscribe, name));
+      }
+    }
   }
 
   List<String> all(Kind kind) {

@@ -39,6 +39,10 @@ final class Topic {
     listeners.remove(session);
   }
 
+  synchronized void dismiss() {
+    listeners.forEach(session -> session.link.close());
+  }
+
   /** All listeners share the one body, and those of one protocol the head that goes before it. */
   synchronized void send(String channel, byte[] body, long offset) {
     String words =

@@ -4,6 +4,7 @@ import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.QUICK;
 import static io.holdfast.node.command.Flag.READONLY;
+import static io.holdfast.node.command.Flag.SPLITS;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
@@ -31,14 +32,14 @@ public final class StringCommands {
           new Command("getdel", 2, Keys.FIRST, StringCommands::getDel, WRITE, FAST),
           new Command("getex", -2, Keys.FIRST, StringCommands::getEx, WRITE, FAST),
           new Command("getset", 3, Keys.FIRST, StringCommands::getSet, WRITE, DENYOOM, FAST),
-          new Command("mget", -2, Keys.ALL, StringCommands::mget, READONLY, FAST),
+          new Command("mget", -2, Keys.ALL, StringCommands::mget, READONLY, FAST, SPLITS),
           new Command("set", -3, Keys.FIRST, StringCommands::set, WRITE, QUICK, DENYOOM),
           new Command("setnx", 3, Keys.FIRST, StringCommands::setNx, WRITE, DENYOOM, FAST),
           new Command(
               "setex", 4, Keys.FIRST, call -> setEx(call, Deadline.EX), WRITE, QUICK, DENYOOM),
           new Command(
               "psetex", 4, Keys.FIRST, call -> setEx(call, Deadline.PX), WRITE, QUICK, DENYOOM),
-          new Command("mset", -3, PAIRS, StringCommands::mset, WRITE, QUICK, DENYOOM),
+          new Command("mset", -3, PAIRS, StringCommands::mset, WRITE, QUICK, DENYOOM, SPLITS),
           new Command("msetnx", -3, PAIRS, StringCommands::msetNx, WRITE, QUICK, DENYOOM));
 
   private StringCommands() {}

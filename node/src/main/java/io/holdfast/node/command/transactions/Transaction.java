@@ -7,10 +7,12 @@ import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.store.Locks;
 import io.holdfast.node.store.Refusal;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 
 /** One client's queue and watched keys, used again for each of its transactions. */
 final class Transaction implements Session.Transaction, Session.State {
@@ -56,6 +58,32 @@ final class Transaction implements Session.Transaction, Session.State {
   public void fail() {
     failed = true;
     queue.clear();
+  }
+
+  @Override
+  public boolean hasFailed() {
+    return failed;
+  }
+
+  @Override
+  public boolean isWatching() {
+    return watched.slot() != KeySlot.NONE;
+  }
+
+  @Override
+  public int slot() {
+    int[] slot = {watched.slot()};
+    forEach((command, args) -> slot[0] = KeySlot.merge(slot[0], KeySlot.of(command, args)));
+    return slot[0];
+  }
+
+  @Override
+  public void forEach(BiConsumer<Command, Args> visitor) {
+    Args args = INSPECTED.get();
+    for (long at = 0; at < queue.bytes(); ) {
+      at = queue.read(at, args);
+      visitor.accept(commandOf(args), args);
+    }
   }
 
   @Override

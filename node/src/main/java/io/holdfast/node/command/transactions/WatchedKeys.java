@@ -1,6 +1,7 @@
 package io.holdfast.node.command.transactions;
 
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.command.transactions.Watches.Watch;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Entry;
@@ -44,6 +45,14 @@ final class WatchedKeys {
     }
     keys.put(identity, new Key(watch, names.size(), entry.keyLength()));
     names.append(entry.keyAddress(), entry.keyLength());
+  }
+
+  int slot() {
+    int slot = KeySlot.NONE;
+    for (Key key : keys.values()) {
+      slot = KeySlot.merge(slot, KeySlot.of(names.address() + key.offset(), key.length()));
+    }
+    return slot;
   }
 
   void wantLocks(Locks locks) {

@@ -1,0 +1,229 @@
+package io.holdfast.node.forward;
+
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Entrance;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.KeySlot;
+import io.holdfast.node.command.Reply;
+import io.holdfast.node.command.Session;
+import io.holdfast.protocol.cluster.Shard;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides where each of one client's commands runs, by the command table and the map.
+ *
+ * <p>Commands for one slot take one path, and so keep their order. Whenever a command could take a
+ * shorter path than one that is still outstanding, it waits; the answer wakes the connection.
+ */
+final class Dispatcher implements Session.Router {
+  private static final Outcome WAIT = Outcome.GATED;
+
+  private final Forwarder forwarder;
+  private final Session session;
+  private final Backlog backlog;
+  private final Tunnels tunnels;
+
+  Dispatcher(Forwarder forwarder, Session session, Backlog backlog) {
+    this.forwarder = forwarder;
+    this.session = session;
+    this.backlog = backlog;
+    this.tunnels = new Tunnels(forwarder, session, backlog);
+  }
+
+  @Override
+  public @Nullable Outcome route(Command command, Args args, Reply reply, Executor executor) {
+    Routes routes = forwarder.routes();
+    boolean alone = routes.homeOwnsAll() && servesHome(routes) && !command.is(Flag.PUBSUB);
+    if (alone
+        && session.entrance != Entrance.CLUSTER
+        && backlog.isIdle()
+        && !tunnels.isWatching()) {
+      return null;
+    }
+    return choose(routes, command, args, reply, executor);
+  }
+
+  private @Nullable Outcome choose(
+      Routes routes, Command command, Args args, Reply reply, Executor executor) {
+    if (forwarder.isStale()) {
+      return Outcome.CONTENDED;
+    } else if (backlog.blocksAll()) {
+      return WAIT;
+    } else if (!routes.isKnown()) {
+      boolean needsMap =
+          command.usesStore() || (isSubscription(command) && session.entrance == Entrance.MASTERS);
+      return needsMap
+          ? executor.hold(session, command, reply, "the sentinels have not given this node a role")
+          : null;
+    }
+    boolean queued = session.transaction != null && !command.is(Flag.NOT_QUEUED);
+    if (session.entrance == Entrance.CLUSTER && (queued || !isPublish(command))) {
+      return Redirection.check(routes, session, command, args, reply, executor);
+    } else if (queued) {
+      return null;
+    } else if (isSubscription(command)) {
+      return subscribe(routes, command, args, reply, executor);
+    } else if (!command.usesStore()) {
+      tunnels.observe(command);
+      return null;
+    } else if (command.is(Flag.RUNS_QUEUE)) {
+      return session.transaction == null
+          ? null
+          : execute(routes, session.transaction, command, args, reply, executor);
+    } else if (command.is(Flag.SPLITS) && (args.count() - 1) % command.keys().step() != 0) {
+      return executor.refuse(session, reply, CommandException.arity(command).text());
+    } else if (command.is(Flag.WRITE) && isPlainReplica(executor)) {
+      return executor.refuse(session, reply, CommandException.readOnly().text());
+    }
+    return place(routes, command, args, reply, executor);
+  }
+
+  private @Nullable Outcome place(
+      Routes routes, Command command, Args args, Reply reply, Executor executor) {
+    int slot = spansShards(routes, command) ? Request.EVERY_SHARD : KeySlot.of(command, args);
+    if (slot == KeySlot.MIXED && routes.isSharded() && !command.is(Flag.SPLITS)) {
+      return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
+    }
+    if (isPublish(command) && forwarder.outbox().isBehind()) {
+      return Outcome.CONTENDED;
+    }
+    boolean watches = command.is(Flag.NOT_QUEUED);
+    // Only a master can pass a message on to the other shards.
+    boolean needsMaster =
+        isPublish(command) && (routes.shards().size() > 1 || session.entrance == Entrance.CLUSTER);
+    if ((needsMaster ? routes.leads() : servesHome(routes))
+        && isHome(routes, slot, command, args)) {
+      return backlog.blocksHome() ? WAIT : null;
+    } else if (watches && session.transaction != null) {
+      return executor.refuse(session, reply, "ERR WATCH inside MULTI is not allowed");
+    } else if ((watches || command.is(Flag.BLOCKING)) && !backlog.isIdle()) {
+      return WAIT;
+    } else if (watches && !tunnels.mayWatch(slot)) {
+      return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
+    }
+    Request request = backlog.request(command, slot);
+    if (watches) {
+      tunnels.watch(request);
+    } else if (command.is(Flag.BLOCKING)) {
+      request.tunnels = tunnels;
+    }
+    backlog.add(request, 0, args);
+    return send(routes, request, reply, executor);
+  }
+
+  private @Nullable Outcome execute(
+      Routes routes,
+      Session.Transaction queue,
+      Command exec,
+      Args args,
+      Reply reply,
+      Executor executor) {
+    QueueSurvey survey = QueueSurvey.of(queue);
+    int slot = KeySlot.merge(queue.slot(), tunnels.watchedSlot());
+    boolean watchedThere = tunnels.isWatching();
+    if (backlog.blocksHome() || (watchedThere && !backlog.isIdle())) {
+      return WAIT;
+    }
+    boolean watchesHold = tunnels.endWatches(slot);
+    if (queue.hasFailed() || (slot == KeySlot.NONE && !survey.usesStore)) {
+      return null;
+    } else if (routes.isSharded() && (slot == KeySlot.MIXED || survey.needsEveryShard)) {
+      return executor.refuse(session, exec, reply, KeySlot.CROSS_SLOT);
+    }
+    boolean here = servesHome(routes) && isHome(routes, slot, exec, args);
+    if (here ? watchedThere : queue.isWatching() || !watchesHold) {
+      queue.end(); // The keys have changed hands, or nodes, since they were watched.
+      reply.nilArray();
+      return executor.passOn(session);
+    } else if (here) {
+      return null;
+    } else if (survey.needsConnection != null) {
+      String why = "ERR '" + survey.needsConnection + "' cannot join a transaction on another node";
+      return executor.refuse(session, exec, reply, why);
+    }
+    Request request = backlog.request(exec, slot);
+    request.watched = watchedThere;
+    request.tunnels = watchedThere ? tunnels : null;
+    request.open(session.protocol, session.db, Frames.QUIET);
+    request.addWord("MULTI");
+    queue.forEach((_, words) -> backlog.add(request, Frames.QUIET, words));
+    queue.end();
+    backlog.add(request, 0, args);
+    return send(routes, request, reply, executor);
+  }
+
+  /** Runs here in any case, which keeps the client's subscriptions and makes the reply. */
+  private @Nullable Outcome subscribe(
+      Routes routes, Command command, Args args, Reply reply, Executor executor) {
+    int slot = KeySlot.of(command, args);
+    if (command.name().endsWith("unsubscribe")) {
+      tunnels.unsubscribe(command, args);
+    } else if (slot == KeySlot.MIXED && routes.isSharded()) {
+      return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
+    } else if (tunnels.listensElsewhere(slot)) {
+      if (!backlog.isIdle()) {
+        return WAIT;
+      }
+      Request request = tunnels.subscription(backlog.request(command, slot));
+      backlog.add(request, 0, args);
+      backlog.send(request, reply.mark());
+    }
+    return null;
+  }
+
+  private Outcome send(Routes routes, Request request, Reply reply, Executor executor) {
+    Shard home = routes.home();
+    if (request.slot == KeySlot.NONE && home != null) {
+      request.shard = home.name();
+    }
+    backlog.send(request, reply.mark());
+    return executor.passOn(session);
+  }
+
+  /** Whether this node runs the client's commands for its own shard. */
+  private boolean servesHome(Routes routes) {
+    return routes.leads() || session.entrance == Entrance.PLAIN;
+  }
+
+  private boolean isPlainReplica(Executor executor) {
+    return session.entrance == Entrance.PLAIN
+        && executor.engine().gate().mode() == Gate.Mode.REPLICA;
+  }
+
+  private boolean spansShards(Routes routes, Command command) {
+    return command.is(Flag.EVERY_SHARD)
+        && !routes.homeOwnsAll()
+        && !(session.knowsShards
+            && routes.home() != null
+            && command.name().equals(ScanJoin.COMMAND));
+  }
+
+  private static boolean isSubscription(Command command) {
+    return command.is(Flag.PUBSUB) && command.is(Flag.WHILE_SUBSCRIBED);
+  }
+
+  private static boolean isPublish(Command command) {
+    return command.is(Flag.PUBSUB) && command.is(Flag.MAY_REPLICATE) && !command.keys().any();
+  }
+
+  private static boolean isHome(Routes routes, int slot, Command command, Args args) {
+    if (slot != KeySlot.MIXED) {
+      return slot >= 0
+          ? routes.isHome(routes.ownerOf(slot))
+          : slot == KeySlot.NONE && routes.home() != null;
+    } else if (!routes.isSharded()) {
+      return routes.homeOwnsAll();
+    }
+    for (int i = command.keys().next(args, 0); i != 0; i = command.keys().next(args, i)) {
+      if (!routes.isHome(routes.ownerOf(KeySlot.of(args.address(i), args.length(i))))) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

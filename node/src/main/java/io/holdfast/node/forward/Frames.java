@@ -1,0 +1,137 @@
+package io.holdfast.node.forward;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.memory.Mem;
+
+/**
+ * What crosses a forwarding link. Numbers are little-endian, and a length counts the whole frame.
+ *
+ * <pre>
+ * command  | 0 length | 4 dialect | 5 database | 6 flags | 7 token, if ONCE | words
+ * word     | 0 count of bytes | 4 bytes
+ * answer   | 0 length | 4 kind | 5 the bytes for the client
+ * </pre>
+ *
+ * <p>Each command that is not {@link #QUIET} gets one answer, in order.
+ */
+final class Frames {
+  static final int VERSION = 1;
+
+  /** The dialect is RESP's version, or this for a {@link Dialect}. */
+  static final int FOREIGN = 0;
+
+  /** A token follows the header, and the command runs at most once. */
+  static final int ONCE = 1;
+
+  /** An earlier send may have run. */
+  static final int AGAIN = 2;
+
+  /** The command prepares for the next, and is not answered. */
+  static final int QUIET = 4;
+
+  static final int NO_TOUCH = 8;
+
+  static final int REPLY = 0;
+  static final int ERROR = 1;
+
+  /** A message for a subscriber, which answers nothing. */
+  static final int PUSH = 2;
+
+  /** The command has not run, and nothing more from this link will. */
+  static final int NOT_MINE = 3;
+
+  /** The command was too large for the owner's memory, and has not run. */
+  static final int NO_ROOM = 4;
+
+  static final int COMMAND_HEADER = 7;
+  static final int ANSWER_HEADER = 5;
+  static final int TOKEN_BYTES = 24;
+
+  private static final int DIALECT = 4;
+  private static final int DATABASE = 5;
+  private static final int FLAGS = 6;
+  private static final int KIND = 4;
+
+  private Frames() {}
+
+  /** Starts a command and returns its offset in the buffer, for {@link #end}. */
+  static long begin(Buffer out, int dialect, int db, int flags) {
+    long offset = out.size();
+    long frame = out.extend(COMMAND_HEADER + tokenBytes(flags));
+    Mem.putByte(frame + DIALECT, dialect);
+    Mem.putByte(frame + DATABASE, db);
+    Mem.putByte(frame + FLAGS, flags);
+    return offset;
+  }
+
+  static void addWord(Buffer out, long address, int length) {
+    long at = out.extend(Integer.BYTES + (long) length);
+    Mem.putInt(at, length);
+    Mem.copy(address, at + Integer.BYTES, length);
+  }
+
+  static void addWord(Buffer out, byte[] word) {
+    out.appendInt(word.length);
+    out.append(word);
+  }
+
+  static void end(Buffer out, long offset) {
+    Mem.putInt(out.address() + offset, (int) (out.size() - offset));
+  }
+
+  /** Ends an answer whose header was left blank at this offset. */
+  static void endAnswer(Buffer out, long offset, int kind) {
+    end(out, offset);
+    Mem.putByte(out.address() + offset + KIND, kind);
+  }
+
+  static boolean isWhole(long frame, long end) {
+    return end - frame >= ANSWER_HEADER && end - frame >= length(frame);
+  }
+
+  static int length(long frame) {
+    return Mem.getInt(frame);
+  }
+
+  static int kind(long answer) {
+    return Mem.getByte(answer + KIND);
+  }
+
+  static int dialect(long frame) {
+    return Mem.getByte(frame + DIALECT);
+  }
+
+  static int db(long frame) {
+    return Mem.getByte(frame + DATABASE);
+  }
+
+  static int flags(long frame) {
+    return Mem.getByte(frame + FLAGS);
+  }
+
+  static boolean has(long frame, int flag) {
+    return (flags(frame) & flag) != 0;
+  }
+
+  static void set(long frame, int flag) {
+    Mem.putByte(frame + FLAGS, flags(frame) | flag);
+  }
+
+  static long token(long frame) {
+    return frame + COMMAND_HEADER;
+  }
+
+  static void readWords(long frame, Args into) {
+    long end = frame + length(frame);
+    for (long at = token(frame) + tokenBytes(flags(frame)); at < end; ) {
+      int length = Mem.getInt(at);
+      into.add(at + Integer.BYTES, length);
+      at += Integer.BYTES + length;
+    }
+  }
+
+  private static int tokenBytes(int flags) {
+    return (flags & ONCE) == 0 ? 0 : TOKEN_BYTES;
+  }
+}

@@ -1,0 +1,96 @@
+package io.holdfast.node.forward;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Reply;
+import io.holdfast.node.forward.Request.State;
+import io.holdfast.node.memory.Mem;
+import io.holdfast.node.text.Numbers;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A request that runs in parts. If any part fails, its error is the answer to the whole. */
+abstract class Join {
+  final Forwarder forwarder;
+  final Request whole;
+  final List<Request> parts = new ArrayList<>();
+  private int unfinished;
+
+  Join(Forwarder forwarder, Request whole) {
+    this.forwarder = forwarder;
+    this.whole = whole;
+  }
+
+  /** Writes the answer to the whole, from parts that have all succeeded. */
+  abstract void combine(Reply out);
+
+  /** Starts a part, with the command's name as its first word. */
+  final Request addPart(Args args) {
+    long frame = whole.frame();
+    Request part = forwarder.request(whole.command());
+    part.whole = this;
+    part.client = whole.client;
+    part.open(Frames.dialect(frame), Frames.db(frame), Frames.flags(frame) & Frames.NO_TOUCH);
+    part.addWord(args, 0);
+    parts.add(part);
+    return part;
+  }
+
+  final void start() {
+    unfinished = parts.size();
+    forwarder.charge(whole, (long) unfinished * Forwarder.OVERHEAD);
+    parts.forEach(forwarder::dispatch);
+  }
+
+  final void partFinished() {
+    if (--unfinished > 0) {
+      return;
+    }
+    Request worst = parts.getFirst();
+    for (Request part : parts) {
+      worst = part.state.compareTo(worst.state) > 0 ? part : worst;
+    }
+    State state = worst.state;
+    whole.bytes.truncate(0);
+    if (state == State.ANSWERED) {
+      combine(new Reply(whole.bytes));
+    } else {
+      copy(worst);
+    }
+    parts.forEach(forwarder::release);
+    forwarder.finish(whole, state);
+  }
+
+  final void copy(Request part) {
+    whole.bytes.append(part.bytes.address(), part.bytes.size());
+  }
+
+  /** The RESP type of the parts' answers; 0 if they have none. */
+  final int type() {
+    Request first = parts.getFirst();
+    return first.bytes.isEmpty() ? 0 : Mem.getByte(first.bytes.address());
+  }
+
+  /** Adds up the parts' integers, or the lengths of their arrays. */
+  final long sum() {
+    long sum = 0;
+    for (Request part : parts) {
+      sum += number(part.bytes.address(), part);
+    }
+    return sum;
+  }
+
+  /** The number on the line that starts at this address of a part's answer. */
+  static long number(long line, Request part) {
+    return Numbers.parse(line + 1, (int) (nextLine(line, part) - line - 3));
+  }
+
+  static long nextLine(long line, Request part) {
+    return Mem.indexOf(line, part.bytes.end(), '\n') + 1;
+  }
+
+  /** The address after the string or nil that starts here. */
+  static long afterString(long start, Request part) {
+    long length = Mem.getByte(start) == '$' ? number(start, part) : -1;
+    return nextLine(start, part) + (length < 0 ? 0 : length + 2);
+  }
+}

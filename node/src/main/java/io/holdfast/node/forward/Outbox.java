@@ -1,0 +1,113 @@
+package io.holdfast.node.forward;
+
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Relay;
+import io.holdfast.protocol.cluster.Shard;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongConsumer;
+
+/**
+ * The messages that one worker has published, on their way to the other shards' masters. Like a
+ * reply, each leaves only when all before it has committed. The publisher does not wait for it.
+ */
+final class Outbox {
+  /** Publishers pause while a shard that is taking messages is this far behind. */
+  private static final long BEHIND_BYTES = 4 << 20;
+
+  /** Messages beyond this, for one shard, are dropped. */
+  private static final long MOST_BYTES = 64 << 20;
+
+  private static final long STUCK_NANOS = 1_000_000_000;
+
+  private record Message(Request words, long offset) {}
+
+  private static final class Queued {
+    long bytes;
+    long movedAt;
+  }
+
+  private final Forwarder forwarder;
+  private final Deque<Message> uncommitted = new ArrayDeque<>();
+  private final Map<String, Queued> queued = new HashMap<>();
+  private final Args words = new Args();
+  private long dropped;
+
+  Outbox(Forwarder forwarder) {
+    this.forwarder = forwarder;
+  }
+
+  long dropped() {
+    return dropped;
+  }
+
+  LongConsumer prepare(Args publish) {
+    Command relay = forwarder.worker().engine().table().named(Relay.COMMAND).orElseThrow();
+    Request copy = copy(relay, publish);
+    return offset -> uncommitted.add(new Message(copy, offset));
+  }
+
+  /** A shard that takes nothing is in trouble, and must not stop the publishers of the others. */
+  boolean isBehind() {
+    for (Queued shard : queued.values()) {
+      if (shard.bytes > BEHIND_BYTES && forwarder.now() - shard.movedAt < STUCK_NANOS) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether any message still waits for its commit. */
+  boolean sendCommitted() {
+    Engine engine = forwarder.worker().engine();
+    while (!uncommitted.isEmpty() && uncommitted.peek().offset() <= engine.committed()) {
+      Request message = uncommitted.remove().words();
+      Gate.Mode mode = engine.gate().mode();
+      if (mode == Gate.Mode.MASTER || mode == Gate.Mode.PAUSED) {
+        forwarder.routes().shards().forEach(shard -> send(message, shard));
+      }
+      forwarder.release(message);
+    }
+    return !uncommitted.isEmpty();
+  }
+
+  /** Takes any request that no client waits for. */
+  void finished(Request request) {
+    Queued shard = request.tunnels == null ? queued.get(request.shard) : null;
+    if (shard != null) {
+      shard.bytes -= request.weight;
+      shard.movedAt = forwarder.now();
+      dropped += request.state == Request.State.ANSWERED ? 0 : 1;
+    }
+  }
+
+  private void send(Request message, Shard shard) {
+    if (forwarder.routes().isHome(shard)) {
+      return;
+    }
+    Queued backlog = queued.computeIfAbsent(shard.name(), _ -> new Queued());
+    if (backlog.bytes > MOST_BYTES) {
+      dropped++;
+      return;
+    }
+    Request request = copy(message.command(), message.words(words));
+    request.shard = shard.name();
+    backlog.movedAt = backlog.bytes == 0 ? forwarder.now() : backlog.movedAt;
+    backlog.bytes += Forwarder.OVERHEAD + request.bytes.size();
+    forwarder.send(request);
+  }
+
+  private Request copy(Command relay, Args publish) {
+    Request request = forwarder.request(relay);
+    request.open(2, 0, 0);
+    request.addWord(Relay.COMMAND);
+    request.addWord(publish, 1);
+    request.addWord(publish, 2);
+    return request;
+  }
+}

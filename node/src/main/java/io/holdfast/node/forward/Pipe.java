@@ -1,0 +1,239 @@
+package io.holdfast.node.forward;
+
+import static io.holdfast.node.command.Executor.LONGEST_HOLD;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.forward.Request.State;
+import io.holdfast.node.store.Refusal;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.link.Backoff;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unanswered requests for one shard, in order, and the {@link Wire} to its master.
+ *
+ * <p>When the wire is lost they all wait, new ones behind them, for a pause or a new map. Then all
+ * are dispatched afresh, in order. If the master said that one was not its own, none of them has
+ * run. Otherwise the writes are in doubt, and go again under their tokens.
+ */
+final class Pipe {
+  /** A write is not sent again after this long, since its record may not last much longer. */
+  private static final long LONGEST_DOUBT = SECONDS.toNanos(30);
+
+  /** Losses that are closer together than this are one spell of trouble. */
+  private static final long CALM = SECONDS.toNanos(3);
+
+  private record Claim(Backlog client, int slot) {}
+
+  private final Forwarder forwarder;
+  private final String shard;
+  private final @Nullable Tunnels tunnels;
+  private final Deque<Request> queue = new ArrayDeque<>();
+  private final Backoff backoff = new Backoff();
+  private @Nullable Wire wire;
+  private @Nullable Future<?> rest;
+
+  /** 0 while answers are coming. */
+  private long troubledSince;
+
+  private long lostAt;
+
+  /** {@code tunnels} is null for a pipe that clients share. */
+  Pipe(Forwarder forwarder, String shard, @Nullable Tunnels tunnels) {
+    this.forwarder = forwarder;
+    this.shard = shard;
+    this.tunnels = tunnels;
+    forwarder.watch(this);
+  }
+
+  String shard() {
+    return shard;
+  }
+
+  void add(Request request) {
+    queue.add(request);
+    if (wire != null && wire.isOpen()) {
+      write(wire, request);
+    } else if (wire == null && rest == null) {
+      Shard target = forwarder.routes().shard(shard);
+      if (target == null) {
+        lose(false);
+      } else {
+        wire = new Wire(forwarder, this, target.masterNode());
+      }
+    }
+  }
+
+  void opened(Wire opened) {
+    queue.forEach(request -> write(opened, request));
+  }
+
+  void flush() {
+    if (wire != null) {
+      wire.flush();
+    }
+  }
+
+  /** Takes one frame from the master. */
+  void received(int kind, long body, int length) {
+    if (kind == Frames.NOT_MINE) {
+      lose(false);
+    } else if (kind == Frames.PUSH) {
+      if (tunnels != null) {
+        tunnels.pushed(body, length);
+      }
+    } else if (kind == Frames.NO_ROOM) {
+      forwarder.refuse(queue.remove(), CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
+    } else {
+      troubledSince = 0;
+      State state = kind == Frames.ERROR ? State.FAILED : State.ANSWERED;
+      forwarder.answer(queue.remove(), body, length, state);
+    }
+  }
+
+  /** The map has changed. */
+  void reconsider() {
+    Shard target = forwarder.routes().shard(shard);
+    if (wire != null && (target == null || !target.master().equals(wire.master()))) {
+      lose(wire.isOpen());
+    }
+    if (rest != null) {
+      retry();
+    }
+    if (target == null) {
+      close();
+    }
+  }
+
+  /** Gives up on a master that is silent, and that the sentinels have not replaced. */
+  void check() {
+    Request first = queue.peek();
+    if (wire == null || !wire.isOpen() || first == null) {
+      return;
+    }
+    Shard target = forwarder.routes().shard(shard);
+    boolean down = target == null || target.failingOver() || target.down().contains(wire.master());
+    long quietSince = Math.max(wire.heardAt(), first.sentAt);
+    long patience = down ? LONGEST_HOLD : LONGEST_DOUBT;
+    if (forwarder.now() - quietSince > patience && (down || !first.command().is(Flag.BLOCKING))) {
+      troubledSince = quietSince;
+      lostAt = System.nanoTime();
+      lose(true);
+    }
+  }
+
+  /** Lets the master answer what it can at once, as for a client that has shut its side. */
+  void windUp() {
+    if (wire != null) {
+      wire.windUp();
+    }
+  }
+
+  /** Drops the wire. {@code inDoubt} says that what was sent on it may have run. */
+  void lose(boolean inDoubt) {
+    hangUp();
+    long now = System.nanoTime();
+    if (troubledSince == 0 || now - lostAt > CALM) {
+      troubledSince = now;
+      backoff.reset();
+    }
+    lostAt = now;
+    rest = forwarder.worker().loop().schedule(this::retry, backoff.nextMillis(), MILLISECONDS);
+    if (inDoubt) {
+      doubt();
+    }
+    if (tunnels != null) {
+      tunnels.broken();
+    }
+    if (now - troubledSince > LONGEST_HOLD) {
+      String error = "MASTERDOWN shard '" + shard + "' has no master in reach";
+      takeAll().forEach(request -> forwarder.refuse(request, error));
+    }
+  }
+
+  void close() {
+    hangUp();
+    forwarder.forget(this);
+    if (tunnels != null) {
+      tunnels.forget(this);
+    }
+    takeAll().forEach(request -> forwarder.finish(request, State.LOST));
+  }
+
+  /**
+   * A read cannot go again if its client's later write to that slot may have run: it would show a
+   * future that the client has not reached.
+   */
+  private void doubt() {
+    Set<Claim> written = new HashSet<>();
+    Set<Backlog> writers = new HashSet<>();
+    for (Request request : queue.reversed()) {
+      request.doubt();
+      Backlog client = request.client;
+      if (client != null && request.writes()) {
+        written.add(new Claim(client, Math.max(-1, request.slot)));
+        writers.add(client);
+      } else if (client != null && writers.contains(client)) {
+        request.overtaken |=
+            request.slot < 0
+                || written.contains(new Claim(client, -1))
+                || written.contains(new Claim(client, request.slot));
+      }
+    }
+  }
+
+  private void retry() {
+    hangUp();
+    long now = System.nanoTime();
+    for (Request request : takeAll()) {
+      boolean tooOld =
+          request.isInDoubt() && request.sentAt != 0 && now - request.sentAt > LONGEST_DOUBT;
+      if (tooOld || request.overtaken || isAbandoned(request)) {
+        forwarder.finish(request, State.LOST);
+      } else if (tunnels == null || tunnels.maySendAgain(request)) {
+        forwarder.dispatch(request);
+      }
+    }
+    if (tunnels != null) {
+      tunnels.restore();
+    }
+  }
+
+  private static boolean isAbandoned(Request request) {
+    return request.client != null && request.client.isDoomed();
+  }
+
+  private void write(Wire to, Request request) {
+    if (request.sentAt == 0) {
+      request.sentAt = forwarder.now();
+    }
+    to.write(request.bytes);
+  }
+
+  private List<Request> takeAll() {
+    List<Request> all = new ArrayList<>(queue);
+    queue.clear();
+    return all;
+  }
+
+  private void hangUp() {
+    if (wire != null) {
+      wire.close();
+      wire = null;
+    }
+    if (rest != null) {
+      rest.cancel(false);
+      rest = null;
+    }
+  }
+}
