@@ -3,7 +3,8 @@ package io.holdfast.node.lua;
 import io.holdfast.node.memory.Mem;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,8 +55,8 @@ final class Interpreter implements AutoCloseable {
   private int anchored;
   private boolean inLuaCode;
 
-  Interpreter(long memoryLimit, BooleanSupplier mayContinue) {
-    supervisor = new Supervisor(heap, memoryLimit, mayContinue);
+  Interpreter(long memoryLimit, Supplier<@Nullable String> breath) {
+    supervisor = new Supervisor(heap, memoryLimit, breath);
     output = new Output(supervisor);
     sites = new CallSites(heap);
     mainThread = LuaApi.newState(Upcalls.ALLOCATOR, number);

@@ -2,6 +2,7 @@ package io.holdfast.node.lua;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Reply;
+import org.jspecify.annotations.Nullable;
 
 /** All that a script can reach outside Lua. No method may use the engine that calls it. */
 public interface ScriptHost {
@@ -12,6 +13,6 @@ public interface ScriptHost {
 
   boolean knows(Args command);
 
-  /** Called every few milliseconds of a long script. Returns false to kill it. */
-  boolean breathe();
+  /** Called every few milliseconds of a long script. Returns the error that stops it, if any. */
+  @Nullable String breathe();
 }

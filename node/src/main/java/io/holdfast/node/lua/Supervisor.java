@@ -1,6 +1,6 @@
 package io.holdfast.node.lua;
 
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 final class Supervisor {
   private final LuaHeap heap;
   private final long memoryLimit;
-  private final BooleanSupplier mayContinue;
+  private final Supplier<@Nullable String> breath;
   private @Nullable String verdict;
   private volatile boolean breathDue;
 
-  Supervisor(LuaHeap heap, long memoryLimit, BooleanSupplier mayContinue) {
+  Supervisor(LuaHeap heap, long memoryLimit, Supplier<@Nullable String> breath) {
     this.heap = heap;
     this.memoryLimit = memoryLimit;
-    this.mayContinue = mayContinue;
+    this.breath = breath;
   }
 
   /** The error that ends the script, if it must end. */
@@ -40,8 +40,9 @@ final class Supervisor {
   boolean allowsProgress() {
     if (breathDue) {
       breathDue = false;
-      if (!mayContinue.getAsBoolean()) {
-        stop(ScriptHost.KILLED);
+      String objection = breath.get();
+      if (objection != null) {
+        stop(objection);
       }
     }
     return verdict == null;

@@ -95,18 +95,22 @@ final class RunningScript implements ScriptHost {
   }
 
   @Override
-  public boolean breathe() {
+  public @Nullable String breathe() {
     long now = System.nanoTime();
     firstBreath = hasBreathed ? firstBreath : now;
     hasBreathed = true;
     long limit = busyAfterMillis;
     if (!busy && limit > 0 && TimeUnit.NANOSECONDS.toMillis(now - firstBreath) >= limit) {
+      if (call().isOnReplica()) {
+        // It keeps the log from being applied, and so every write on the master from its answer.
+        return "ERR a script on a replica may run for at most " + limit + " ms";
+      }
       busy = true;
       engine.setBusyError(BUSY);
       LOG.warn("A script has run for {} ms: other clients now get BUSY until it ends", limit);
     }
     call().breathe();
-    return state.get() != KILLED;
+    return state.get() == KILLED ? ScriptHost.KILLED : null;
   }
 
   private @Nullable String objection(Command command, Args args) {

@@ -45,8 +45,8 @@ class ScriptEngineTest implements ScriptHost {
   }
 
   @Override
-  public boolean breathe() {
-    return !killed;
+  public String breathe() {
+    return killed ? KILLED : null;
   }
 
   @AfterEach

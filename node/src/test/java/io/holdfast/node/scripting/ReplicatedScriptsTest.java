@@ -58,4 +58,27 @@ class ReplicatedScriptsTest {
       assertThat(shard.connect(second).call("EVALSHA", streamed, 0).asLong()).isEqualTo(3);
     }
   }
+
+  @Test
+  void anEndlessScriptOnAReplicaDoesNotStopTheMastersWritesForGood(@TempDir Path dir)
+      throws IOException {
+    try (TestShard shard = new TestShard(dir)) {
+      ServerConnection master = shard.connect(shard.add("a"));
+      Node second = shard.add("b");
+      master.call("CONFIG", "SET", "busy-reply-threshold", 200);
+      ServerConnection replica = shard.connect(second);
+      TestShard.until(
+          () ->
+              replica
+                  .call("CONFIG", "GET", "lua-time-limit")
+                  .asList()
+                  .get(1)
+                  .asText()
+                  .equals("200"));
+
+      replica.send("EVAL", "while true do pcall(function() while true do end end) end", 0);
+      assertThat(master.call("INCR", "n").asLong()).isEqualTo(1);
+      assertThat(replica.read().toString()).contains("at most 200 ms");
+    }
+  }
 }
