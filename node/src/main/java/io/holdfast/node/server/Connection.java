@@ -94,6 +94,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       channel.config().setWriteBufferWaterMark(Output.WATER_MARK);
     }
     worker.bytesIn += ((ByteBuf) message).readableBytes();
+    if (session.quitting) {
+      ((ByteBuf) message).release(); // Nothing would consume it while the last replies drain.
+      return;
+    }
     input.receive((ByteBuf) message);
     worker.schedule(this);
     if (serving) {

@@ -156,6 +156,17 @@ class RespProtocolTest {
     assertThat(other.call("GET", "k").asBytes()).hasSize(15 << 20);
   }
 
+  @Test
+  void keepsNothingThatAClientSendsAfterItHasQuit() throws IOException {
+    var engine = node.node().engine();
+    try (Socket socket = connect()) {
+      send(socket, "SETRANGE k 20000000 x\r\nGET k\r\nQUIT\r\n");
+      await().until(() -> engine.sessions().stream().anyMatch(session -> session.quitting));
+      send(socket, "x".repeat(30 << 20));
+      assertThat(engine.sessions()).singleElement().matches(s -> s.link.inputBytes() == 0);
+    }
+  }
+
   private Socket connect() throws IOException {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), node.port());
     socket.setTcpNoDelay(true);
