@@ -135,7 +135,8 @@ public final class Engine {
   /** Replies that saw nothing past this offset may leave. */
   public long committed() {
     CommitTracker tracker = commits;
-    return tracker == null ? Long.MAX_VALUE : tracker.committed();
+    // A reply that saw nothing, such as PING's, need not wait for a replica's first word.
+    return tracker == null ? Long.MAX_VALUE : Math.max(0, tracker.committed());
   }
 
   /** Whether writers must pause, for replicas or snapshots to catch up. */
