@@ -181,8 +181,10 @@ public final class Call {
   }
 
   /** Runs this with the log's offset once the command, or the one it is inside, is logged. */
-  public void afterLogging(LongConsumer delivery) {
-    journal.afterLogging(delivery);
+  public void afterLogging(LongConsumer delivery, long bytes) {
+    if (!journal.afterLogging(delivery, bytes)) {
+      throw new CommandException("OOM this transaction or script has published too much");
+    }
   }
 
   /**

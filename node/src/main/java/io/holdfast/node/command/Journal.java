@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Tells the log, observers and subscribers what one thread's commands did.
@@ -19,6 +21,14 @@ import org.jspecify.annotations.Nullable;
  * happens before the locks are released, so the log has the order in which things happened.
  */
 final class Journal implements Keyspace.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+
+  /** Messages wait on the Java heap for the end of their record, and may take this much of it. */
+  private static final long DELIVERY_BUDGET = 256 << 20;
+
+  /** About what a waiting message costs besides its bytes. */
+  private static final int DELIVERY_OVERHEAD = 384;
+
   private static final byte[] DEL = {'D', 'E', 'L'};
 
   private final Engine engine;
@@ -27,6 +37,8 @@ final class Journal implements Keyspace.Listener {
   private final RespWriter deletion = new RespWriter(new Buffer());
   private final List<LongConsumer> deliveries = new ArrayList<>();
   private @Nullable ReplicationLog log;
+  private long deliveryBytes;
+  private boolean droppedNotices;
   private int gatheredCount;
   private int firstDb;
   private int lastDb;
@@ -81,8 +93,14 @@ final class Journal implements Keyspace.Listener {
     return gathered.buffer().size();
   }
 
-  void afterLogging(LongConsumer delivery) {
+  /** Returns false, having kept nothing, if too many messages are waiting already. */
+  boolean afterLogging(LongConsumer delivery, long bytes) {
+    if (deliveryBytes + DELIVERY_OVERHEAD + bytes > DELIVERY_BUDGET) {
+      return false;
+    }
+    deliveryBytes += DELIVERY_OVERHEAD + bytes;
     deliveries.add(delivery);
+    return true;
   }
 
   /** Ends the current record. */
@@ -94,6 +112,8 @@ final class Journal implements Keyspace.Listener {
       long offset = log == null ? 0 : log.tail();
       deliveries.forEach(delivery -> delivery.accept(offset));
       deliveries.clear();
+      deliveryBytes = 0;
+      droppedNotices = false;
     }
   }
 
@@ -101,8 +121,9 @@ final class Journal implements Keyspace.Listener {
     Notifier notifier = engine.notifier();
     LongConsumer delivery =
         notifier == null ? null : notifier.prepare(kind, event, db, key, length);
-    if (delivery != null) {
-      deliveries.add(delivery);
+    if (delivery != null && !afterLogging(delivery, 2L * length) && !droppedNotices) {
+      droppedNotices = true;
+      LOG.warn("Dropping keyspace notifications: one command raised {} already", deliveries.size());
     }
   }
 

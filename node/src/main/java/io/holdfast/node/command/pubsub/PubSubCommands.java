@@ -132,7 +132,6 @@ public final class PubSubCommands {
     Args args = call.args();
     checkLength(args, 1, "channel", LONGEST_NAME);
     checkLength(args, 2, "message", LONGEST_MESSAGE);
-    call.logAsIs();
     int receivers = 0;
     if (!broker.isIdle()) {
       String channel = args.text(1);
@@ -142,9 +141,10 @@ public final class PubSubCommands {
       }
       if (receivers > 0) {
         byte[] body = Topic.body(args.address(2), args.length(2));
-        call.afterLogging(Broker.delivery(audience, channel, body));
+        call.afterLogging(Broker.delivery(audience, channel, body), args.bytes());
       }
     }
+    call.logAsIs();
     call.reply().integer(receivers);
   }
 

@@ -117,6 +117,17 @@ class PubSubTest {
     }
   }
 
+  @Test
+  void aScriptThatPublishesWithoutEndIsStoppedBeforeTheHeapIsFull() {
+    node.connect().call("SUBSCRIBE", "c");
+    ServerConnection publisher = node.connect();
+    String flood = "while true do redis.call('publish', 'c', ARGV[1]) end";
+    assertThat(publisher.tryCall("EVAL", flood, 0, "m".repeat(100_000)).toString())
+        .contains("published too much");
+    node.connect().call("SUBSCRIBE", "other");
+    assertThat(publisher.call("PUBLISH", "other", "m".repeat(200_000)).asLong()).isEqualTo(1);
+  }
+
   private static Resp next(ServerConnection connection) {
     return connection.poll(Duration.ofSeconds(10)).orElseThrow();
   }
