@@ -52,6 +52,8 @@ public final class CommandException extends RuntimeException {
       case OUT_OF_MEMORY ->
           new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
       case KEY_TOO_LONG -> error("key is longer than " + Store.LONGEST_KEY + " bytes");
+      case TOO_MANY_KEYS ->
+          error("a command may combine at most " + Store.MOST_OPEN_KEYS + " keys");
     };
   }
 

@@ -454,6 +454,7 @@ public final class Executor implements AutoCloseable {
 
   void breathe() {
     breath.run();
+    readClocks(); // For the commands behind this one, or a time to live would start in the past.
   }
 
   @Override

@@ -300,7 +300,10 @@ public final class Keyspace {
 
   private Entry nextEntry() {
     if (open == entries.length) {
-      entries = Arrays.copyOf(entries, open * 2);
+      if (open == Store.MOST_OPEN_KEYS) {
+        throw new Refusal(Refusal.Reason.TOO_MANY_KEYS);
+      }
+      entries = Arrays.copyOf(entries, Math.min(open * 2, Store.MOST_OPEN_KEYS));
     }
     if (entries[open] == null) {
       entries[open] = new Entry(this);

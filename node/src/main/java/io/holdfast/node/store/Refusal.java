@@ -8,7 +8,8 @@ public final class Refusal extends RuntimeException {
   public enum Reason {
     WRONG_TYPE,
     OUT_OF_MEMORY,
-    KEY_TOO_LONG
+    KEY_TOO_LONG,
+    TOO_MANY_KEYS
   }
 
   private final Reason reason;

@@ -15,6 +15,9 @@ public final class Store implements AutoCloseable {
   public static final int LONGEST_KEY = 64 << 10;
   public static final int LONGEST_STRING = 512 << 20;
 
+  /** Each key that a command holds open costs a few hundred bytes of the Java heap. */
+  public static final int MOST_OPEN_KEYS = 250_000;
+
   private static final int MOST_PARTITIONS = Long.SIZE;
   private static final int PARTITIONS_PER_THREAD = 4;
 

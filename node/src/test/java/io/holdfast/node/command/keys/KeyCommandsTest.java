@@ -7,9 +7,11 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.resp.Resp;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -85,6 +87,30 @@ class KeyCommandsTest {
     assertThat(client.tryCall("SETRANGE", "a", 100 << 20, "x").toString()).contains("OOM");
     assertThat(client.tryCall("SETBIT", "b", 1L << 31, 1).toString()).contains("OOM");
     assertThat(client.call("MGET", "a", "b")).isEqualTo(Resp.array("old", Resp.Nil.BULK));
+  }
+
+  @Test
+  void aTimeToLiveStartsAfterALongCommandInTheSamePipeline() {
+    ServerConnection client = node.connect();
+    ServerConnection other = node.connect();
+    other.call("CONFIG", "SET", "busy-reply-threshold", 1);
+    var pipeline = List.of(List.of("EVAL", "while true do end", 0), List.of("SETEX", "k", 5, "v"));
+    var replies = CompletableFuture.supplyAsync(() -> client.pipeline(pipeline));
+    await().until(() -> other.tryCall("PING") instanceof Resp.Err);
+    clock.addAndGet(10_000);
+    other.call("SCRIPT", "KILL");
+    replies.join();
+    assertThat(client.call("TTL", "k").asLong()).isEqualTo(5);
+  }
+
+  @Test
+  void aCommandThatCombinesTooManyKeysIsRefused() {
+    ServerConnection client = node.connect();
+    client.call("SADD", "s", "m");
+    Object[] words = Collections.nCopies(2 + Store.MOST_OPEN_KEYS, "s").toArray();
+    words[0] = "SUNIONSTORE";
+    assertThat(client.tryCall(words).toString()).contains("at most 250000 keys");
+    assertThat(client.call("SCARD", "s").asLong()).isEqualTo(1);
   }
 
   /** The command once for each key; all but DEL get the argument 5. */
