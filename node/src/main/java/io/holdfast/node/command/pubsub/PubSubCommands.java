@@ -124,7 +124,7 @@ public final class PubSubCommands {
     Relay relay = call.engine().relay();
     LongConsumer delivery = relay == null || !call.isLogging() ? null : relay.prepare(call.args());
     if (delivery != null) {
-      call.afterLogging(delivery);
+      call.afterLogging(delivery, call.args().bytes());
     }
   }
 
