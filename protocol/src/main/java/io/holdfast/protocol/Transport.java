@@ -14,6 +14,7 @@ import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import java.io.IOException;
 
 /** The Netty transport for this machine: epoll or kqueue where they load, NIO elsewhere. */
 public record Transport(
@@ -22,6 +23,12 @@ public record Transport(
     Class<? extends SocketChannel> channel) {
 
   public static final Transport BEST = best();
+
+  /** Words a failure to bind for the operator, without the name of the system call. */
+  public static IOException cannotListen(String where, Throwable cause) {
+    String reason = String.valueOf(cause.getMessage()).replaceFirst(".*: ", "");
+    return new IOException("cannot listen on " + where + ": " + reason, cause);
+  }
 
   private static Transport best() {
     if (Epoll.isAvailable()) {

@@ -33,11 +33,8 @@ final class Port implements AutoCloseable {
             .bind(bind, port)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
-      String why = String.valueOf(bound.cause().getMessage());
-      throw new IOException(
-          "cannot listen on %s:%d (%s): %s"
-              .formatted(bind.getHostAddress(), port, flag, why.replaceFirst(".*: ", "")),
-          bound.cause());
+      throw Transport.cannotListen(
+          "%s:%d (%s)".formatted(bind.getHostAddress(), port, flag), bound.cause());
     }
     listener = bound.channel();
   }

@@ -99,13 +99,13 @@ public final class Standing {
     return now.online() ? null : "it has not caught up with a master";
   }
 
-  /** By node id, the bytes of the log that each replica past its full sync has yet to take. */
+  /** By address, the bytes of the log that each replica past its full sync has yet to take. */
   public Map<String, Long> lag() {
     Now now = now();
     Map<String, Long> lag = new HashMap<>();
     for (NodeView.Replica replica : now.replicas()) {
       if (replica.offset() >= 0) {
-        lag.put(replica.node().id(), Math.max(0, now.offset() - replica.offset()));
+        lag.put(replica.node().address().toString(), Math.max(0, now.offset() - replica.offset()));
       }
     }
     return lag;

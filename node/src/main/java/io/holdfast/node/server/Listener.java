@@ -69,10 +69,7 @@ public final class Listener implements AutoCloseable {
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
-      String reason = String.valueOf(bound.cause().getMessage()).replaceFirst(".*: ", "");
-      throw new IOException(
-          "cannot listen on " + NetUtil.toSocketAddressString(address) + ": " + reason,
-          bound.cause());
+      throw Transport.cannotListen(NetUtil.toSocketAddressString(address), bound.cause());
     }
     return ((InetSocketAddress) bound.channel().localAddress()).getPort();
   }

@@ -27,14 +27,17 @@ public final class EventLine {
   }
 
   static String bare(ClusterEvent event, Terminal terminal) {
+    String name = "%-16s".formatted(Text.printable(event.name()));
+    return terminal.paint(style(event.name()), name) + " " + Text.printable(sentence(event));
+  }
+
+  /** The plain words alone. */
+  public static String sentence(ClusterEvent event) {
     String shard = event.fields().get("shard");
     String reason = event.fields().get("reason");
-    String story =
-        (shard == null ? "" : shard + ": ")
-            + story(event)
-            + (reason == null ? "" : " (" + reason + ")");
-    String name = "%-16s".formatted(Text.printable(event.name()));
-    return terminal.paint(style(event.name()), name) + " " + Text.printable(story);
+    return (shard == null ? "" : shard + ": ")
+        + story(event)
+        + (reason == null ? "" : " (" + reason + ")");
   }
 
   private static String story(ClusterEvent event) {
@@ -63,7 +66,7 @@ public final class EventLine {
     };
   }
 
-  private static Style style(String name) {
+  public static Style style(String name) {
     return switch (name) {
       case "+sdown", "+odown", "+lossy-failover", "+empty-start" -> Style.RED;
       case "-in-sync", "+try-failover", "-handover", "+from-snapshot" -> Style.YELLOW;

@@ -13,8 +13,8 @@ import java.util.List;
  * Answers "is my data safe?". It is if every shard serves, and would lose nothing and serve again
  * by itself should any one of its nodes die now.
  */
-final class Health {
-  enum Level {
+public final class Health {
+  public enum Level {
     /** The data is not safe. */
     DANGER,
     /** It is, but something is down or still catching up. */
@@ -23,11 +23,11 @@ final class Health {
     NOTE
   }
 
-  record Finding(Level level, String problem, String advice) {}
+  public record Finding(Level level, String problem, String advice) {}
 
   private final List<Finding> findings = new ArrayList<>();
 
-  Health(Status status) {
+  public Health(Status status) {
     checkSentinels(status);
     if (status.shards().isEmpty()) {
       add(Level.DANGER, "No node has joined.", "Start holdfast node with --sentinels and --shard.");
@@ -43,11 +43,11 @@ final class Health {
   }
 
   /** Gravest first. */
-  List<Finding> findings() {
+  public List<Finding> findings() {
     return findings;
   }
 
-  boolean isSafe() {
+  public boolean isSafe() {
     return findings.stream().noneMatch(finding -> finding.level == Level.DANGER);
   }
 
@@ -56,12 +56,12 @@ final class Health {
     return findings.stream().allMatch(finding -> finding.level == Level.NOTE);
   }
 
-  static boolean isDown(ShardView.Node node) {
+  public static boolean isDown(ShardView.Node node) {
     return node.subjectivelyDown() || node.objectivelyDown();
   }
 
   /** The nodes that are up and hold every acknowledged write. */
-  static List<ShardView.Node> copies(ShardView view) {
+  public static List<ShardView.Node> copies(ShardView view) {
     return view.nodes().stream().filter(node -> node.inSync() && !isDown(node)).toList();
   }
 

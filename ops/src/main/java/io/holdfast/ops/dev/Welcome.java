@@ -26,6 +26,11 @@ record Welcome(Terminal terminal, Plan plan, Brood brood) {
           port(child, "http-port"));
     }
     table.print(terminal);
+    Member sentinel = plan.sentinels().getFirst();
+    String dashboard =
+        "http://%s:%d/".formatted(sentinel.address().host(), sentinel.ports().get("http-port"));
+    terminal.print("");
+    terminal.print("Dashboard: " + terminal.paint(Style.CYAN, dashboard));
     suggestions(status.map().shard(Plan.FIRST_SHARD).orElseThrow());
     terminal.print("");
     terminal.print("Data and logs are in " + brood.home() + ". Ctrl-C stops everything.");

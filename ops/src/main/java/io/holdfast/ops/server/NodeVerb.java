@@ -10,6 +10,7 @@ import io.holdfast.ops.config.Size;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
+import io.holdfast.ops.web.NodeSite;
 import io.holdfast.protocol.Credentials;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -98,6 +99,11 @@ public final class NodeVerb extends ServerVerb {
   boolean standby;
 
   @Override
+  Port port() {
+    return port;
+  }
+
+  @Override
   Running start(Credentials credentials, Terminal terminal) throws IOException {
     if (dir == null) {
       throw new Failure("a node needs --dir; see holdfast node --help");
@@ -120,7 +126,7 @@ public final class NodeVerb extends ServerVerb {
       throw new Failure("to join a cluster, a node needs both --sentinels and --shard");
     }
     Node node = Node.start(config.build());
-    return new Running(node, node.stopped());
+    return new Running(node, node.stopped(), new NodeSite(node));
   }
 
   /** Sentinel clients split events at spaces, and INFO lines at commas and equals signs. */

@@ -4,6 +4,7 @@ import io.holdfast.ops.config.Addresses;
 import io.holdfast.ops.config.Port;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.ops.web.SentinelSite;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.sentinel.Sentinel;
 import io.holdfast.sentinel.SentinelConfig;
@@ -54,6 +55,11 @@ public final class SentinelVerb extends ServerVerb {
   Duration downAfter;
 
   @Override
+  Port port() {
+    return port;
+  }
+
+  @Override
   Running start(Credentials credentials, Terminal terminal) throws IOException {
     if (dir == null || sentinels == null) {
       throw new Failure("a sentinel needs --dir and --sentinels; see holdfast sentinel --help");
@@ -69,6 +75,6 @@ public final class SentinelVerb extends ServerVerb {
                 announce,
                 downAfter,
                 credentials));
-    return new Running(sentinel::close, sentinel.stopped());
+    return new Running(sentinel::close, sentinel.stopped(), new SentinelSite(sentinel.lookout()));
   }
 }

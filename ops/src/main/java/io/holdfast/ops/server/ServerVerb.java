@@ -1,14 +1,19 @@
 package io.holdfast.ops.server;
 
+import io.holdfast.ops.config.Port;
 import io.holdfast.ops.config.Secrets;
+import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Signals;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Verb;
+import io.holdfast.ops.web.HttpPort;
+import io.holdfast.ops.web.Site;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.Credentials;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -20,8 +25,10 @@ import picocli.CommandLine.Option;
 /** A verb that serves until it is signalled, and then closes its server in good order. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
 abstract class ServerVerb implements Verb {
-  /** A started server: how to stop it, and when it has stopped of its own accord. */
-  record Running(Closeable server, CompletableFuture<?> stopped) {}
+  /** A started server: how to stop it, when it has stopped of its own accord, and what it shows. */
+  record Running(Closeable server, CompletableFuture<?> stopped, Site site) {}
+
+  private static final int HTTP_PORT_DISTANCE = 2000;
 
   @Option(
       names = "--bind",
@@ -38,6 +45,12 @@ abstract class ServerVerb implements Verb {
   @Nullable String announce;
 
   @Option(
+      names = "--http-port",
+      paramLabel = "PORT",
+      description = "Port for health, metrics and a sentinel's dashboard, if not --port + 2000.")
+  @Nullable Port httpPort;
+
+  @Option(
       names = "--log-level",
       paramLabel = "LEVEL",
       defaultValue = "info",
@@ -50,6 +63,8 @@ abstract class ServerVerb implements Verb {
 
   @Mixin Secrets secrets;
 
+  abstract Port port();
+
   abstract Running start(Credentials credentials, Terminal terminal) throws IOException;
 
   @Override
@@ -61,7 +76,39 @@ abstract class ServerVerb implements Verb {
       Thread.ofPlatform().name("parent-watch").daemon().start(() -> awaitParentsEnd(finish));
     }
     Logging.show(logLevel);
+    // A port that was asked for is claimed first, so that a clash changes nothing. The default is
+    // taken last, so that it never costs the server a port that it needs.
+    if (httpPort != null) {
+      try (HttpPort http = listen(httpPort.number(), credentials)) {
+        Running running = start(credentials, terminal);
+        http.show(running.site());
+        return serve(running, finish);
+      }
+    }
     Running running = start(credentials, terminal);
+    try (HttpPort _ = showOnDefaultPort(running.site(), credentials)) {
+      return serve(running, finish);
+    }
+  }
+
+  private @Nullable HttpPort showOnDefaultPort(Site site, Credentials credentials) {
+    try {
+      HttpPort http = listen(port().above(HTTP_PORT_DISTANCE, null, "--http-port"), credentials);
+      http.show(site);
+      return http;
+    } catch (IOException | Failure e) {
+      LoggerFactory.getLogger(ServerVerb.class).warn("Going on without HTTP: {}", e.getMessage());
+      return null;
+    }
+  }
+
+  private HttpPort listen(int number, Credentials credentials) throws IOException {
+    Binding binding = Binding.of(bind, announce, credentials, false);
+    return new HttpPort(new InetSocketAddress(binding.bind(), number), credentials);
+  }
+
+  private static boolean serve(Running running, CompletableFuture<Boolean> finish)
+      throws IOException {
     try {
       CompletableFuture.anyOf(finish, running.stopped()).join();
     } catch (CompletionException e) {

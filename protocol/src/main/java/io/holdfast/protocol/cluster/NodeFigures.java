@@ -7,7 +7,7 @@ import java.util.Map;
  * What a node tells a sentinel for its dashboard. Counts are since the node started.
  *
  * @param uptimeMillis when they were read, on the node's monotonic clock
- * @param lag by node id, how many bytes of the log each replica of a master has yet to acknowledge
+ * @param lag by address, how many bytes of the log each replica of a master has yet to acknowledge
  * @param slabs the size classes that hold memory, smallest first
  */
 public record NodeFigures(
@@ -24,6 +24,11 @@ public record NodeFigures(
 
   /** The purpose of the link on which they are asked for. */
   public static final String LINK = "figures";
+
+  public NodeFigures withoutSlabs() {
+    return new NodeFigures(
+        uptimeMillis, commands, hits, misses, keys, clients, usedMemory, maxMemory, lag, List.of());
+  }
 
   /** The chunks of one size. */
   public record SizeClass(int chunkBytes, long used, long free) {

@@ -1,0 +1,89 @@
+package io.holdfast.ops.web;
+
+import io.holdfast.ops.admin.Health;
+import io.holdfast.protocol.cluster.ClusterEvent;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.sentinel.Lookout;
+import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.core.ShardView;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A sentinel's health, its view of the cluster as metrics, and the dashboard. */
+public record SentinelSite(Lookout lookout) implements Site {
+  @Override
+  public Duration silence() {
+    return lookout.silence();
+  }
+
+  @Override
+  public @Nullable String whyNotReady() {
+    return lookout.status().waiting() == null ? null : "it is in no group that has a leader";
+  }
+
+  @Override
+  public Optional<Page> page(String path, Map<String, List<String>> query) {
+    return new Dashboard(lookout).page(path, query);
+  }
+
+  @Override
+  public void measure(Metrics metrics) {
+    Status status = lookout.status();
+    metrics.flag("holdfast_data_safe", "As holdfast status says.", new Health(status).isSafe());
+    for (Status.Voter voter : status.sentinels()) {
+      String[] labels = {"sentinel", voter.address().toString(), "id", voter.id()};
+      metrics.flag("holdfast_sentinel_up", "Whether this one hears it.", !voter.down(), labels);
+      metrics.flag("holdfast_sentinel_leader", "Whether it leads.", voter.leader(), labels);
+    }
+    status.shards().forEach(shard -> measureShard(metrics, shard));
+    measureLatest(
+        metrics,
+        status,
+        "holdfast_shard_last_switch_timestamp_seconds",
+        "When its master last changed, or 0.",
+        List.of("+switch-master"));
+    measureLatest(
+        metrics,
+        status,
+        "holdfast_shard_last_loss_timestamp_seconds",
+        "When it last went on from a stale copy or from nothing, or 0.",
+        List.of("+lossy-failover", "+empty-start"));
+  }
+
+  private static void measureShard(Metrics metrics, ShardView view) {
+    Shard shard = view.shard();
+    String[] label = {"shard", shard.name()};
+    int slots = shard.slots().stream().mapToInt(range -> range.last() - range.first() + 1).sum();
+    int copies = Health.copies(view).size();
+    metrics.flag(
+        "holdfast_shard_serving", "Whether it has a master.", view.waiting() == null, label);
+    metrics.add("holdfast_shard_copies", "Nodes that are up and in sync.", copies, label);
+    metrics.add("holdfast_shard_slots", "Hash slots that it owns.", slots, label);
+    metrics.add("holdfast_shard_epoch", "Its epoch.", (double) shard.epoch(), label);
+    for (ShardView.Node node : view.nodes()) {
+      String[] labels = {
+        "shard", shard.name(), "node", node.info().address().toString(), "id", node.info().id()
+      };
+      metrics.flag("holdfast_node_up", "Whether it answers probes.", !Health.isDown(node), labels);
+      metrics.flag("holdfast_node_master", "Whether it is the master.", node.master(), labels);
+      metrics.flag("holdfast_node_online", "Whether it has caught up.", node.online(), labels);
+    }
+  }
+
+  private void measureLatest(
+      Metrics metrics, Status status, String metric, String help, List<String> names) {
+    Map<@Nullable String, Long> latest = new HashMap<>();
+    for (ClusterEvent event : lookout.events()) {
+      if (names.contains(event.name())) {
+        latest.put(event.fields().get("shard"), event.timeMillis());
+      }
+    }
+    for (String shard : status.map().shards().keySet()) {
+      metrics.add(metric, help, latest.getOrDefault(shard, 0L) / 1e3, "shard", shard);
+    }
+  }
+}
