@@ -12,6 +12,7 @@ import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.replication.ClusterAgent;
 import io.holdfast.node.replication.Identity;
 import io.holdfast.node.replication.ReplicationCommands;
+import io.holdfast.node.replication.SlotKeeper;
 import io.holdfast.node.replication.Standing;
 import io.holdfast.node.resp.RespProtocol;
 import io.holdfast.node.scripting.Scripting;
@@ -57,6 +58,7 @@ public final class Node implements Closeable {
   private final Workers workers;
   private final Listener listener;
   private final Persistence persistence;
+  private final SlotKeeper slots;
   private final Condition condition;
   private final @Nullable Routing routing;
   private final @Nullable ClusterAgent agent;
@@ -77,13 +79,14 @@ public final class Node implements Closeable {
     listener = new Listener(workers);
     persistence =
         new Persistence(engine, workers, directory.path(), identity.member().incarnation());
+    slots = new SlotKeeper(engine, workers);
     LinkDialer dialer = new LinkDialer(config.credentials().clusterSecret());
     routing = log == null ? null : new Routing(workers, dialer, identity.member().id());
     agent =
         log == null || routing == null
             ? null
             : new ClusterAgent(
-                workers, log, directory, identity, dialer, routing::follow, lifecycle::fail);
+                workers, log, slots, directory, identity, dialer, routing::follow, lifecycle::fail);
 
     Standing standing = new Standing(engine, identity, agent);
     condition = new Condition(engine, workers, standing);
@@ -93,6 +96,7 @@ public final class Node implements Closeable {
         new Memcached(
             engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
     engine.table().add(lifecycle.family());
+    engine.table().add(slots.family());
     engine.table().add(new ReplicationCommands(standing, agent).family());
     engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
     engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
@@ -151,6 +155,7 @@ public final class Node implements Closeable {
     identity.begin();
     serving = true;
     if (agent == null) {
+      workers.exclusively(slots::takeAllSlots).join();
       engine.setGate(ALWAYS_MASTER);
       workers.gateChanged();
       return;

@@ -6,7 +6,10 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.resp.Resp;
+import io.holdfast.sentinel.OperatorProof;
 import io.holdfast.sentinel.Sentinel;
 import io.holdfast.sentinel.SentinelConfig;
 import java.io.IOException;
@@ -20,7 +23,7 @@ import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import org.awaitility.core.ConditionFactory;
 
-/** One sentinel and the nodes of one shard, all in this JVM. The first node added is master. */
+/** One sentinel and its nodes, all in this JVM. The first node added to a shard is its master. */
 public final class TestShard implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
 
@@ -62,6 +65,39 @@ public final class TestShard implements AutoCloseable {
     return node;
   }
 
+  /** The same for any shard. One that is new has no slots. */
+  public Node addTo(String shard, String name) throws IOException {
+    return add(name, config -> config.join(List.of(sentinelAddress), shard, false));
+  }
+
+  /** Moves slots, and returns once the map gives them to the target. */
+  public void move(String source, String target, int first, int last) {
+    startMove(source, target, first, last);
+    assertThat(awaitMove()).isEqualTo("+moved");
+  }
+
+  public void startMove(String source, String target, int first, int last) {
+    ServerConnection operator = connectToSentinel();
+    OperatorProof.present(operator, Credentials.NONE);
+    operator.call("HOLDFAST", "MOVE", source, target, first, last);
+  }
+
+  /** Waits for the latest move to end. Returns "+moved", or why it was rolled back. */
+  public String awaitMove() {
+    ServerConnection operator = connectToSentinel();
+    ClusterEvent end =
+        patiently()
+            .until(
+                () ->
+                    operator.call("HOLDFAST", "EVENTS", 0).asList().stream()
+                        .map(json -> Json.read(json.asBytes(), ClusterEvent.class))
+                        .filter(event -> event.name().contains("move"))
+                        .toList()
+                        .getLast(),
+                event -> !event.name().equals("+move"));
+    return end.fields().getOrDefault("reason", end.name());
+  }
+
   /** Starts a node in the directory of that name, which an earlier one may have used. */
   public Node start(String name, UnaryOperator<NodeConfig.Builder> settings) throws IOException {
     NodeConfig.Builder config =
@@ -91,6 +127,11 @@ public final class TestShard implements AutoCloseable {
       assertThat(digest(replica, mark)).as("keys and digest").isEqualTo(expected);
     }
     return expected.getFirst().asLong();
+  }
+
+  /** How many keys a master or a lone node holds, and their digest. */
+  public List<Resp> digest(Node node) {
+    return digest(node, connect(node).call("HF.VERIFY").asLong());
   }
 
   public static void until(Callable<Boolean> condition) {

@@ -1,10 +1,12 @@
 package io.holdfast.ops;
 
 import io.holdfast.client.ServerException;
+import io.holdfast.ops.admin.DrainVerb;
 import io.holdfast.ops.admin.DrillVerb;
 import io.holdfast.ops.admin.EventsVerb;
 import io.holdfast.ops.admin.FailoverVerb;
 import io.holdfast.ops.admin.ForgetVerb;
+import io.holdfast.ops.admin.RebalanceVerb;
 import io.holdfast.ops.admin.RecoverVerb;
 import io.holdfast.ops.admin.SetVerb;
 import io.holdfast.ops.admin.StatusVerb;
@@ -54,6 +56,8 @@ import picocli.CommandLine.ScopeType;
       StatusVerb.class,
       EventsVerb.class,
       FailoverVerb.class,
+      RebalanceVerb.class,
+      DrainVerb.class,
       DrillVerb.class,
       VerifyVerb.class,
       SetVerb.class,

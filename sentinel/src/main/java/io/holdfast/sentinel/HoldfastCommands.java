@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Json;
+import io.holdfast.protocol.cluster.SlotRange;
 import io.holdfast.protocol.link.ClusterSecret;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.Command.Refusal;
 import io.holdfast.sentinel.core.Request;
 import io.holdfast.sentinel.group.Contact;
 import io.holdfast.sentinel.group.Membership;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -40,6 +42,7 @@ final class HoldfastCommands {
         new Command("holdfast|challenge", 2, HoldfastCommands::challenge),
         new Command("holdfast|prove", 3, this::prove),
         new Command("holdfast|set", 4, SECRET, this::set),
+        new Command("holdfast|move", -6, SECRET, this::move),
         new Command("holdfast|forget", 3, SECRET, this::forget),
         new Command("holdfast|recover", -2, SECRET, this::recover));
   }
@@ -90,6 +93,23 @@ final class HoldfastCommands {
 
   private void set(Session session, List<String> args) {
     session.replyWhenDone(control.request(new Request.Configure(args.getFirst(), args.getLast())));
+  }
+
+  /** {@code HOLDFAST MOVE source target first last [first last ...]} */
+  private void move(Session session, List<String> args) {
+    if (args.size() % 2 != 0) {
+      throw Refusal.syntax();
+    }
+    List<SlotRange> ranges = new ArrayList<>();
+    try {
+      for (int i = 2; i < args.size(); i += 2) {
+        ranges.add(new SlotRange(Integer.parseInt(args.get(i)), Integer.parseInt(args.get(i + 1))));
+      }
+    } catch (IllegalArgumentException e) {
+      throw new Refusal("ERR a range is two slots from 0 to 16383, the lower first");
+    }
+    List<SlotRange> slots = SlotRange.of(SlotRange.toBits(ranges));
+    session.replyWhenDone(control.request(new Request.MoveSlots(args.get(0), args.get(1), slots)));
   }
 
   private void forget(Session session, List<String> args) {

@@ -83,7 +83,7 @@ final class Rehearsal {
 
   private void report(@Nullable Long probeSentAt) {
     long fencedEpoch = shard().failingOver() ? shard().epoch() : 0;
-    NodeStatus status = new NodeStatus(List.of(), fencedEpoch, true, false, false, null, 0);
+    NodeStatus status = new NodeStatus(List.of(), fencedEpoch, true, false, false, null, 0, null);
     Message.Report report =
         new Message.Report(
             NAME,

@@ -6,6 +6,7 @@ import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.core.Request;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,11 @@ final class Cluster {
   double writeShare = 0.6;
   int fullSyncs;
 
+  /** Null unless slots are to move. */
+  SlotClients slots;
+
   private final Map<String, Checker> checkers = new LinkedHashMap<>();
+  private final Map<String, List<SimNode>> nodesByShard = new HashMap<>();
   private final List<String> events = new ArrayList<>();
 
   private Cluster(long seed) {
@@ -68,6 +73,7 @@ final class Cluster {
     Checker checker = checkers.computeIfAbsent(shard, _ -> new Checker(time, () -> audit(shard)));
     SimNode node = new SimNode(this, "n" + (nodes.size() + 1), shard, standby, checker);
     nodes.add(node);
+    nodesByShard.computeIfAbsent(shard, _ -> new ArrayList<>()).add(node);
     sendRequests(node);
     return node;
   }
@@ -97,8 +103,8 @@ final class Cluster {
 
   /** A sabotaged run goes without, to show that the clients' replies alone give it away. */
   private void audit(String shard) {
-    for (SimNode node : nodes) {
-      if (sabotage == Sabotage.NONE && node.alive() && node.shard.equals(shard)) {
+    for (SimNode node : nodesByShard.get(shard)) {
+      if (sabotage == Sabotage.NONE && node.alive()) {
         node.checker.inspect(node, inSync(node));
       }
     }
@@ -128,6 +134,9 @@ final class Cluster {
       checkers
           .get(event.fields().get("shard"))
           .lossAnnounced(Long.parseLong(event.fields().get("epoch")));
+      if (slots != null) {
+        slots.lossAnnounced();
+      }
     }
   }
 
@@ -149,7 +158,15 @@ final class Cluster {
   }
 
   SimNode master() {
-    return (SimNode) network.host(shard().masterNode().address());
+    return master(MAIN);
+  }
+
+  SimNode master(String shard) {
+    return (SimNode) network.host(shard(shard).masterNode().address());
+  }
+
+  List<SimNode> nodesOf(String shard) {
+    return nodesByShard.get(shard);
   }
 
   List<SimNode> replicas() {

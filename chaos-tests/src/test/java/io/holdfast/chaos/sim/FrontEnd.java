@@ -6,30 +6,34 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.LongConsumer;
 
 /** A node's clients: holds their commands at the gate and their replies for the commit offset. */
 final class FrontEnd {
   private static final long HOLD_LIMIT = Timeline.millis(2000);
 
+  record Command(int slot, Checker judge, Checker.Call call) {}
+
   /** {@code commits} is null for a replica's reply. */
-  private record Reply(
-      Checker.Call call, Data data, long offset, CommitTracker commits, long epoch) {}
+  private record Reply(Command command, Data data, long offset, CommitTracker commits, long epoch) {
+    Checker.Call call() {
+      return command.call();
+    }
+  }
 
   private final SimNode node;
   private final Store store;
-  private final LongConsumer append;
-  private final Deque<Checker.Call> commands = new ArrayDeque<>();
+
+  private final Deque<Command> commands = new ArrayDeque<>();
+  private final List<Command> paused = new ArrayList<>();
   private final List<Reply> replies = new ArrayList<>();
   private Gate gate = Gate.SHUT;
   private CommitTracker commits;
   private long epoch;
   private long lastWriteEnd;
 
-  FrontEnd(SimNode node, Store store, LongConsumer append) {
+  FrontEnd(SimNode node, Store store) {
     this.node = node;
     this.store = store;
-    this.append = append;
   }
 
   Gate gate() {
@@ -60,22 +64,29 @@ final class FrontEnd {
 
   void stopLeading() {
     release();
-    replies.stream().filter(r -> r.call().write() != 0).forEach(_ -> node.checker.leftUnanswered());
+    replies.stream()
+        .filter(r -> r.call().write() != 0)
+        .forEach(r -> r.command().judge().leftUnanswered());
     replies.clear();
     commits = null;
   }
 
   void closeClients() {
     commands.clear();
+    paused.clear();
   }
 
-  void accept(Checker.Call call) {
-    commands.add(call);
+  void accept(Command command) {
+    commands.add(command);
     serve();
   }
 
   void serve() {
-    while (!commands.isEmpty() && node.time.now() - commands.peek().madeAt() > HOLD_LIMIT) {
+    if (!paused.isEmpty() && !store.contents().pauses(paused.getFirst().slot())) {
+      commands.addAll(paused);
+      paused.clear();
+    }
+    while (!commands.isEmpty() && node.time.now() - commands.peek().call().madeAt() > HOLD_LIMIT) {
       commands.poll();
     }
     release();
@@ -89,18 +100,30 @@ final class FrontEnd {
     }
   }
 
-  private void run(Checker.Call call) {
+  /** A command for another shard's slot is dropped: that shard has clients of its own. */
+  private void run(Command command) {
+    Checker.Call call = command.call();
+    int slot = command.slot();
+    if (store.contents().pauses(slot)
+        && (call.write() != 0 || node.cluster.sabotage != Sabotage.PAUSED_READS)) {
+      paused.add(command);
+      return;
+    }
+    if (!store.contents().owns(slot)) {
+      return;
+    }
     if (gate.mode() == Gate.Mode.REPLICA) {
       if (call.write() == 0) {
-        replies.add(new Reply(call, store.data(), 0, null, epoch));
+        replies.add(new Reply(command, store.contents().of(slot), 0, null, epoch));
       }
       return;
     }
     if (call.write() != 0) {
-      append.accept(call.write());
+      node.streams.append(contents -> contents.write(slot, call.write()));
+      node.moves.wrote(slot, call.write());
       lastWriteEnd = store.tail();
     }
-    replies.add(new Reply(call, store.data(), lastWriteEnd, commits, epoch));
+    replies.add(new Reply(command, store.contents().of(slot), lastWriteEnd, commits, epoch));
   }
 
   private void release() {
@@ -111,14 +134,14 @@ final class FrontEnd {
 
   private boolean sent(Reply reply) {
     if (reply.commits() == null) {
-      node.checker.replicaReplied(reply.call(), reply.data(), reply.epoch());
+      reply.command().judge().replicaReplied(reply.call(), reply.data(), reply.epoch());
       return true;
     }
     Sabotage skipsHold = reply.call().write() != 0 ? Sabotage.WRITE_HOLDING : Sabotage.READ_HOLDING;
     if (reply.commits().committed() < reply.offset() && node.cluster.sabotage != skipsHold) {
       return false;
     }
-    node.checker.masterReplied(reply.call(), reply.data(), reply.epoch());
+    reply.command().judge().masterReplied(reply.call(), reply.data(), reply.epoch());
     return true;
   }
 

@@ -18,16 +18,30 @@ final class Mayhem {
   private final Timeline time;
   private final boolean reckless;
   private final boolean frantic;
+  private final List<String> shards;
 
-  private Mayhem(Cluster cluster) {
+  private boolean ending;
+
+  private Mayhem(Cluster cluster, List<String> shards) {
+    this.shards = shards;
     this.cluster = cluster;
     time = cluster.time;
-    reckless = time.chance(0.2);
+    reckless = time.chance(0.2) && shards.size() == 1;
     frantic = time.chance(0.4);
   }
 
   static void run(Cluster cluster) {
-    Mayhem mayhem = new Mayhem(cluster);
+    run(cluster, List.of(Cluster.MAIN));
+  }
+
+  /** The same with several shards, between which slots keep moving. */
+  static void runSharded(Cluster cluster) {
+    run(cluster, List.of(Cluster.MAIN, "second", "third").subList(0, 2 + cluster.time.below(2)));
+    cluster.slots.awaitRest();
+  }
+
+  private static void run(Cluster cluster, List<String> shards) {
+    Mayhem mayhem = new Mayhem(cluster, shards);
     mayhem.build();
     for (int i = mayhem.frantic ? FRANTIC_FAULTS : CALM_FAULTS; i > 0; i--) {
       mayhem.bideTime();
@@ -57,8 +71,33 @@ final class Mayhem {
       time.pick(cluster.nodes).remoteMillis = time.pick(List.of(40, 100));
     }
     cluster.await("a shard", () -> cluster.shard() != null);
-    if (time.chance(0.9)) {
+    if (shards.size() > 1) {
+      addShards();
+    } else if (time.chance(0.9)) {
       cluster.awaitHealth();
+    }
+  }
+
+  private void addShards() {
+    for (String shard : shards.subList(1, shards.size())) {
+      for (int i = time.pick(List.of(1, 2, 2, 3)); i > 0; i--) {
+        cluster.addNode(shard, false).start();
+      }
+    }
+    cluster.awaitHealth();
+    cluster.slots = new SlotClients(cluster);
+    keepMoving();
+  }
+
+  private void keepMoving() {
+    if (!ending) {
+      time.after(time.between(0, 200), this::keepMoving);
+      int slot = time.pick(SlotClients.SLOTS);
+      var move =
+          new Request.MoveSlots(
+              cluster.slots.owner(slot).name(), time.pick(shards), SlotClients.quarter(slot));
+      SimSentinel sentinel = time.pick(cluster.sentinels);
+      whileRunning(sentinel, () -> sentinel.ask(move));
     }
   }
 
@@ -75,7 +114,7 @@ final class Mayhem {
   }
 
   private void strike() {
-    SimNode node = time.chance(0.4) ? cluster.master() : time.pick(cluster.nodes);
+    SimNode node = time.chance(0.4) ? cluster.master(time.pick(shards)) : time.pick(cluster.nodes);
     SimSentinel leader = cluster.consensus.leader();
     SimSentinel sentinel =
         leader != null && time.chance(0.5) ? leader : time.pick(cluster.sentinels);
@@ -100,7 +139,7 @@ final class Mayhem {
       case 13 -> partition(() -> cluster.network.unreliability(0.3));
       case 14, 15 -> operate(sentinel, node);
       case 16 -> hinder(node);
-      case 17 -> whileRunning(node, () -> node.data.run(node.streams::reset));
+      case 17 -> whileRunning(node, () -> node.data.run(node::resetConnections));
       case 18 -> whileRunning(node, node::save);
       default -> stepClock(node);
     }
@@ -108,18 +147,18 @@ final class Mayhem {
 
   /** Most runs spare the last copy, since after its loss there is less to check. */
   private void crash(SimNode node, Runnable how) {
-    if (reckless || copySurvivesWithout(node)) {
+    if (reckless || copySurvives(node.shard, node)) {
       how.run();
       later(node::start);
     }
   }
 
-  private boolean copySurvivesWithout(SimNode node) {
+  private boolean copySurvives(String shard, SimNode without) {
     return cluster.nodes.stream()
         .anyMatch(
             other ->
-                !other.equals(node)
-                    && cluster.shard().inSync().stream().anyMatch(other::preserves));
+                !other.equals(without)
+                    && cluster.shard(shard).inSync().stream().anyMatch(other::preserves));
   }
 
   private void terminate(SimNode node) {
@@ -155,10 +194,11 @@ final class Mayhem {
     String name = node.address.toString();
     Request request =
         switch (time.below(6)) {
-          case 0 -> new Request.Forget(name);
-          case 1 -> new Request.Failover(Cluster.MAIN, name, false);
+          // A shard without slots could be forgotten whole, with the sequence that is its own.
+          case 0 -> new Request.Forget(shards.size() == 1 ? name : "");
+          case 1 -> new Request.Failover(node.shard, name, false);
           case 2 -> new Request.Configure(ClusterMap.LOSSY_FAILOVER, reckless ? "yes" : "no");
-          default -> new Request.Failover(Cluster.MAIN, null, reckless);
+          default -> new Request.Failover(node.shard, null, reckless);
         };
     whileRunning(sentinel, () -> sentinel.ask(request));
   }
@@ -192,6 +232,7 @@ final class Mayhem {
   /** The shard must come back by itself, unless its every in-sync copy is gone. */
   private void recover() {
     time.note("mayhem", "ends");
+    ending = true;
     cluster.repairEverything();
     long from = time.now();
     while (!cluster.healthySince(time.now() - Timeline.millis(100)) || !allQuiet()) {
@@ -200,8 +241,10 @@ final class Mayhem {
       }
       cluster.nodes.forEach(Host::start); // One may have been on its way out.
       SimSentinel sentinel = cluster.sentinels.getFirst();
-      if (!copySurvivesWithout(null) && !sentinel.owesAnswers()) {
-        sentinel.ask(new Request.Failover(Cluster.MAIN, null, true));
+      for (String shard : shards) {
+        if (!copySurvives(shard, null) && !sentinel.owesAnswers()) {
+          sentinel.ask(new Request.Failover(shard, null, true));
+        }
       }
       cluster.runFor(100);
     }

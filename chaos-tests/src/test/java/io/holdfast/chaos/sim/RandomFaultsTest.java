@@ -7,6 +7,7 @@ import io.holdfast.protocol.cluster.Message;
 import io.holdfast.sentinel.core.ClusterState;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,11 @@ class RandomFaultsTest {
   @Test
   void promisesHoldUnderRandomFaults() {
     Seeds.play(Long.getLong("sim.seeds", 5_000), Mayhem::run);
+  }
+
+  @Test
+  void promisesHoldWhileSlotsMove() {
+    Seeds.play(Long.getLong("sim.seeds", 600), Mayhem::runSharded);
   }
 
   @Test
@@ -35,7 +41,7 @@ class RandomFaultsTest {
                   seed,
                   cluster -> {
                     cluster.network.wiretap(messages::add);
-                    Mayhem.run(cluster);
+                    Mayhem.runSharded(cluster);
                   })
               .consensus
               .state();
@@ -58,18 +64,35 @@ class RandomFaultsTest {
   })
   void aBrokenSafeguardIsCaught(Sabotage sabotage, String violation) {
     assertThat(
-            LongStream.range(0, 2000).anyMatch(seed -> outcome(seed, sabotage).equals(violation)))
+            LongStream.range(0, 2000)
+                .anyMatch(seed -> outcome(seed, sabotage, Mayhem::run).equals(violation)))
         .as("some seed ends in: " + violation)
         .isTrue();
   }
 
-  private static String outcome(long seed, Sabotage sabotage) {
+  @ParameterizedTest
+  @CsvSource({
+    "PAUSED_READS, a master's read was stale",
+    "PAUSE, a replica's read missed an acknowledged write",
+    "ARRIVAL, an acknowledged write was lost",
+    "SWEEP, an acknowledged write was lost"
+  })
+  void aBrokenSafeguardOfMovesIsCaught(Sabotage sabotage, String violation) {
+    assertThat(
+            LongStream.range(0, 2000)
+                .mapToObj(seed -> outcome(seed, sabotage, Mayhem::runSharded))
+                .anyMatch(violation::equals))
+        .as("some seed ends in: " + violation)
+        .isTrue();
+  }
+
+  private static String outcome(long seed, Sabotage sabotage, Consumer<Cluster> script) {
     try {
       Cluster.play(
           seed,
           cluster -> {
             cluster.sabotage = sabotage;
-            Mayhem.run(cluster);
+            script.accept(cluster);
           });
       return "no violation";
     } catch (AssertionError e) {

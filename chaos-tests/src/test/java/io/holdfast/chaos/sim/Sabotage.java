@@ -12,5 +12,13 @@ enum Sabotage {
   /** A master serves on after its lease has run out. */
   MASTER_LEASE,
   /** A replica serves on after its lease has run out. */
-  REPLICA_LEASE
+  REPLICA_LEASE,
+  /** A source answers reads of paused slots. */
+  PAUSED_READS,
+  /** A move's target reports the slots as arrived before its replicas have them. */
+  ARRIVAL,
+  /** A source reports its slots as paused before its replicas have paused them. */
+  PAUSE,
+  /** A master declares its leftovers deleted, and keeps them. */
+  SWEEP
 }

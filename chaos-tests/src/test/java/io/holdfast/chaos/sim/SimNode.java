@@ -13,16 +13,18 @@ import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The product's {@link NodeMachine} in a simulated shell, with a directory that outlives it. */
 final class SimNode extends Host {
-  private record Snapshot(SnapshotLabel label, Data data) {}
+  private record Snapshot(SnapshotLabel label, Contents data) {}
 
   final String shard;
   final boolean standby;
   final Checker checker;
   FrontEnd frontEnd;
   Streams streams;
+  SlotMoves moves;
 
   private int directories;
   private long incarnation;
@@ -50,7 +52,11 @@ final class SimNode extends Host {
   }
 
   Data contents() {
-    return store.data();
+    return stored().data();
+  }
+
+  Contents stored() {
+    return store.contents();
   }
 
   NodeView view() {
@@ -88,12 +94,17 @@ final class SimNode extends Host {
     raise(new NodeEvent.ShutdownRequested());
   }
 
+  void resetConnections() {
+    streams.reset();
+    moves.reset();
+  }
+
   /** BGSAVE. */
   void save() {
     SnapshotLabel label = view().saveLabel();
     if (label != null) {
       time.note(this, "saves a snapshot");
-      snapshot = new Snapshot(label, store.data());
+      snapshot = new Snapshot(label, store.contents());
     }
   }
 
@@ -111,8 +122,12 @@ final class SimNode extends Host {
   }
 
   void request(boolean write) {
-    Checker.Call call = checker.call(write);
-    data.runPromptly(() -> frontEnd.accept(call));
+    request(Contents.NO_SLOT, checker, write);
+  }
+
+  void request(int slot, Checker judge, boolean write) {
+    var command = new FrontEnd.Command(slot, judge, judge.call(write));
+    data.runPromptly(() -> frontEnd.accept(command));
   }
 
   void raise(NodeEvent event) {
@@ -128,7 +143,8 @@ final class SimNode extends Host {
       store.load(snapshot.data(), snapshot.label().offset());
     }
     streams = new Streams(this, store);
-    frontEnd = new FrontEnd(this, store, streams::append);
+    frontEnd = new FrontEnd(this, store);
+    moves = new SlotMoves(this, store);
     NodeInfo self = new NodeInfo(member(), address, 2, 0, 1 << 30, standby);
     SnapshotLabel label = snapshot == null ? null : snapshot.label();
     machine =
@@ -139,6 +155,7 @@ final class SimNode extends Host {
   @Override
   void died() {
     streams.reset();
+    moves.stop();
     cluster.sentinels.forEach(sentinel -> sentinel.linkClosedBy(this));
   }
 
@@ -189,20 +206,27 @@ final class SimNode extends Host {
       case NodeAction.CloseStream(long stream) -> data.run(() -> streams.close(stream));
       case NodeAction.Follow follow -> data.run(() -> follow(follow));
       case NodeAction.StopFollowing _ -> data.run(streams::stopFollowing);
+      case NodeAction.BeginMove begin -> data.run(() -> moves.begin(begin));
+      case NodeAction.ImportSlots _ -> data.run(moves::importSlots);
+      case NodeAction.PauseSlots _ -> data.run(moves::pauseSlots);
+      case NodeAction.EndMove end -> data.run(() -> moves.end(end.slots()));
       case NodeAction.Exit(SnapshotLabel label) -> data.run(() -> exit(label));
     }
   }
 
   private void lead(NodeAction.Lead lead) {
     if (lead.wipe()) {
-      store.load(Data.EMPTY, 0);
+      store.load(Contents.EMPTY, 0);
     }
     frontEnd.lead(lead.epoch(), lead.commits());
-    streams.append(Store.NO_WRITE);
-    raise(new NodeEvent.Leading(store.tail() - 1, store.tail()));
+    long start = store.tail();
+    streams.append(UnaryOperator.identity());
+    moves.end(lead.slots());
+    raise(new NodeEvent.Leading(start, store.tail()));
   }
 
   private void stopLeading() {
+    moves.stop();
     streams.closeOutbound();
     frontEnd.stopLeading();
     raise(new NodeEvent.Stopped(store.tail()));
@@ -215,7 +239,7 @@ final class SimNode extends Host {
 
   private void exit(SnapshotLabel label) {
     if (label != null) {
-      snapshot = new Snapshot(label, store.data());
+      snapshot = new Snapshot(label, store.contents());
     }
     time.note(this, "exits");
     kill();

@@ -5,8 +5,12 @@ import io.holdfast.protocol.cluster.StreamRequest;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
-/** One end of a replication stream. Like TCP it keeps order, and waits out a partition. */
+/**
+ * One end of a replication stream or a slot move's. Like TCP it keeps order, and waits out a
+ * partition.
+ */
 final class Socket {
   /** What crosses a stream. */
   sealed interface Frame {}
@@ -15,11 +19,14 @@ final class Socket {
 
   record Accepted(StreamAnswer answer) implements Frame {}
 
-  record Image(Data data, long offset) implements Frame {}
+  record Image(Contents contents, long offset) implements Frame {}
 
-  record Append(long write) implements Frame {}
+  record Append(UnaryOperator<Contents> record) implements Frame {}
 
   record Ack(long offset) implements Frame {}
+
+  /** Ends the stream of a slot move. */
+  record End() implements Frame {}
 
   record Closed() implements Frame {}
 

@@ -2,36 +2,32 @@ package io.holdfast.chaos.sim;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
-/** A node's data and its bounded log. Every record is one byte long. */
+/** A node's contents and its bounded log. Every record is one byte long. */
 final class Store {
-  /** The first record of an epoch, which changes no data. */
-  static final long NO_WRITE = 0;
-
   private final int logCapacity;
-  private final List<Long> log = new ArrayList<>();
+  private final List<UnaryOperator<Contents>> log = new ArrayList<>();
   private long base;
-  private Data data = Data.EMPTY;
+  private Contents contents = Contents.EMPTY;
 
   Store(int logCapacity) {
     this.logCapacity = logCapacity;
   }
 
-  void load(Data image, long offset) {
-    data = image;
+  void load(Contents image, long offset) {
+    contents = image;
     base = offset;
     log.clear();
   }
 
-  void append(long write) {
-    log.add(write);
-    if (write != NO_WRITE) {
-      data = data.with(write);
-    }
+  void append(UnaryOperator<Contents> record) {
+    log.add(record);
+    contents = record.apply(contents);
   }
 
-  Data data() {
-    return data;
+  Contents contents() {
+    return contents;
   }
 
   long tail() {
@@ -42,7 +38,7 @@ final class Store {
     return Math.max(base, tail() - logCapacity);
   }
 
-  List<Long> recordsFrom(long offset) {
+  List<UnaryOperator<Contents>> recordsFrom(long offset) {
     return log.subList((int) (offset - base), log.size());
   }
 }

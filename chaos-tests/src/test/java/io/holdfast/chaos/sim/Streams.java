@@ -8,6 +8,7 @@ import io.holdfast.protocol.cluster.StreamRequest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** A node's replication streams, in both directions, as {@link NodeAction} describes them. */
 final class Streams {
@@ -33,11 +34,11 @@ final class Streams {
     this.store = store;
   }
 
-  void append(long write) {
-    store.append(write);
+  void append(UnaryOperator<Contents> record) {
+    store.append(record);
     for (Outbound stream : outbound.values()) {
       if (stream.live) {
-        stream.socket.send(new Socket.Append(write));
+        stream.socket.send(new Socket.Append(record));
       }
     }
   }
@@ -78,15 +79,15 @@ final class Streams {
     } else if (stream.request.position().offset() < store.logStart()) {
       close(accept.stream());
     } else {
-      for (long write : store.recordsFrom(stream.request.position().offset())) {
-        stream.socket.send(new Socket.Append(write));
+      for (UnaryOperator<Contents> record : store.recordsFrom(stream.request.position().offset())) {
+        stream.socket.send(new Socket.Append(record));
       }
       stream.live = true;
     }
   }
 
   private void endFullSync(Outbound stream) {
-    stream.socket.send(new Socket.Image(store.data(), store.tail()));
+    stream.socket.send(new Socket.Image(store.contents(), store.tail()));
     stream.live = true;
   }
 
@@ -141,15 +142,15 @@ final class Streams {
       case Socket.Accepted(StreamAnswer answer) -> {
         node.raise(new NodeEvent.Following(answer));
         if (answer.fullSync()) {
-          store.load(Data.EMPTY, 0);
+          store.load(Contents.EMPTY, 0);
           return;
         }
       }
-      case Socket.Image(Data data, long offset) -> {
-        store.load(data, offset);
+      case Socket.Image(Contents image, long offset) -> {
+        store.load(image, offset);
         node.raise(new NodeEvent.Synced(offset));
       }
-      case Socket.Append(long write) -> store.append(write);
+      case Socket.Append(UnaryOperator<Contents> record) -> store.append(record);
       default -> {
         inboundEnded();
         return;

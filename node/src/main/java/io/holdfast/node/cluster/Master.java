@@ -39,6 +39,7 @@ final class Master implements Role {
   private final Map<Member, Follower> followers = new LinkedHashMap<>();
   private final InSyncKeeper inSync;
   private final HandoverPause handover;
+  private final Mover mover;
   private Shard shard;
   private Stage stage = Stage.APPENDING;
   private long firstRecordEnd;
@@ -52,9 +53,10 @@ final class Master implements Role {
     promotedAt = turn.now();
     inSync = new InSyncKeeper(node, commits);
     handover = new HandoverPause(node, commits);
+    mover = new Mover(turn, commits);
     meetReplicas();
     turn.log("Master of " + shard.name() + " in epoch " + epoch);
-    turn.act(new NodeAction.Lead(epoch, !node.holdings().hasData(), commits));
+    turn.act(new NodeAction.Lead(epoch, !node.holdings().hasData(), commits, shard.slots()));
   }
 
   @Override
@@ -78,7 +80,7 @@ final class Master implements Role {
         node.holdings().reach(offset);
         stage = Stage.STOPPED;
       }
-      default -> {}
+      default -> mover.handle(event);
     }
   }
 
@@ -130,6 +132,9 @@ final class Master implements Role {
     if (stage == Stage.WAITING) {
       beginServing();
     }
+    if (online()) {
+      mover.review(shard);
+    }
     handover.review(shard, online() && inSync.settled(shard));
     long servesUntil = servesUntil();
     for (Follower follower : followers.values()) {
@@ -173,6 +178,10 @@ final class Master implements Role {
 
   NodeStatus.@Nullable InSyncRequest request() {
     return inSync.request();
+  }
+
+  NodeStatus.@Nullable MoveProgress moveProgress() {
+    return mover.progress();
   }
 
   long pausedAt() {

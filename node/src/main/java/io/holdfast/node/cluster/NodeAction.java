@@ -2,8 +2,11 @@ package io.holdfast.node.cluster;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.Move;
+import io.holdfast.protocol.cluster.SlotRange;
 import io.holdfast.protocol.cluster.StreamAnswer;
 import io.holdfast.protocol.cluster.StreamRequest;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +37,10 @@ public sealed interface NodeAction {
    * Become master: empty the store if {@code wipe}, hold replies by {@code commits}, append the
    * epoch's first record (any record of at least one byte that changes no key), then raise {@link
    * NodeEvent.Leading}. The log keeps what it had, so that the other replicas can resume from it.
+   * The first record includes what {@link EndMove} logs for {@code slots}.
    */
-  record Lead(long epoch, boolean wipe, CommitTracker commits) implements NodeAction {}
+  record Lead(long epoch, boolean wipe, CommitTracker commits, List<SlotRange> slots)
+      implements NodeAction {}
 
   /** The commit offset rose because a replica is no longer waited for: release held replies. */
   record ReleaseReplies() implements NodeAction {}
@@ -83,4 +88,31 @@ public sealed interface NodeAction {
    * The data is at rest. Save it under {@code label}, or save nothing if that is null; then exit.
    */
   record Exit(@Nullable SnapshotLabel label) implements NodeAction {}
+
+  /**
+   * Take part in a move. Raise {@link NodeEvent.MoveStep} for {@code PREPARING} once the layout is
+   * settled. A source then takes the target's stream, and raises the step for {@code COPYING} when
+   * the target has the snapshot and is close behind. Either side may raise {@link
+   * NodeEvent.MoveFailed}.
+   */
+  record BeginMove(Move move, boolean source) implements NodeAction {}
+
+  /**
+   * For a target: log that the slots are arriving, dial the source, and raise the step for {@code
+   * COPYING}. Apply and log what comes. At the stream's end, log that the slots have arrived and
+   * raise the step for {@code SWITCHING}.
+   */
+  record ImportSlots() implements NodeAction {}
+
+  /**
+   * For a source: log that the slots are leaving, which pauses them; raise the step for {@code
+   * SWITCHING}; and end the stream after the last change.
+   */
+  record PauseSlots() implements NodeAction {}
+
+  /**
+   * Close the move's stream, and log the layout that {@link SlotLayout#endingWith} these slots
+   * gives.
+   */
+  record EndMove(List<SlotRange> slots) implements NodeAction {}
 }

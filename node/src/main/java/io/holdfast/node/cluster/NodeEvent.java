@@ -2,6 +2,7 @@ package io.holdfast.node.cluster;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.StreamAnswer;
 import io.holdfast.protocol.cluster.StreamRequest;
 
@@ -60,4 +61,15 @@ public sealed interface NodeEvent {
 
   /** An accepted stream has closed. */
   record StreamClosed(long stream) implements NodeEvent {}
+
+  /**
+   * The shell has done its part in a phase of a move, which holds once {@code tail} has committed.
+   */
+  record MoveStep(long id, Move.Phase phase, long tail) implements NodeEvent {}
+
+  /** A source has been through this much of its data. */
+  record MoveCopied(long id, int percent) implements NodeEvent {}
+
+  /** The shell has given up on a move. {@code why} continues a sentence about the shard. */
+  record MoveFailed(long id, String why) implements NodeEvent {}
 }

@@ -196,7 +196,8 @@ public final class NodeMachine {
         vitals.wedged(),
         life != Life.RUNNING,
         role instanceof Master master ? master.request() : null,
-        role instanceof Master master ? master.pausedAt() : 0);
+        role instanceof Master master ? master.pausedAt() : 0,
+        role instanceof Master master ? master.moveProgress() : null);
   }
 
   private void tellSentinels() {

@@ -44,6 +44,7 @@ public final class Engine {
   private volatile KeyObserver[] observers = {};
   private volatile @Nullable Notifier notifier;
   private volatile @Nullable String busyError;
+  private volatile @Nullable LogTap tap;
 
   /** A node that stands alone has no log. */
   public Engine(Store store, Clock clock, @Nullable ReplicationLog log) {
@@ -125,6 +126,15 @@ public final class Engine {
 
   public void setRelay(Relay relay) {
     this.relay = relay;
+  }
+
+  /** The caller holds every partition. */
+  public void setTap(@Nullable LogTap tap) {
+    this.tap = tap;
+  }
+
+  @Nullable LogTap tap() {
+    return tap;
   }
 
   /** Sets what replies wait for: a master's tracker, or nothing. */

@@ -73,6 +73,7 @@ final class Journal implements Keyspace.Listener {
     }
     if (alone && gatheredCount == 0 && args.encodedLength() != 0) {
       keyspace.stamp(log.append(db, keyspace.now(), args.encoded(), args.encodedLength()));
+      tap(db, args.encoded(), args.encodedLength());
     } else {
       args.writeTo(gather(db));
     }
@@ -120,7 +121,9 @@ final class Journal implements Keyspace.Listener {
   void notify(Notice kind, String event, int db, long key, int length) {
     Notifier notifier = engine.notifier();
     LongConsumer delivery =
-        notifier == null ? null : notifier.prepare(kind, event, db, key, length);
+        notifier == null || engine.store().strangers().hides(key, length)
+            ? null
+            : notifier.prepare(kind, event, db, key, length);
     if (delivery != null && !afterLogging(delivery, 2L * length) && !droppedNotices) {
       droppedNotices = true;
       LOG.warn("Dropping keyspace notifications: one command raised {} already", deliveries.size());
@@ -157,6 +160,7 @@ final class Journal implements Keyspace.Listener {
     Buffer record = deletion.buffer();
     record.reset();
     writeDeletion(deletion, key, length);
+    tap(db, record.address(), record.size());
     return log.append(db, keyspace.now(), record.address(), record.size());
   }
 
@@ -181,9 +185,17 @@ final class Journal implements Keyspace.Listener {
           gatheredCount == 1
               ? log.append(firstDb, now, record.address(), record.size())
               : log.appendAtomic(firstDb, lastDb, now, record.address(), record.size()));
+      tap(firstDb, record.address(), record.size());
     }
     record.reset();
     gatheredCount = 0;
+  }
+
+  private void tap(int db, long address, long length) {
+    LogTap tap = engine.tap();
+    if (tap != null) {
+      tap.logged(keyspace, db, address, length);
+    }
   }
 
   private static void writeDeletion(RespWriter out, long key, int length) {

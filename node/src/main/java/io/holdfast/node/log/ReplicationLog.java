@@ -113,6 +113,15 @@ public final class ReplicationLog implements AutoCloseable {
     finish(0, address, length);
   }
 
+  /** Appends records that came from another shard, between the contexts before and after them. */
+  public synchronized void appendImported(
+      Context before, long address, long length, Context after) {
+    long written = enter(before.db(), before.now());
+    db = after.db();
+    now = after.now();
+    finish(written, address, length);
+  }
+
   /** Appends a record that changes no key. */
   public synchronized long appendContext(long now) {
     db = Context.NONE.db();

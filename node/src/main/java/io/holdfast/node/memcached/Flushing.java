@@ -49,7 +49,9 @@ final class Flushing implements Chore {
   }
 
   private static void flushIfDue(Call call) {
-    if (!call.isOnReplica() && call.engine().delayedFlush().isDue(call.now())) {
+    if (!call.isOnReplica()
+        && !call.engine().slots().isPaused()
+        && call.engine().delayedFlush().isDue(call.now())) {
       flushNow(call);
     }
   }

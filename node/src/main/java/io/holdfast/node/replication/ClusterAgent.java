@@ -18,6 +18,7 @@ import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
@@ -73,6 +74,7 @@ public final class ClusterAgent implements AutoCloseable {
   public ClusterAgent(
       Workers workers,
       ReplicationLog log,
+      SlotKeeper slots,
       DataDirectory directory,
       Identity identity,
       LinkDialer dialer,
@@ -87,7 +89,7 @@ public final class ClusterAgent implements AutoCloseable {
     this.dialer = dialer;
     this.onMap = onMap;
     this.onCrash = onCrash;
-    this.data = new DataPlane(workers, log, dialer, this::raise);
+    this.data = new DataPlane(workers, log, slots, dialer, this::raise);
     this.pulse = new Pulse(workers.all());
     this.settings = new SharedSettings(engine.parameters(), dialer, loop);
     engine.parameters().shareWith(this::configure);
@@ -190,6 +192,11 @@ public final class ClusterAgent implements AutoCloseable {
       case NodeAction.CloseStream(long stream) -> data.closeStream(stream);
       case NodeAction.Follow follow -> data.follow(follow);
       case NodeAction.StopFollowing _ -> data.stopFollowing();
+      case NodeAction.BeginMove(Move move, boolean source) -> data.moves().begin(move, source);
+      case NodeAction.ImportSlots _ -> data.moves().importSlots();
+      case NodeAction.PauseSlots _ -> data.moves().pauseSlots();
+      case NodeAction.EndMove end ->
+          workers.atRest(executor -> data.moves().end(end.slots(), executor));
       case NodeAction.Exit leave -> exit.complete(Optional.ofNullable(leave.label()));
     }
   }

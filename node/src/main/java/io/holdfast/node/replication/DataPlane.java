@@ -33,11 +33,13 @@ final class DataPlane {
   private final LinkDialer dialer;
   private final Control control;
   private final Feeds feeds;
+  private final Moves moves;
   private final Map<Long, LinkRequest> streams = new HashMap<>();
   private long streamNumbers;
   private volatile @Nullable Upstream upstream;
 
-  DataPlane(Workers workers, ReplicationLog log, LinkDialer dialer, Control control) {
+  DataPlane(
+      Workers workers, ReplicationLog log, SlotKeeper slots, LinkDialer dialer, Control control) {
     this.workers = workers;
     this.worker = workers.all().getFirst();
     this.engine = worker.engine();
@@ -45,13 +47,19 @@ final class DataPlane {
     this.dialer = dialer;
     this.control = control;
     this.feeds = new Feeds(workers, log);
+    this.moves = new Moves(workers, slots, dialer, control);
   }
 
   Feeds feeds() {
     return feeds;
   }
 
+  Moves moves() {
+    return moves;
+  }
+
   void admitStreams(LinkAcceptor acceptor) {
+    moves.admitStreams(acceptor);
     acceptor.serve(STREAM, worker.loop(), this::requested);
   }
 
@@ -70,7 +78,9 @@ final class DataPlane {
           engine.holdRepliesFor(lead.commits());
           feeds.protectLog();
           long start = log.tail();
-          control.raise(new NodeEvent.Leading(start, log.appendContext(engine.clock().millis())));
+          log.appendContext(engine.clock().millis());
+          moves.end(lead.slots(), executor);
+          control.raise(new NodeEvent.Leading(start, log.tail()));
         });
   }
 
@@ -80,7 +90,8 @@ final class DataPlane {
 
   void stopLeading() {
     workers.atRest(
-        _ -> {
+        executor -> {
+          moves.stop(executor);
           feeds.closeAll();
           workers.settle(
               () -> {

@@ -1,7 +1,9 @@
 package io.holdfast.node.snapshot;
 
+import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.ReplicatedState;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
@@ -10,6 +12,8 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,22 +30,58 @@ public final class SnapshotStream implements AutoCloseable {
   private final Engine engine;
   private final Worker worker;
   private final Walk walk;
+  private final Predicate<Entry> wanted;
   private final Reply open = new Reply(new Buffer());
   private final ValueEncoder encoder = new ValueEncoder(open);
   private final Deque<Buffer> pieces = new ArrayDeque<>();
   private volatile long queuedBytes;
   private int db = -1;
+  private long now;
   private boolean behind;
   private boolean ended;
   private boolean closed;
 
   /** Begins a snapshot of this moment, at which the caller holds every partition. */
   public SnapshotStream(Worker worker, Executor executor) {
+    this(worker, executor, executor.engine().replicated(), _ -> true);
+  }
+
+  /** The same for part of the data. {@code wanted} is asked once about each key, on any thread. */
+  public SnapshotStream(
+      Worker worker, Executor executor, List<ReplicatedState> states, Predicate<Entry> wanted) {
+    this.wanted = wanted;
     this.engine = executor.engine();
     this.worker = worker;
-    engine.replicated().forEach(state -> state.writeTo(open));
+    states.forEach(state -> state.writeTo(open));
     this.walk = new Walk(worker, executor.keyspace(), new Filler());
     walk.start();
+  }
+
+  /**
+   * Adds a command that has just run, with its keys still locked. It saved them before it changed
+   * them, so it follows their values in the stream.
+   */
+  public synchronized void append(int commandDb, long commandTime, Args command) {
+    if (!closed) {
+      enter(commandDb, commandTime);
+      command.writeTo(open);
+      sealIfFull();
+    }
+  }
+
+  /** Adds the commands that give a key its present value, or none, whatever it had before. */
+  public synchronized void appendWhole(Entry entry) {
+    if (closed) {
+      return;
+    }
+    enter(entry.db(), now);
+    open.array(2);
+    open.bulk("DEL");
+    open.bulk(entry.keyAddress(), entry.keyLength());
+    sealIfFull();
+    for (long cursor = entry.exists() ? 0 : Snapshot.DONE; cursor != Snapshot.DONE; ) {
+      cursor = encode(entry.db(), entry, cursor);
+    }
   }
 
   /** Returns how many pieces hold everything saved so far. */
@@ -98,6 +138,31 @@ public final class SnapshotStream implements AutoCloseable {
     setBehind(false);
   }
 
+  private synchronized long encode(int entryDb, Entry entry, long cursor) {
+    if (closed) {
+      return Snapshot.DONE;
+    }
+    enter(entryDb, now);
+    long next = encoder.encode(entry, cursor);
+    sealIfFull();
+    return next;
+  }
+
+  private void enter(int nextDb, long nextNow) {
+    if (nextDb != db || nextNow != now) {
+      db = nextDb;
+      now = nextNow;
+      ReplicationLog.writeContext(open, db, now);
+    }
+  }
+
+  private void sealIfFull() {
+    if (open.buffer().size() >= PIECE_BYTES) {
+      seal();
+      setBehind(queuedBytes > WRITERS_PAUSE_AT);
+    }
+  }
+
   private void setBehind(boolean isBehind) {
     if (isBehind != behind) {
       behind = isBehind;
@@ -108,21 +173,7 @@ public final class SnapshotStream implements AutoCloseable {
   private final class Filler implements Walk.Target {
     @Override
     public long save(int entryDb, Entry entry, long cursor) {
-      synchronized (SnapshotStream.this) {
-        if (closed) {
-          return Snapshot.DONE;
-        }
-        if (entryDb != db) {
-          db = entryDb;
-          ReplicationLog.writeContext(open, db, 0);
-        }
-        long next = encoder.encode(entry, cursor);
-        if (open.buffer().size() >= PIECE_BYTES) {
-          seal();
-          setBehind(queuedBytes > WRITERS_PAUSE_AT);
-        }
-        return next;
-      }
+      return cursor != 0 || wanted.test(entry) ? encode(entryDb, entry, cursor) : Snapshot.DONE;
     }
 
     @Override

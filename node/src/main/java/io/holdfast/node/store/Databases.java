@@ -41,7 +41,7 @@ public final class Databases {
     int next = index.scan((int) (cursor >>> PARTITION_BITS), items);
     items.prefetch();
     for (int i = 0; i < items.size(); i++) {
-      if (!keyspace.isHidden(items.get(i))) {
+      if (isVisible(items.get(i))) {
         visitor.accept(view.show(partition, index, items.get(i)));
       }
     }
@@ -56,7 +56,7 @@ public final class Databases {
 
   /** Returns the name of a live key, or null if there is none. */
   public byte @Nullable [] random(int db) {
-    long size = keyspace.store.size(db);
+    long size = keyspace.store.items(db);
     for (int i = 0; size > 0 && i < RANDOM_TRIES; i++) {
       int number = 0;
       for (long rank = random.nextLong(size); rank >= partitions[number].indexes[db].size(); ) {
@@ -66,7 +66,7 @@ public final class Databases {
       items.clear();
       index.collect(random.nextInt(index.buckets()), items);
       long item = items.size() == 0 ? 0 : items.get(random.nextInt(items.size()));
-      if (item != 0 && !keyspace.isHidden(item)) {
+      if (item != 0 && isVisible(item)) {
         return view.show(partitions[number], index, item).keyBytes();
       }
     }
@@ -84,6 +84,7 @@ public final class Databases {
       partition.flush(db);
     }
     keyspace.store.origins[db] = FLUSHED;
+    keyspace.store.strangers.flushed(db);
     keyspace.changedEverything();
   }
 
@@ -95,6 +96,7 @@ public final class Databases {
     int first = origins[a];
     origins[a] = origins[b];
     origins[b] = first;
+    keyspace.store.strangers.swapped(a, b);
     keyspace.changedEverything();
   }
 
@@ -122,8 +124,21 @@ public final class Databases {
     return FLUSHED;
   }
 
+  /** Deletes every stranger now, however long that takes. */
+  public void dropStrangers() {
+    Strangers strangers = keyspace.store.strangers;
+    strangers.restartSweep();
+    for (Partition partition : partitions) {
+      while (strangers.sweepStep(keyspace, partition, items)) {}
+    }
+  }
+
   /** Starts a snapshot of all databases as they are now. */
   public Snapshot snapshot(Snapshot.Sink sink) {
     return new Snapshot(keyspace, sink);
+  }
+
+  private boolean isVisible(long item) {
+    return !keyspace.isHidden(item) && !keyspace.store.strangers.hides(item);
   }
 }

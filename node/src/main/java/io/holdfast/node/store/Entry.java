@@ -241,6 +241,7 @@ public final class Entry implements AutoCloseable {
     if (!exists()) {
       return false;
     }
+    keyspace.store.strangers.note(index(), item, -1);
     partition().remove(index(), hash, item);
     keyspace.changed(this);
     return true;
@@ -356,7 +357,7 @@ public final class Entry implements AutoCloseable {
       settle(writer.rewrite(index(), slot, item, 0));
     } else {
       writer.insert(index(), hash, key, weight, keyspace);
-      look();
+      keyspace.store.strangers.note(index(), look(), 1);
     }
   }
 

@@ -60,7 +60,10 @@ final class Evictor {
     for (int i = 0; i < sample.size(); i++) {
       long item = sample.get(i);
       double worth = worth(partition, item, policy);
-      if (worth < worths[VICTIMS - 1] && !keyspace.isOpen(item) && !isRanked(item)) {
+      if (worth < worths[VICTIMS - 1]
+          && !keyspace.isOpen(item)
+          && !isRanked(item)
+          && !keyspace.store.strangers.pins(item)) {
         int rank = VICTIMS - 1;
         for (; rank > 0 && worths[rank - 1] > worth; rank--) {
           worst[rank] = worst[rank - 1];

@@ -26,7 +26,9 @@ public final class Keyspace {
     EXPIRED,
     EVICTED,
     /** It was the placeholder of a lease, which any write ends. */
-    REVOKED
+    REVOKED,
+    /** Its slot is another shard's. */
+    MOVED
   }
 
   /** Hears of changes, under the lock of the key's partition. */
@@ -59,6 +61,7 @@ public final class Keyspace {
   private final Locks locks;
   private final Reclaimer reclaimer;
   private final Databases databases;
+  private final Entry inspected = new Entry(this);
   private Entry[] entries = new Entry[POOLED_ENTRIES];
   private int open;
 
@@ -195,6 +198,18 @@ public final class Keyspace {
     }
   }
 
+  /**
+   * Looks at a key, whose partition the caller holds, as a snapshot would: expired or not.
+   * Snapshots that have yet to save it do so first. The entry is good until the next call, and only
+   * to read.
+   */
+  public Entry inspect(int db, long key, int length, long hash) {
+    Partition partition = store.partitions[store.partitionOf(hash)];
+    Snapshot.beforeChange(partition.indexes[db], hash);
+    inspected.find(partition, partition.indexes[db], key, length, hash);
+    return inspected;
+  }
+
   /** Counts up with every change that a command makes. */
   public long changes() {
     return changes;
@@ -270,6 +285,7 @@ public final class Keyspace {
         partition.setChangedAt(hash, offset);
       }
     }
+    store.strangers.note(index, item, -1);
     partition.remove(index, hash, item);
   }
 

@@ -24,6 +24,9 @@ public final class Reclaimer {
   /** What a size class takes from the pool when it runs out. */
   private static final int SPAN = 32 << 10;
 
+  /** When to look again at an expired item that may not go yet. */
+  private static final long PINNED_MILLIS = 1000;
+
   private final Keyspace keyspace;
   private final Store store;
   private final PagePool pool;
@@ -85,7 +88,14 @@ public final class Reclaimer {
 
   private boolean tidyStep(Partition partition) {
     return freeWithoutLoss(partition)
+        || sweepStrangers(partition)
         || (pool.used() > store.effectiveLimit() && isCrowded(partition) && evict(partition));
+  }
+
+  private boolean sweepStrangers(Partition partition) {
+    return store.strangers.areLeftOver()
+        && keyspace.removesKeys()
+        && store.strangers.sweepStep(keyspace, partition, doomed);
   }
 
   private boolean isCrowded(Partition partition) {
@@ -180,10 +190,12 @@ public final class Reclaimer {
     doomed.clear();
     for (long chunk = span.firstChunk(); chunk != 0; chunk = span.nextChunk(chunk)) {
       if (Item.isItem(chunk) && Item.has(chunk, Item.EXPIRES)) {
-        if (Item.expiry(chunk) < keyspace.now()) {
-          doomed.add(chunk);
-        } else {
+        if (Item.expiry(chunk) >= keyspace.now()) {
           deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));
+        } else if (store.strangers.pins(chunk)) {
+          deadline = Math.min(deadline, keyspace.now() + PINNED_MILLIS);
+        } else {
+          doomed.add(chunk);
         }
       }
     }

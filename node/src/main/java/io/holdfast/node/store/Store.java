@@ -29,6 +29,8 @@ public final class Store implements AutoCloseable {
   /** See {@link Databases#successorOf}. */
   final int[] origins = new int[DATABASES];
 
+  final Strangers strangers;
+
   private final PagePool pool;
   private volatile EvictionPolicy policy;
   private volatile long cap = Long.MAX_VALUE;
@@ -39,6 +41,7 @@ public final class Store implements AutoCloseable {
     this.pool = new PagePool(maxMemory);
     this.policy = policy;
     this.partitions = new Partition[Integer.highestOneBit(count)];
+    this.strangers = new Strangers(partitions.length);
     Arrays.setAll(partitions, number -> new Partition(number, pool));
   }
 
@@ -85,7 +88,16 @@ public final class Store implements AutoCloseable {
     return partitions[partitionOf(hash)].indexes[db].touchItem(hash);
   }
 
+  public Strangers strangers() {
+    return strangers;
+  }
+
+  /** How many keys of a database a client can see. */
   public long size(int db) {
+    return Math.max(0, items(db) - strangers.hidden(db));
+  }
+
+  long items(int db) {
     return sum(partition -> partition.indexes[db].size());
   }
 

@@ -7,10 +7,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "forget", description = "Remove a node or a sentinel that is gone for good.")
+@Command(
+    name = "forget",
+    description = "Remove a node, a sentinel or a drained shard that is gone for good.")
 @SuppressWarnings("NullAway.Init") // Picocli sets them.
 public final class ForgetVerb extends ClusterVerb {
-  @Parameters(paramLabel = "NODE|SENTINEL", description = "Its address or id.")
+  @Parameters(
+      paramLabel = "NODE|SENTINEL|SHARD",
+      description = "Its address or id, or a shard's name.")
   String member;
 
   @Mixin Consent consent;

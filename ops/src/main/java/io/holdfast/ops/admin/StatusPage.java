@@ -5,10 +5,16 @@ import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Terminal.Style;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Slots;
+import io.holdfast.protocol.cluster.Move;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.SlotRange;
 import io.holdfast.sentinel.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.Locale;
 import java.util.Map;
 
 /** {@code holdfast status} for a person: the verdict first, then the detail. */
@@ -24,6 +30,9 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
           };
       terminal.print("  " + mark + "  " + Text.printable(finding.problem()));
       terminal.print("           " + terminal.paint(Style.DIM, Text.printable(finding.advice())));
+    }
+    if (status.shards().size() > 1) {
+      balance(status);
     }
     status.shards().forEach(this::shard);
     sentinels(status);
@@ -43,8 +52,44 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
             + ".");
   }
 
+  private void balance(Status status) {
+    Collection<Shard> shards = status.map().shards().values();
+    int misplaced = Spread.slots(Spread.rebalance(shards));
+    heading(
+        "Slots",
+        misplaced == 0 ? "balanced" : "holdfast rebalance would move " + Text.number(misplaced));
+    double memory = shards.stream().mapToLong(Spread::memory).sum();
+    var table = new Table("SHARD", "OF SLOTS", "OF MEMORY", "RANGES", "");
+    for (ShardView view : status.shards()) {
+      Shard shard = view.shard();
+      table.row(
+          Text.printable(shard.name()),
+          percent(SlotRange.count(shard.slots()) / (double) Slots.COUNT),
+          percent(Spread.memory(shard) / memory),
+          Spread.describe(shard.slots()),
+          move(view));
+    }
+    table.print(terminal);
+  }
+
+  private String move(ShardView view) {
+    Move move = view.shard().move();
+    if (move == null || !move.source().equals(view.shard().name())) {
+      return "";
+    }
+    String slots = Text.count(SlotRange.count(move.slots()), "slot");
+    return terminal.paint(
+        Style.YELLOW,
+        "moving %s to %s: %d%%"
+            .formatted(slots, Text.printable(move.target()), view.percentMoved()));
+  }
+
+  private static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  }
+
   private void shard(ShardView view) {
-    int slots = view.shard().slots().stream().mapToInt(r -> r.last() - r.first() + 1).sum();
+    int slots = SlotRange.count(view.shard().slots());
     heading(
         "Shard " + Text.printable(view.shard().name()),
         "epoch " + view.shard().epoch() + ", " + Text.count(slots, "slot"));

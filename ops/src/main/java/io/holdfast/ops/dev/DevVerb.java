@@ -4,6 +4,7 @@ import io.holdfast.ops.admin.Cluster;
 import io.holdfast.ops.admin.Deadline;
 import io.holdfast.ops.admin.EventFeed;
 import io.holdfast.ops.admin.EventLine;
+import io.holdfast.ops.admin.Resharding;
 import io.holdfast.ops.config.Secrets;
 import io.holdfast.ops.config.Size;
 import io.holdfast.ops.terminal.Failure;
@@ -104,7 +105,13 @@ public final class DevVerb implements Verb {
         return Optional.empty();
       }
       brood.start(nodes.subList(1, nodes.size()));
-      return await(status -> nodes.stream().allMatch(node -> isOnline(node, status)));
+      Predicate<Status> online = status -> nodes.stream().allMatch(node -> isOnline(node, status));
+      Optional<Status> ready = await(online);
+      if (ready.isEmpty() || plan.shards() == 1) {
+        return ready;
+      }
+      new Resharding(cluster, terminal).rebalanceQuietly();
+      return await(online);
     }
 
     private static boolean isOnline(Member member, Status status) {

@@ -105,7 +105,8 @@ class HealthTest {
             infos,
             List.of(),
             null,
-            false);
+            false,
+            null);
     var voters =
         IntStream.range(0, 3)
             .mapToObj(
@@ -119,7 +120,7 @@ class HealthTest {
             groupWaits,
             voters,
             ClusterMap.EMPTY,
-            List.of(new ShardView(shard, nodes, shardWaits)),
+            List.of(new ShardView(shard, nodes, shardWaits, 0)),
             0));
   }
 }

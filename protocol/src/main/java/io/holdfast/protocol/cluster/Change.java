@@ -21,6 +21,10 @@ import java.util.List;
   @JsonSubTypes.Type(Change.CommitHandover.class),
   @JsonSubTypes.Type(Change.BeginFailover.class),
   @JsonSubTypes.Type(Change.Promote.class),
+  @JsonSubTypes.Type(Change.StartMove.class),
+  @JsonSubTypes.Type(Change.AdvanceMove.class),
+  @JsonSubTypes.Type(Change.AbortMove.class),
+  @JsonSubTypes.Type(Change.RemoveShard.class),
   @JsonSubTypes.Type(Change.Configure.class),
   @JsonSubTypes.Type(Change.Announce.class)
 })
@@ -39,6 +43,25 @@ public sealed interface Change {
 
   /** Numbers an event that does not come from the map, such as {@code +sentinel}. */
   record Announce(String name, String payload) implements Change {}
+
+  /** Removes a shard that has no slots and whose nodes are all down. */
+  record RemoveShard(String shard) implements Change {}
+
+  /** A change to a {@link Move}, and so to two shards. */
+  sealed interface OfMove extends Change {
+    String source();
+  }
+
+  /** Starts a move. The source's in-sync version rises, so a late repeat starts no other. */
+  record StartMove(
+      String source, long epoch, long inSyncVersion, String target, List<SlotRange> slots)
+      implements OfMove {}
+
+  /** Ends a phase that both masters have finished. After the last, the slots are the target's. */
+  record AdvanceMove(String source, long id, Move.Phase finished) implements OfMove {}
+
+  /** Leaves the slots with the source. */
+  record AbortMove(String source, long id, String reason) implements OfMove {}
 
   /** A change to one shard. */
   sealed interface OfShard extends Change {

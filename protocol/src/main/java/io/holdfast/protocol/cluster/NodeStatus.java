@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param leaving it is shutting down
  * @param request a master's wish for its in-sync set
  * @param pausedAt the in-sync version at which a master is ready to hand over, or 0
+ * @param move how far a master is with its shard's slot move
  */
 public record NodeStatus(
     List<Member> inherits,
@@ -21,7 +22,18 @@ public record NodeStatus(
     boolean wedged,
     boolean leaving,
     @Nullable InSyncRequest request,
-    long pausedAt) {
+    long pausedAt,
+    @Nullable MoveProgress move) {
+
+  /**
+   * A master's part in the {@link Move} with this id.
+   *
+   * @param finished the latest phase that it has finished, if any
+   * @param percent how much of its data a source has been through
+   * @param failure why it cannot go on, in a line for operators
+   */
+  public record MoveProgress(
+      long id, Move.@Nullable Phase finished, int percent, @Nullable String failure) {}
 
   /**
    * A master asks for {@code members} to follow version {@code inSyncVersion} of the set.

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param successor the target of a handover that is under way
  * @param leasesReleased the previous master and all its replicas stopped in good order, so this
  *     epoch's master has no lease to wait out
+ * @param move the slot move that this shard is the source or the target of
  */
 public record Shard(
     String name,
@@ -28,7 +29,8 @@ public record Shard(
     List<NodeInfo> nodes,
     List<Member> down,
     @Nullable Member successor,
-    boolean leasesReleased) {
+    boolean leasesReleased,
+    @Nullable Move move) {
 
   /** Whether the epoch has its master yet. */
   public enum Phase {
@@ -48,6 +50,22 @@ public record Shard(
 
   public boolean failingOver() {
     return phase != Phase.SERVING;
+  }
+
+  public Shard with(List<SlotRange> newSlots, @Nullable Move newMove, long newInSyncVersion) {
+    return new Shard(
+        name,
+        epoch,
+        phase,
+        master,
+        inSync,
+        newInSyncVersion,
+        newSlots,
+        nodes,
+        down,
+        successor,
+        leasesReleased,
+        newMove);
   }
 
   /** The node with this id, in whichever incarnation is registered. */

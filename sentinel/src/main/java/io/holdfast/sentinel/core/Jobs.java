@@ -6,8 +6,10 @@ import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.SlotRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +55,9 @@ final class Jobs {
       Job job =
           switch (request) {
             case Request.Failover failover -> failover(failover);
-            case Request.Forget forget -> forget(forget.node(), map);
+            case Request.Forget(String name) ->
+                supervisors.containsKey(name) ? removeShard(name) : forget(name, map);
+            case Request.MoveSlots move -> startMove(move);
             case Request.Configure(String name, String value) -> configure(name, value);
           };
       pending.add(new Pending(id, turn.now(), job));
@@ -133,7 +137,7 @@ final class Jobs {
     if (matches.size() != 1) {
       throw new Failure(
           matches.isEmpty()
-              ? "ERR no node has that id or address"
+              ? "ERR no node has that id or address, and no shard that name"
               : "ERR several nodes have that address; give the id");
     }
     Change.Forget forget = matches.getFirst();
@@ -149,6 +153,45 @@ final class Jobs {
       if (obstacle.isPresent() && turn.since(askedAt) > 2 * turn.downAfter()) {
         throw new Failure("ERR cannot forget that node: " + obstacle.get());
       }
+      return false;
+    };
+  }
+
+  private Job removeShard(String name) {
+    long askedAt = turn.now();
+    return map -> {
+      proposals.propose(new Change.RemoveShard(name));
+      Optional<String> obstacle = map.shard(name).flatMap(ShardTransition::obstacleToRemoving);
+      if (obstacle.isPresent() && turn.since(askedAt) > 2 * turn.downAfter()) {
+        throw new Failure("ERR cannot forget that shard: " + obstacle.get());
+      }
+      return map.shard(name).isEmpty();
+    };
+  }
+
+  private Job startMove(Request.MoveSlots request) {
+    return _ -> {
+      Shard source = supervisor(request.source()).shard();
+      Shard target = supervisor(request.target()).shard();
+      Move move = target.move();
+      boolean begun =
+          move != null
+              && move.target().equals(target.name())
+              && move.slots().equals(request.slots());
+      if (begun || SlotRange.minus(request.slots(), target.slots()).isEmpty()) {
+        return true;
+      }
+      Optional<String> obstacle = MoveTransition.obstacle(source, target, request.slots());
+      if (obstacle.isPresent()) {
+        throw new Failure("ERR cannot move those slots now: " + obstacle.get());
+      }
+      proposals.propose(
+          new Change.StartMove(
+              source.name(),
+              source.epoch(),
+              source.inSyncVersion(),
+              target.name(),
+              request.slots()));
       return false;
     };
   }

@@ -1,8 +1,10 @@
 package io.holdfast.sentinel.core;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.SlotRange;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -29,6 +31,14 @@ record Notice(String name, String payload, SortedMap<String, String> fields) {
             ? "master " + master
             : "slave " + node.address() + " " + words(node.address()) + " @ " + master;
     return of(name, shard, payload).with(node);
+  }
+
+  static Notice about(String name, Move move) {
+    String count = Integer.toString(SlotRange.count(move.slots()));
+    return plain(name, move.source() + " " + move.target() + " " + count)
+        .with("shard", move.source())
+        .with("target", move.target())
+        .with("slots", count);
   }
 
   static Notice switchMaster(Shard shard, Address from) {

@@ -1,5 +1,7 @@
 package io.holdfast.sentinel.core;
 
+import io.holdfast.protocol.cluster.SlotRange;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator can ask of any sentinel. */
@@ -12,8 +14,11 @@ public sealed interface Request {
    */
   record Failover(String shard, @Nullable String target, boolean force) implements Request {}
 
-  /** Removes a stopped node, given by id or address, from the map. */
-  record Forget(String node) implements Request {}
+  /** Removes a stopped node, given by id or address, or a stopped shard that has no slots. */
+  record Forget(String name) implements Request {}
+
+  /** Starts a slot move. The answer comes once it is in the map, which then shows how it ends. */
+  record MoveSlots(String source, String target, List<SlotRange> slots) implements Request {}
 
   /** Sets a cluster-wide setting. */
   record Configure(String name, String value) implements Request {}

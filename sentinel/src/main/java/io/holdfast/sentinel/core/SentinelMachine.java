@@ -32,6 +32,7 @@ public final class SentinelMachine {
   private final Proposals proposals;
   private final Registrar registrar;
   private final Jobs jobs;
+  private final MoveWarden moves;
   private final Map<String, Supervisor> supervisors = new LinkedHashMap<>();
   private ClusterMap map = ClusterMap.EMPTY;
   private long tickedAt;
@@ -43,6 +44,7 @@ public final class SentinelMachine {
     proposals = new Proposals(turn, config.self(), votes);
     registrar = new Registrar(turn, proposals);
     jobs = new Jobs(turn, proposals, supervisors);
+    moves = new MoveWarden(turn, proposals, supervisors);
     tickedAt = now;
   }
 
@@ -102,6 +104,7 @@ public final class SentinelMachine {
       proposals.propose(new Change.Found(config.newClusterId()));
     }
     supervisors.values().forEach(Supervisor::review);
+    supervisors.values().forEach(moves::review);
   }
 
   private void tellPeers() {
@@ -128,6 +131,7 @@ public final class SentinelMachine {
     watch.heard(report);
     supervisor.updateMap(watch, report.mapVersion(), map);
     supervisor.review();
+    moves.review(supervisor);
   }
 
   private void refused(Address address) {

@@ -79,7 +79,8 @@ final class ShardTransition {
         nodes,
         down,
         successor,
-        leasesReleased);
+        leasesReleased,
+        before.move());
   }
 
   /** Why this node cannot be forgotten now, if it cannot. */
@@ -87,12 +88,23 @@ final class ShardTransition {
     if (!shard.down().contains(member)) {
       return Optional.of("it is running; stop it first");
     }
-    if (shard.nodes().size() == 1 && shard.slots().isEmpty()) {
+    if (shard.nodes().size() == 1 && shard.slots().isEmpty() && shard.move() == null) {
       return Optional.empty();
     }
     return shard.inSync().stream().anyMatch(copy -> copy.id().equals(member.id()))
         ? Optional.of("shard " + shard.name() + " still counts on its data")
         : Optional.empty();
+  }
+
+  /** Why this shard cannot be removed now, if it cannot. */
+  static Optional<String> obstacleToRemoving(Shard shard) {
+    if (!shard.slots().isEmpty() || shard.move() != null) {
+      return Optional.of("it has slots; run holdfast drain " + shard.name() + " first");
+    }
+    return shard.nodes().stream()
+        .filter(node -> !shard.down().contains(node.member()))
+        .findFirst()
+        .map(node -> "its node " + node.address() + " is running; stop it first");
   }
 
   private boolean register(Change.Register register) {

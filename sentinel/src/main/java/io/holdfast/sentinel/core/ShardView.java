@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nodes in the order of {@link Shard#nodes}
  * @param waiting why the shard has no working master, in a line for operators; null if it has one
+ * @param percentMoved how far the copy has come, if the shard is the source of a move
  */
-public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting) {
+public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting, int percentMoved) {
   /**
    * One node of the shard.
    *

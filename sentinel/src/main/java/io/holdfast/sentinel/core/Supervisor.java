@@ -7,6 +7,7 @@ import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Member;
+import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.NodeStatus;
 import io.holdfast.protocol.cluster.Position;
@@ -61,7 +62,9 @@ final class Supervisor {
     if (!watches.isEmpty() && latest.equals(shard) && lossyFailover == map.lossyFailover()) {
       return false;
     }
-    if (latest.epoch() != shard.epoch() || !Objects.equals(latest.successor(), shard.successor())) {
+    if (latest.epoch() != shard.epoch()
+        || !Objects.equals(latest.successor(), shard.successor())
+        || !Objects.equals(latest.move(), shard.move())) {
       stepBeganAt = turn.now();
     }
     List<Member> downBefore = shard.down();
@@ -121,6 +124,26 @@ final class Supervisor {
     return shard.failingOver() || master == null || master.down();
   }
 
+  /** Whether a majority has given up on the master. */
+  boolean hasLostMaster() {
+    Watch master = watches.get(shard.master());
+    return master == null || lost(master);
+  }
+
+  /** What the master last said of the move that the map shows. */
+  Optional<NodeStatus.MoveProgress> moveProgress() {
+    Move move = shard.move();
+    return Optional.ofNullable(watches.get(shard.master()))
+        .map(Watch::status)
+        .map(NodeStatus::move)
+        .filter(progress -> move != null && progress.id() == move.id());
+  }
+
+  /** Since the epoch, the handover or the move's phase last changed. */
+  long sinceStepBegan() {
+    return turn.since(stepBeganAt);
+  }
+
   Optional<Watch> bestSuccessor(boolean inSyncOnly) {
     return Election.bestSuccessor(
         watches.values(),
@@ -146,7 +169,8 @@ final class Supervisor {
               position == null ? -1 : position.offset(),
               NANOSECONDS.toMillis(watch.silence())));
     }
-    return new ShardView(shard, nodes, masterless() ? whyWaiting() : null);
+    int percent = moveProgress().map(NodeStatus.MoveProgress::percent).orElse(0);
+    return new ShardView(shard, nodes, masterless() ? whyWaiting() : null, percent);
   }
 
   String whyWaiting() {

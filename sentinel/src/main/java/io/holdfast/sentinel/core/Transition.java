@@ -39,6 +39,8 @@ final class Transition {
       case Change.Configure(String name, String value) ->
           !value.equals(settings.put(name, value)) && announce("+set", name + " " + value);
       case Change.Announce(String name, String payload) -> announce(name, payload);
+      case Change.RemoveShard(String name) -> remove(name);
+      case Change.OfMove ofMove -> moves().apply(ofMove, version);
       case Change.OfShard ofShard -> before.founded() && applyToShard(ofShard);
     };
   }
@@ -49,6 +51,19 @@ final class Transition {
 
   List<Notice> notices() {
     return notices;
+  }
+
+  private MoveTransition moves() {
+    return new MoveTransition(shards, notices);
+  }
+
+  private boolean remove(String name) {
+    Shard shard = shards.get(name);
+    if (shard == null || ShardTransition.obstacleToRemoving(shard).isPresent()) {
+      return false;
+    }
+    shards.remove(name);
+    return notices.add(Notice.aboutMaster("-monitor", shard));
   }
 
   private boolean announce(String name, String payload) {
@@ -71,6 +86,7 @@ final class Transition {
     for (Shard shard : map.shards().values()) {
       shards.put(shard.name(), new ShardTransition(shard, notices).restored(version));
     }
+    map.shards().keySet().forEach(moves()::abortIfUnsteady);
     return true;
   }
 
@@ -98,6 +114,7 @@ final class Transition {
       shards.remove(after.name());
     } else {
       shards.put(after.name(), after);
+      moves().abortIfUnsteady(after.name());
     }
     return true;
   }
@@ -118,7 +135,8 @@ final class Transition {
             List.of(first.node()),
             List.of(),
             null,
-            false);
+            false,
+            null);
     shards.put(shard.name(), shard);
     notices.add(Notice.aboutMaster("+monitor", shard));
     if (first.hasData()) {

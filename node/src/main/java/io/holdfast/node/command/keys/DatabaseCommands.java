@@ -139,6 +139,7 @@ public final class DatabaseCommands {
     if (args.count() > 2 || (args.count() == 2 && !args.is(1, "sync") && !args.is(1, "async"))) {
       throw CommandException.syntax();
     }
+    refuseWhilePaused(call);
     for (int db = first; db < first + count; db++) {
       call.changedAll(db);
       call.keyspace().databases().flush(db);
@@ -155,11 +156,19 @@ public final class DatabaseCommands {
     }
     int a = index(args, 1);
     int b = index(args, 2);
+    refuseWhilePaused(call);
     if (a != b) {
       call.keyspace().databases().swap(a, b);
       call.changedAll(a);
       call.changedAll(b);
     }
     call.reply().ok();
+  }
+
+  /** Paused slots must not change. A lone command has waited; one in a script or MULTI cannot. */
+  private static void refuseWhilePaused(Call call) {
+    if (call.engine().slots().isPaused() && !call.isReplay()) {
+      throw new CommandException("TRYAGAIN slots are changing hands");
+    }
   }
 }

@@ -1,0 +1,11 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.store.Keyspace;
+
+/** Sees each record that a command adds to the log, while the command still holds its locks. */
+public interface LogTap {
+  /**
+   * The record is RESP commands, which start in database {@code db} and ran at the keyspace's time.
+   */
+  void logged(Keyspace keyspace, int db, long address, long length);
+}

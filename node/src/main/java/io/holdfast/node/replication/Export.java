@@ -1,0 +1,201 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.node.cluster.SlotLayout;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.ReplicatedState;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.server.Chore;
+import io.holdfast.node.server.NativeBytes;
+import io.holdfast.node.server.Worker;
+import io.holdfast.node.snapshot.SnapshotStream;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Strangers;
+import io.holdfast.protocol.cluster.Move;
+import io.holdfast.protocol.link.Channels;
+import io.holdfast.protocol.link.LinkRequest;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The source's end of a slot move: a snapshot of the moving keys, and each change to them. */
+final class Export extends Transfer {
+  private static final long WINDOW = 8 << 20;
+
+  /** What may be left to do when the slots pause. It doubles each second that it is not reached. */
+  private static final long CLOSE_BEHIND = 256 << 10;
+
+  /** A value of this size is allocated at once, so the target hears of it beforehand. */
+  private static final long LARGE_VALUE = 256 << 10;
+
+  private static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(10);
+  private static final long LONGEST_STALL_OF_WRITERS = TimeUnit.SECONDS.toNanos(2);
+  private static final int PERCENT_STEP = 5;
+
+  private final Strangers.Test moving;
+  private final AtomicLong largeBytes = new AtomicLong();
+
+  private @Nullable SnapshotStream stream;
+  private long keysAtStart;
+
+  /** Several threads count without a lock: it feeds only the progress bar. */
+  private long keysSeen;
+
+  private int percent;
+  private long sent;
+  private long acknowledged;
+  private long advancedAt;
+  private long walkedAt;
+  private boolean caughtUp;
+  private boolean paused;
+  private boolean ended;
+
+  Export(Move move, Worker worker, SlotKeeper slots, Control control) {
+    super(move, worker, slots, control);
+    moving = SlotKeeper.keysIn(move.slots());
+  }
+
+  /** Takes the snapshot for the target's stream. The caller holds every partition. */
+  void open(LinkRequest request, Executor executor) {
+    if (!attach(request.channel())) {
+      return;
+    }
+    request.accept(move.id());
+    engine.store().strangers().define(Strangers.Kind.LEAVING, moving);
+    keysAtStart = engine.store().size();
+    List<ReplicatedState> states =
+        engine.replicated().stream().filter(state -> !state.equals(slots)).toList();
+    stream = new SnapshotStream(worker, executor, states, this::takes);
+    engine.setTap(new SlotTap(engine, stream, moving));
+    advancedAt = System.nanoTime();
+  }
+
+  /** The caller holds every partition, so no change is on its way into the stream. */
+  void pause(Executor executor) {
+    if (isSound()) {
+      paused = true;
+      engine.setTap(null);
+      finish(
+          Move.Phase.SWITCHING,
+          slots.change(slots.layout().at(SlotLayout.Stage.LEAVING, move.slots()), executor));
+    }
+  }
+
+  private boolean takes(Entry entry) {
+    keysSeen++;
+    if (!moving.matches(entry.keyAddress(), entry.keyLength())) {
+      return false;
+    }
+    // An index that has been flushed is in no database, and the move is failing.
+    engine.store().strangers().addToCount(Math.max(0, entry.db()), 1);
+    if (!entry.isPacked() && entry.bytes() >= LARGE_VALUE) {
+      largeBytes.addAndGet(entry.bytes());
+    }
+    return true;
+  }
+
+  @Override
+  Chore.Next pump(Channel channel, Executor executor) {
+    SnapshotStream source = Objects.requireNonNull(stream);
+    long now = System.nanoTime();
+    if (sent == acknowledged) {
+      advancedAt = now;
+    }
+    boolean drained = send(source, channel);
+    if (drained && walkedAt == 0) {
+      walkedAt = now;
+    }
+    if (paused && drained && !ended) {
+      ended = true;
+      Channels.send(channel, frame(channel, Frame.SYNCED, 0));
+    }
+    report(drained, now);
+    if (now - advancedAt > (source.isBehind() ? LONGEST_STALL_OF_WRITERS : LONGEST_STALL)) {
+      fail("found that shard " + move.target() + " had stopped taking data");
+    }
+    return Chore.Next.IDLE;
+  }
+
+  /** Returns whether the snapshot and every change so far have been sent. */
+  private boolean send(SnapshotStream source, Channel channel) {
+    long before = sent;
+    boolean drained = false;
+    while (sent - acknowledged < WINDOW && !drained) {
+      boolean last = source.isDrained();
+      int pieces = last ? source.seal() : 1;
+      Buffer piece = source.poll();
+      drained = last && pieces <= 1;
+      if (piece == null) {
+        break;
+      }
+      send(piece, channel);
+    }
+    if (sent != before) {
+      channel.flush();
+    }
+    return drained;
+  }
+
+  private void send(Buffer piece, Channel channel) {
+    try (piece) {
+      long large = largeBytes.getAndSet(0);
+      if (large > 0) {
+        NativeBytes.writeInSlices(frame(channel, Frame.ROOM, large), channel);
+      }
+      sent += piece.size();
+      NativeBytes.writeInSlices(frame(channel, Frame.SNAPSHOT, piece.size()), channel);
+      NativeBytes.writeInSlices(NativeBytes.drain(piece, channel.alloc()), channel);
+    }
+  }
+
+  private void report(boolean drained, long now) {
+    int reached = walkedAt != 0 ? 100 : (int) Math.min(99, 100 * keysSeen / (keysAtStart + 1));
+    if (reached / PERCENT_STEP > percent / PERCENT_STEP) {
+      percent = reached;
+      raise(new NodeEvent.MoveCopied(move.id(), percent));
+    }
+    long seconds = Math.min(8, TimeUnit.NANOSECONDS.toSeconds(now - walkedAt));
+    if (drained && !caughtUp && sent - acknowledged <= CLOSE_BEHIND << seconds) {
+      caughtUp = true;
+      finish(Move.Phase.COPYING, 0);
+    }
+  }
+
+  @Override
+  void received(Frame frame, long value) {
+    if (frame != Frame.ACK) {
+      throw new IllegalArgumentException("a move's target sent " + frame);
+    }
+    acknowledged = value;
+    advancedAt = System.nanoTime();
+  }
+
+  @Override
+  void received(Frame frame, ByteBuf bytes) {
+    bytes.release();
+    throw new IllegalArgumentException("a move's target sent " + frame);
+  }
+
+  @Override
+  boolean isComplete() {
+    return ended;
+  }
+
+  @Override
+  void release() {
+    if (stream != null) {
+      stream.close();
+    }
+  }
+
+  @Override
+  void close(Executor executor) {
+    super.close(executor);
+    engine.setTap(null);
+    slots.reapply(executor);
+  }
+}

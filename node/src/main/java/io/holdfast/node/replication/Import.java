@@ -1,0 +1,158 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.SlotLayout;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.server.Chore;
+import io.holdfast.node.server.Input;
+import io.holdfast.node.server.Worker;
+import io.holdfast.node.snapshot.Replayer;
+import io.holdfast.node.store.Keyspace;
+import io.holdfast.node.store.Locks;
+import io.holdfast.node.store.Reclaimer;
+import io.holdfast.protocol.cluster.Move;
+import io.holdfast.protocol.link.Channels;
+import io.holdfast.protocol.link.RawLink;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import java.util.Objects;
+
+/**
+ * The target's end of a slot move. It replays what comes and adds it to its own log, so that its
+ * replicas have it too. It evicts nothing for it: without room, the move fails.
+ */
+final class Import extends Transfer {
+  private static final int READ_BYTES = 256 << 10;
+
+  /** The share of its memory that a target keeps free, for its own writes while the move ends. */
+  private static final int RESERVE_DIVISOR = 32;
+
+  private final ReplicationLog log;
+  private final Input input;
+  private final Replayer replayer;
+
+  private boolean hasNews;
+  private boolean ended;
+  private long largeBytes;
+  private long applied;
+  private long acknowledged;
+
+  /** The bytes to acknowledge once the log has committed up to {@code lapEnd}. */
+  private long lapBytes;
+
+  private long lapEnd;
+
+  Import(Move move, Worker worker, SlotKeeper slots, Control control) {
+    super(move, worker, slots, control);
+    log = Objects.requireNonNull(engine.log());
+    input = new Input(worker);
+    replayer = Replayer.ofLog(engine, new ReplicationLog.Context(0, 0));
+  }
+
+  /** The caller holds every partition. */
+  void begin(Executor executor) {
+    slots.change(slots.layout().at(SlotLayout.Stage.ARRIVING, move.slots()), executor);
+  }
+
+  void opened(RawLink link) {
+    // One read a round keeps the locks from being held for long.
+    link.channel()
+        .config()
+        .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_BYTES).maxMessagesPerRead(1));
+    if (attach(link.channel())) {
+      finish(Move.Phase.COPYING, 0);
+    }
+  }
+
+  @Override
+  void received(Frame frame, long value) {
+    hasNews = true;
+    switch (frame) {
+      case ROOM -> largeBytes += value;
+      case SYNCED -> ended = true;
+      default -> throw new IllegalArgumentException("a move's source sent " + frame);
+    }
+  }
+
+  @Override
+  void received(Frame frame, ByteBuf bytes) {
+    hasNews = true;
+    if (isOver()) {
+      bytes.release();
+    } else {
+      input.receive(bytes);
+    }
+  }
+
+  @Override
+  Chore.Next pump(Channel channel, Executor executor) {
+    if (hasNews && !engine.isBehind()) {
+      executor.withLocks(Locks::wantAll, () -> apply(executor));
+    }
+    if (hasNews == channel.config().isAutoRead()) {
+      channel.config().setAutoRead(!hasNews);
+    }
+    acknowledge(channel);
+    return hasNews ? Chore.Next.SOON : Chore.Next.IDLE;
+  }
+
+  private void apply(Executor executor) {
+    if (!isSound() || engine.gate().mode() != Gate.Mode.MASTER || !hasRoom(executor.keyspace())) {
+      return;
+    }
+    hasNews = false;
+    ReplicationLog.Context before = context();
+    long length = replayer.apply(input.start(), input.end(), executor) - input.start();
+    if (length > 0) {
+      log.appendImported(before, input.start(), length, context());
+      input.consumeTo(input.start() + length);
+      input.endUse();
+      applied += length;
+      worker.wake(); // The replicas' streams have had their turn in this round.
+    }
+    if (ended && hasRoom(executor.keyspace())) {
+      finish(
+          Move.Phase.SWITCHING,
+          slots.change(slots.layout().at(SlotLayout.Stage.ARRIVED, move.slots()), executor));
+    }
+  }
+
+  private boolean hasRoom(Keyspace keyspace) {
+    long needed = largeBytes + input.size() + engine.store().effectiveLimit() / RESERVE_DIVISOR;
+    keyspace.assume(Keyspace.Role.REPLAY, keyspace.now(), false); // In that role it evicts nothing.
+    if (keyspace.reclaimer().makeRoom(needed) == Reclaimer.Room.FULL) {
+      fail(Move.NO_ROOM);
+      return false;
+    }
+    largeBytes = 0;
+    return true;
+  }
+
+  private void acknowledge(Channel channel) {
+    if (lapBytes == acknowledged) {
+      lapBytes = applied;
+      lapEnd = log.tail();
+    }
+    if (lapBytes > acknowledged && engine.committed() >= lapEnd) {
+      acknowledged = lapBytes;
+      Channels.send(channel, frame(channel, Frame.ACK, acknowledged));
+      acknowledge(channel);
+    }
+  }
+
+  private ReplicationLog.Context context() {
+    return new ReplicationLog.Context(replayer.db(), replayer.now());
+  }
+
+  @Override
+  boolean isComplete() {
+    return ended;
+  }
+
+  @Override
+  void release() {
+    input.close();
+  }
+}

@@ -1,0 +1,142 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.cluster.SlotLayout;
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Call;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.KeySlot;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.ReplicatedState;
+import io.holdfast.node.command.SlotTable;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.server.Workers;
+import io.holdfast.node.store.Keyspace;
+import io.holdfast.node.store.Store;
+import io.holdfast.node.store.Strangers;
+import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.cluster.SlotRange;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Keeps the node's {@link SlotLayout}, and makes the engine's table and the store's strangers agree
+ * with it. It travels as {@code HF.SLOTS json [count ...]}: the counts, one for each database, are
+ * those of the keys that are leaving, which only the master has been through.
+ *
+ * <p>Callers hold every partition.
+ */
+public final class SlotKeeper implements ReplicatedState {
+  private static final String RECORD = "HF.SLOTS";
+
+  private final Workers workers;
+  private final Engine engine;
+
+  public SlotKeeper(Engine engine, Workers workers) {
+    this.engine = engine;
+    this.workers = workers;
+    engine.replicate(this);
+  }
+
+  public Family family() {
+    return new Family(
+        "server",
+        new Command(
+            RECORD, -2, Keys.NONE, this::replay, Flag.WRITE, Flag.WHOLE_STORE, Flag.INTERNAL));
+  }
+
+  /** For a node outside any cluster, which may have loaded a shard's snapshot. */
+  public SlotLayout takeAllSlots(Executor executor) {
+    apply(SlotLayout.WHOLE, executor.keyspace());
+    return layout();
+  }
+
+  SlotLayout layout() {
+    return engine.slots().layout();
+  }
+
+  /** Makes and logs a master's change. Returns the log's tail. */
+  long change(SlotLayout next, Executor executor) {
+    ReplicationLog log = Objects.requireNonNull(engine.log());
+    if (next.equals(layout())) {
+      return log.tail();
+    }
+    apply(next, executor.keyspace());
+    try (Buffer record = new Buffer()) {
+      write(new RespWriter(record), next.stage() == SlotLayout.Stage.LEAVING ? Store.DATABASES : 0);
+      return log.append(0, engine.clock().millis(), record.address(), record.size());
+    }
+  }
+
+  /** Makes the store agree with the layout again, after a source has counted in vain. */
+  void reapply(Executor executor) {
+    apply(layout(), executor.keyspace());
+  }
+
+  @Override
+  public void writeTo(RespWriter out) {
+    if (!layout().equals(SlotLayout.WHOLE)) {
+      write(out, 0);
+    }
+  }
+
+  @Override
+  public void clear() {
+    publish(SlotLayout.WHOLE);
+  }
+
+  private void write(RespWriter out, int counts) {
+    out.array(2L + counts);
+    out.bulk(RECORD);
+    out.bulk(Json.bytes(layout()));
+    for (int db = 0; db < counts; db++) {
+      out.bulkLong(strangers().count(db));
+    }
+  }
+
+  private void replay(Call call) {
+    Args args = call.args();
+    apply(Json.read(args.bytes(1), SlotLayout.class), call.keyspace());
+    for (int db = 0; db < args.count() - 2; db++) {
+      strangers().addToCount(db, args.integer(2 + db) - strangers().count(db));
+    }
+  }
+
+  private void apply(SlotLayout next, Keyspace keyspace) {
+    SlotLayout before = layout();
+    if (before.wouldUncover(next)) {
+      keyspace.databases().dropStrangers();
+    }
+    publish(next);
+    if (!SlotRange.minus(before.owned(), next.owned()).isEmpty()) {
+      engine.changedAll(); // Clients that wait for or watch a key must find that it has gone.
+    }
+  }
+
+  private void publish(SlotLayout next) {
+    List<SlotRange> foreign = SlotRange.minus(List.of(SlotRange.ALL), next.owned());
+    switch (next.stage()) {
+      case SETTLED -> strangers().define(Strangers.Kind.NONE, keysIn(List.of()));
+      case LEAVING -> strangers().define(Strangers.Kind.LEAVING, keysIn(next.moving()));
+      case ARRIVING, ARRIVED -> strangers().define(Strangers.Kind.ARRIVING, keysIn(foreign));
+      case SWEEPING -> strangers().define(Strangers.Kind.LEFT_OVER, keysIn(foreign));
+    }
+    engine.setSlots(new SlotTable(next));
+    workers.gateChanged();
+  }
+
+  static Strangers.Test keysIn(List<SlotRange> slots) {
+    BitSet bits = SlotRange.toBits(slots);
+    return (key, length) -> bits.get(KeySlot.of(key, length));
+  }
+
+  private Strangers strangers() {
+    return engine.store().strangers();
+  }
+}

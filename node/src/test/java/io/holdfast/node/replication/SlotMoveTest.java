@@ -1,0 +1,216 @@
+package io.holdfast.node.replication;
+
+import static io.holdfast.node.TestShard.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.node.Node;
+import io.holdfast.node.NodeConfig;
+import io.holdfast.node.TestShard;
+import io.holdfast.node.cluster.SlotLayout.Stage;
+import io.holdfast.node.command.Executor;
+import io.holdfast.protocol.cluster.Move;
+import io.holdfast.protocol.resp.Resp;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Slot moves between real nodes. A target is held back by telling it that it is behind. */
+class SlotMoveTest {
+  private static final int HALF = 8192;
+  private static final int LAST = 16_383;
+  private static final String STAYS = "{b}"; // Slot 3300.
+  private static final String MOVES = "{a}"; // Slot 15495.
+  private static final long FAR_OFF = 4_000_000_000_000L;
+
+  @TempDir Path dir;
+  private TestShard cluster;
+  private Node source;
+  private Node target;
+  private ServerConnection client;
+
+  @BeforeEach
+  void start() throws IOException {
+    cluster = new TestShard(dir);
+    source = cluster.add("source");
+    target = cluster.addTo("other", "target");
+    client = cluster.connect(source);
+    awaitStage(Stage.SETTLED, target);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    cluster.close();
+  }
+
+  @Test
+  void everyKindOfWriteDuringTheCopyArrivesOnTheTargetAndItsReplica() throws IOException {
+    Node sourceReplica = cluster.add("source-replica");
+    Node targetReplica = cluster.addTo("other", "target-replica");
+    try (Node alone = Node.start(NodeConfig.in(dir.resolve("alone")).threads(1).build())) {
+      ServerConnection reference = cluster.connect(alone);
+      Random random = new Random(1);
+      List.of(client, reference).forEach(SlotMoveTest::fill);
+      writeAtRandom(500, random, client, reference);
+
+      holdBack(true);
+      cluster.startMove("main", "other", HALF, LAST);
+      until(() -> source.engine().store().strangers().count(0) > 0);
+      writeAtRandom(3000, random, client, reference);
+      assertThat(stage(source)).isEqualTo(Stage.SETTLED);
+      holdBack(false);
+      assertThat(cluster.awaitMove()).isEqualTo("+moved");
+
+      until(
+          () ->
+              !sourceReplica.engine().slots().isPaused()
+                  && !targetReplica.engine().slots().isPaused());
+      for (int db = 0; db < 2; db++) {
+        assertThat(size(sourceReplica, db) + size(targetReplica, db)).isEqualTo(size(alone, db));
+      }
+      cluster.move("main", "other", 0, HALF - 1);
+      awaitStage(Stage.SETTLED, source, sourceReplica, target, targetReplica);
+      assertThat(cluster.assertSameData(source, sourceReplica)).isZero();
+      cluster.assertSameData(target, targetReplica);
+      assertThat(cluster.digest(target)).isEqualTo(cluster.digest(alone));
+    }
+  }
+
+  @Test
+  void scriptsReplyRecordsAndLifetimesGoAlong() {
+    String sha = client.call("SCRIPT", "LOAD", "return 7").asText();
+    byte[] token = new byte[24];
+    assertThat(client.call("HF.ONCE", token, "INCR", MOVES + "n").asLong()).isEqualTo(1);
+    client.call("SET", MOVES + "brief", "x", "PXAT", FAR_OFF);
+
+    cluster.move("main", "other", HALF, LAST);
+
+    awaitStage(Stage.SETTLED, target);
+    ServerConnection owner = cluster.connect(target);
+    assertThat(owner.call("EVALSHA", sha, 1, MOVES).asLong()).isEqualTo(7);
+    assertThat(owner.call("HF.AGAIN", token, "INCR", MOVES + "n").asLong()).isEqualTo(1);
+    assertThat(owner.call("PEXPIRETIME", MOVES + "brief").asLong()).isEqualTo(FAR_OFF);
+  }
+
+  @Test
+  void aTargetWithoutRoomRefusesAndEvictsNothing() {
+    cluster.move("main", "other", 0, HALF - 1);
+    awaitStage(Stage.SETTLED, source, target);
+    ServerConnection other = cluster.connect(target);
+    target.engine().store().pool().setLimit(16 << 20);
+    other.call("SETRANGE", STAYS, 8 << 20, "x");
+    client.call("SETRANGE", MOVES + "large", 12 << 20, "x");
+
+    cluster.startMove("main", "other", HALF, LAST);
+    assertThat(cluster.awaitMove()).isEqualTo("shard other " + Move.NO_ROOM);
+    client.call("DEL", MOVES + "large");
+    fill(client);
+    cluster.startMove("main", "other", HALF, LAST);
+    assertThat(cluster.awaitMove()).isEqualTo("shard other " + Move.NO_ROOM);
+
+    assertThat(size(target, 0)).isEqualTo(1);
+    awaitStage(Stage.SETTLED, target);
+    assertThat(target.engine().store().size()).isEqualTo(1);
+    assertThat(target.engine().total(Executor::evictedKeys)).isZero();
+  }
+
+  @Test
+  void aFlushRollsTheMoveBackAndItsLeftoversNeverReturn() {
+    fill(client);
+    holdBack(true);
+    cluster.startMove("main", "other", HALF, LAST);
+    until(() -> source.engine().store().strangers().count(0) > 0);
+    client.call("HF.HELLO");
+    client.call("SWAPDB", 0, 1);
+    holdBack(false);
+    assertThat(cluster.awaitMove()).isEqualTo("shard main had a database flushed or swapped");
+    assertThat(size(target, 0)).isZero();
+
+    cluster.move("main", "other", HALF, LAST);
+
+    awaitStage(Stage.SETTLED, source, target);
+    assertThat(size(source, 0) + size(target, 0)).isZero();
+    assertThat(size(source, 1) + size(target, 1)).isEqualTo(400);
+  }
+
+  @Test
+  void aShardsSnapshotKeepsItsLeftoversFromANodeThatStandsAlone() throws IOException {
+    client.call("MSET", STAYS, "1", MOVES, "2");
+    source.engine().snapshotIsBehind(true); // Which stops its sweep.
+    cluster.move("main", "other", HALF, LAST);
+    awaitStage(Stage.SWEEPING, source);
+    assertThat(source.engine().store().size()).isEqualTo(2);
+    assertThat(size(source, 0)).isEqualTo(1);
+    source.close();
+
+    try (Node alone = Node.start(NodeConfig.in(dir.resolve("source")).threads(1).build())) {
+      assertThat(cluster.connect(alone).call("KEYS", "*").asList())
+          .map(Resp::asText)
+          .containsExactly(STAYS);
+    }
+  }
+
+  /** 400 keys of 60 kB, which is more than a stream takes at once. */
+  private static void fill(ServerConnection node) {
+    for (int i = 0; i < 400; i++) {
+      node.call("SETRANGE", "filler" + i, 60_000, "x");
+    }
+  }
+
+  private static void writeAtRandom(int count, Random random, ServerConnection... nodes) {
+    for (int i = 0; i < count; i++) {
+      for (String line : randomWrite(random).split("; ", -1)) {
+        for (ServerConnection node : nodes) {
+          node.call((Object[]) line.split(" ", -1));
+        }
+      }
+    }
+  }
+
+  /** The keys are of both halves, so half of the commands with two keys mix them. */
+  private static String randomWrite(Random random) {
+    List<String> forms =
+        List.of(
+            "INCR n@",
+            "MSET n@ # n@ #",
+            "DEL n@ l@",
+            "PEXPIREAT n@ " + FAR_OFF,
+            "RPUSH l@ # #",
+            "LMOVE l@ l@ LEFT RIGHT",
+            "SORT l@ STORE sorted@",
+            "ZINCRBY z@ # m@",
+            "ZUNIONSTORE u@ 2 z@ z@",
+            "SADD s@ # # #",
+            "HINCRBY h@ f@ #",
+            "COPY n@ copy@ DB 1 REPLACE",
+            "MOVE h@ 1",
+            "MULTI; INCR n@; SELECT 1; INCR n@; SELECT 0; RPUSH l@ #; EXEC",
+            "MULTI; MSETNX x@ # x@ #; APPEND x@ #; DEL x@; EXEC",
+            "EVAL redis.call('incr',KEYS[1]);redis.call('incr',KEYS[2]) 2 n@ n@");
+    String form = forms.get(random.nextInt(forms.size()));
+    return Pattern.compile("[@#]").matcher(form).replaceAll(_ -> "" + random.nextInt(40));
+  }
+
+  private void holdBack(boolean held) {
+    target.engine().snapshotIsBehind(held);
+  }
+
+  private static long size(Node node, int db) {
+    return node.engine().store().size(db);
+  }
+
+  private static Stage stage(Node node) {
+    return node.engine().slots().layout().stage();
+  }
+
+  private static void awaitStage(Stage stage, Node... nodes) {
+    until(() -> Arrays.stream(nodes).allMatch(node -> stage(node) == stage));
+  }
+}
