@@ -28,6 +28,15 @@ enum Frame {
   /** How far below that it is. Negative if above, since a replica cannot evict. */
   ROOM;
 
+  /** A byte that names no kind of frame. */
+  static final class Unknown extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    Unknown(int code) {
+      super("unknown kind of frame: " + code);
+    }
+  }
+
   static final int HEADER_BYTES = 1 + Long.BYTES;
 
   private static final Frame[] ALL = values();
@@ -42,7 +51,7 @@ enum Frame {
 
   static Frame of(int code) {
     if (code >= ALL.length) {
-      throw new IllegalArgumentException("unknown kind of frame: " + code);
+      throw new Unknown(code);
     }
     return ALL[code];
   }

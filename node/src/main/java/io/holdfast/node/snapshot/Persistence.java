@@ -113,7 +113,7 @@ public final class Persistence {
         pending.discard(applied);
       }
       return true;
-    } catch (CommandException | IllegalStateException | IndexOutOfBoundsException e) {
+    } catch (Replayer.BadRecord e) {
       return false;
     }
   }

@@ -1,5 +1,8 @@
 package io.holdfast.node.snapshot;
 
+import io.holdfast.node.store.Store;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Command;
@@ -20,6 +23,16 @@ import java.util.Locale;
 public final class Replayer {
   private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
   private static final String ATOMIC = ReplicationLog.ATOMIC.toLowerCase(Locale.ROOT);
+  private static final long LONGEST_RECORD = 1L << 40;
+
+  /** The bytes are nothing that a master of this release writes. */
+  public static final class BadRecord extends IllegalStateException {
+    private static final long serialVersionUID = 1;
+
+    BadRecord(String why) {
+      super(why);
+    }
+  }
 
   private final RequestParser parser;
   private final Session session = new Session(0, Session.Link.NOBODY, 0);
@@ -66,8 +79,17 @@ public final class Replayer {
    * Applies the whole records between two addresses.
    *
    * @return the address after the last
+   * @throws BadRecord at one that is malformed
    */
   public long apply(long start, long end, Executor executor) {
+    try {
+      return applyRecords(start, end, executor);
+    } catch (CommandException e) {
+      throw new BadRecord(e.text());
+    }
+  }
+
+  private long applyRecords(long start, long end, Executor executor) {
     if (end - start < awaited) {
       return start;
     }
@@ -83,14 +105,14 @@ public final class Replayer {
       for (int i = 0; i < batch.size(); i++) {
         Args args = batch.args(i);
         Command command = batch.command(i);
-        if (command != null) {
+        if (command != null && isEffect(command)) {
           run(command, args, executor);
-        } else if (args.is(0, AT)) {
-          db = (int) args.integer(1);
-          now = args.integer(2);
-        } else if (!args.is(0, ATOMIC)) {
-          throw new IllegalStateException("cannot replay the command " + args.text(0, 32));
-        } else if (batch.end(i) + args.integer(1) > end) {
+        } else if (args.count() == 3 && args.is(0, AT)) {
+          db = (int) number(args, 1, Store.DATABASES - 1);
+          now = number(args, 2, Long.MAX_VALUE);
+        } else if (args.count() != 2 || !args.is(0, ATOMIC)) {
+          throw new BadRecord("cannot replay '" + (args.count() == 0 ? "" : args.excerpt(0)) + "'");
+        } else if (number(args, 1, LONGEST_RECORD) > end - batch.end(i)) {
           awaited = batch.end(i) + args.integer(1) - at;
           return at;
         }
@@ -99,6 +121,23 @@ public final class Replayer {
       executor.keyspace().reclaimer().makeRoom(0);
     }
     return at;
+  }
+
+  /** Scripts and transactions are logged as what they did. Nothing else may run from a file. */
+  private static boolean isEffect(Command command) {
+    return command.is(Flag.INTERNAL)
+        || ((command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE))
+            && !command.is(Flag.ADMIN)
+            && !command.is(Flag.RUNS_QUEUE)
+            && !command.name().startsWith("eval"));
+  }
+
+  private static long number(Args args, int i, long most) {
+    long value = args.integer(i);
+    if (value < 0 || value > most) {
+      throw new BadRecord(args.excerpt(0) + " is out of range: " + value);
+    }
+    return value;
   }
 
   private void run(Command command, Args args, Executor executor) {

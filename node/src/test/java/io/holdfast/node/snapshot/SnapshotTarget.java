@@ -1,0 +1,53 @@
+package io.holdfast.node.snapshot;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.holdfast.node.fuzz.Subject;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/**
+ * Loading a snapshot, which must succeed or refuse the file by name. An input that begins with H is
+ * the file itself. Any other is given true checksums, which a fuzzer would never find: its first
+ * line is the header, and the rest are the commands.
+ */
+public final class SnapshotTarget {
+  private SnapshotTarget() {}
+
+  public static void fuzzerTestOneInput(byte[] data) throws IOException {
+    Subject subject = Subject.get();
+    Path file = subject.dir().resolve("snapshot");
+    Files.write(file, data.length == 0 || data[0] == 'H' ? data : inFrames(data));
+    try {
+      new Persistence(subject.engine(), subject.workers(), subject.dir(), 1).load(0).orElseThrow();
+    } catch (IOException e) {
+      if (!e.getMessage().startsWith(file.toString())) {
+        throw new AssertionError("the error does not name the file", e);
+      }
+    }
+    subject.check();
+  }
+
+  private static byte[] inFrames(byte[] data) throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    DataOutputStream out = new DataOutputStream(file);
+    out.writeBytes("HOLDFAST");
+    out.writeInt(SnapshotFile.VERSION);
+    CRC32C checksum = new CRC32C();
+    int length = new String(data, US_ASCII).indexOf('\n') + 1;
+    int at = 0;
+    do {
+      checksum.update(data, at, length);
+      out.writeInt(length);
+      out.writeInt((int) checksum.getValue());
+      out.write(data, at, length);
+      at += length;
+      length = length == 0 ? -1 : Math.min(64 + data.length % 512, data.length - at);
+    } while (length >= 0);
+    return file.toByteArray();
+  }
+}
