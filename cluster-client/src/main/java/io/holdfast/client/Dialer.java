@@ -1,6 +1,7 @@
 package io.holdfast.client;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.resp.Resp;
 import io.netty.bootstrap.Bootstrap;
@@ -24,7 +25,6 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections: resolves the name afresh, connects, secures and logs in. */
@@ -197,8 +197,7 @@ final class Dialer {
       return new Socket();
     }
     try {
-      SSLSocket socket = (SSLSocket) tls.getSocketFactory().createSocket();
-      socket.setSSLParameters(checkingHostName(socket.getSSLParameters()));
+      Socket socket = Tls.socket(tls.getSocketFactory());
       socket.setSoTimeout((int) TIMEOUT.toMillis());
       return socket;
     } catch (IOException e) {

@@ -76,11 +76,11 @@ public final class Node implements Closeable {
     Store store = new Store(config.maxMemory(), config.threads(), config.policy());
     engine = new Engine(store, new Clock(config.wallClock()), log);
     workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
-    listener = new Listener(workers);
+    listener = new Listener(workers, config.credentials(), config.maxClients());
     persistence =
         new Persistence(engine, workers, directory.path(), identity.member().incarnation());
     slots = new SlotKeeper(engine, workers);
-    LinkDialer dialer = new LinkDialer(config.credentials().clusterSecret());
+    LinkDialer dialer = new LinkDialer(config.credentials());
     routing = log == null ? null : new Routing(workers, dialer, identity.member().id());
     agent =
         log == null || routing == null
@@ -102,10 +102,18 @@ public final class Node implements Closeable {
     engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
     engine.info().add("Server", out -> out.put("run_id", runId));
     engine.info().add("Server", out -> out.put("tcp_port", port));
-    engine.info().add("Clients", out -> out.put("maxclients", Listener.MOST_CLIENTS));
+    engine.info().add("Clients", out -> out.put("maxclients", listener.maxClients()));
     engine.parameters().add(Parameter.fixed("port", () -> port));
     engine.parameters().add(Parameter.fixed("bind", config::bind));
-    engine.parameters().add(Parameter.fixed("maxclients", () -> Listener.MOST_CLIENTS));
+    engine
+        .parameters()
+        .add(
+            Parameter.integer(
+                "maxclients",
+                1,
+                NodeConfig.MOST_CLIENTS,
+                listener::maxClients,
+                listener::setMaxClients));
     engine.info().add("Persistence", persistence::describe);
     engine.info().add("Replication", standing::describe);
   }
@@ -132,7 +140,7 @@ public final class Node implements Closeable {
   }
 
   private void serve(Binding binding) throws IOException {
-    LinkAcceptor links = new LinkAcceptor(config.credentials().clusterSecret());
+    LinkAcceptor links = new LinkAcceptor(config.credentials());
     if (routing != null) {
       routing.speak(Memcached.FORWARDED);
       routing.admitPipes(links);

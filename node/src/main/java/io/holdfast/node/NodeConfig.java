@@ -32,6 +32,7 @@ public record NodeConfig(
     EvictionPolicy policy,
     String keyspaceEvents,
     int threads,
+    int maxClients,
     List<Address> sentinels,
     String shard,
     boolean standby,
@@ -40,12 +41,17 @@ public record NodeConfig(
   public static final long LEAST_MEMORY = 1 << 20;
   public static final long MOST_MEMORY = 1L << 40;
   public static final int MOST_THREADS = 256;
+  public static final int MOST_CLIENTS = 100_000;
+  public static final int USUAL_CLIENTS = 10_000;
 
   public NodeConfig {
     sentinels = List.copyOf(sentinels);
     keyspaceEvents = ClusterSetting.NOTIFY_KEYSPACE_EVENTS.checked(keyspaceEvents);
     if (maxMemory < LEAST_MEMORY || maxMemory > MOST_MEMORY) {
       throw new IllegalArgumentException("--maxmemory must be between 1mb and 1tb");
+    }
+    if (maxClients < 1 || maxClients > MOST_CLIENTS) {
+      throw new IllegalArgumentException("--maxclients must be between 1 and " + MOST_CLIENTS);
     }
     if (threads < 1 || threads > MOST_THREADS) {
       throw new IllegalArgumentException("--threads must be between 1 and " + MOST_THREADS);
@@ -74,6 +80,7 @@ public record NodeConfig(
     private EvictionPolicy policy = EvictionPolicy.ALLKEYS_LRU;
     private String keyspaceEvents = "";
     private int threads = 1;
+    private int maxClients = USUAL_CLIENTS;
     private List<Address> sentinels = List.of();
     private String shard = "main";
     private boolean standby;
@@ -129,6 +136,11 @@ public record NodeConfig(
       return this;
     }
 
+    public Builder maxClients(int maxClients) {
+      this.maxClients = maxClients;
+      return this;
+    }
+
     public Builder join(List<Address> sentinels, String shard, boolean standby) {
       this.sentinels = sentinels;
       this.shard = shard;
@@ -154,6 +166,7 @@ public record NodeConfig(
           policy,
           keyspaceEvents,
           threads,
+          maxClients,
           sentinels,
           shard,
           standby,

@@ -28,12 +28,18 @@ public final class TestShard implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
 
   private final Path dir;
+  private final Credentials credentials;
   private final Address sentinelAddress;
   private final Sentinel sentinel;
   private final List<Node> nodes = new ArrayList<>();
   private final List<ServerConnection> connections = new ArrayList<>();
 
   public TestShard(Path dir) throws IOException {
+    this(dir, Credentials.NONE);
+  }
+
+  public TestShard(Path dir, Credentials credentials) throws IOException {
+    this.credentials = credentials;
     this.dir = dir;
     int raftPort;
     try (ServerSocket one = freePort();
@@ -51,7 +57,7 @@ public final class TestShard implements AutoCloseable {
                 HOST,
                 null,
                 Duration.ofSeconds(3),
-                Credentials.NONE));
+                credentials));
   }
 
   /** Starts a node, and returns once it is master or in sync. */
@@ -101,7 +107,10 @@ public final class TestShard implements AutoCloseable {
   /** Starts a node in the directory of that name, which an earlier one may have used. */
   public Node start(String name, UnaryOperator<NodeConfig.Builder> settings) throws IOException {
     NodeConfig.Builder config =
-        NodeConfig.in(dir.resolve(name)).threads(2).join(List.of(sentinelAddress), "main", false);
+        NodeConfig.in(dir.resolve(name))
+            .threads(2)
+            .credentials(credentials)
+            .join(List.of(sentinelAddress), "main", false);
     nodes.add(Node.start(settings.apply(config).build()));
     return nodes.getLast();
   }
@@ -109,6 +118,10 @@ public final class TestShard implements AutoCloseable {
   /** Opens a connection that is closed with the shard. */
   public ServerConnection connect(Node node) {
     return connect(node.port());
+  }
+
+  public Address sentinelAddress() {
+    return sentinelAddress;
   }
 
   public ServerConnection connectToSentinel() {
@@ -148,7 +161,13 @@ public final class TestShard implements AutoCloseable {
   }
 
   private synchronized ServerConnection connect(int port) {
-    connections.add(ServerConnection.open(HOST, port, Duration.ofSeconds(30), null));
+    connections.add(
+        ServerConnection.open(
+            credentials.socket(),
+            HOST,
+            port,
+            Duration.ofSeconds(30),
+            credentials.hasPassword() ? credentials.password() : null));
     return connections.getLast();
   }
 

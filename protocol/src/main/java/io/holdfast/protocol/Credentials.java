@@ -3,17 +3,47 @@ package io.holdfast.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.protocol.link.ClusterSecret;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.Socket;
 import java.security.MessageDigest;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a server asks of those who connect. An empty string means that none is set.
  *
  * @param password the default user's, for clients
  * @param secret the cluster's, for its own processes
+ * @param tls null if connections are in the clear
  */
-public record Credentials(String password, String secret) {
+public record Credentials(String password, String secret, @Nullable Tls tls) {
   public static final Credentials NONE = new Credentials("", "");
+
+  public Credentials(String password, String secret) {
+    this(password, secret, null);
+  }
+
+  public Credentials with(Tls tls) {
+    return new Credentials(password, secret, tls);
+  }
+
+  /** Adds TLS, if it is on, to the pipeline of a client's new connection. */
+  public void secure(Channel accepted) {
+    if (tls != null) {
+      accepted.pipeline().addLast(tls.serverHandler(accepted.alloc()));
+    }
+  }
+
+  /** An unconnected socket for talking to a server that has these credentials. */
+  public Socket socket() {
+    try {
+      return tls == null ? new Socket() : Tls.socket(tls.clientContext().getSocketFactory());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
   public boolean hasPassword() {
     return !password.isEmpty();

@@ -37,15 +37,16 @@ final class Clients {
     Access access = credentials.hasPassword() ? Access.ANYONE : Access.PASSWORD;
     Session session =
         new Session(id, channel, encoder, commands, access, () -> sessions.remove(id));
-    channel
-        .pipeline()
-        .addLast(new RespDecoder(RespParser.forRequests(MAX_REQUEST_BYTES)), encoder, session);
     boolean surplus = sessions.size() >= MAX_CLIENTS;
     if (surplus) {
       session.turnAway("ERR max number of clients reached");
     } else {
       sessions.put(id, session);
+      credentials.secure(channel);
     }
+    channel
+        .pipeline()
+        .addLast(new RespDecoder(RespParser.forRequests(MAX_REQUEST_BYTES)), encoder, session);
     Runnable expire =
         () -> {
           boolean stillClient = channel.pipeline().context(session) != null;

@@ -78,8 +78,8 @@ public final class Sentinel implements AutoCloseable {
     Port raftPort = new Port(raftLoop, binding.bind(), config.raftPort(), "--raft-port");
 
     ClusterSecret secret = config.credentials().clusterSecret();
-    LinkAcceptor acceptor = new LinkAcceptor(secret);
-    LinkDialer dialer = new LinkDialer(secret);
+    LinkAcceptor acceptor = new LinkAcceptor(config.credentials());
+    LinkDialer dialer = new LinkDialer(config.credentials());
     RaftTransport transport =
         own(new RaftTransport(raftLoop, binding.announced(config.raftPort()), secret));
     Seat seat = new Seat(directory, binding.announced(config.port()), transport, this::wake);

@@ -11,7 +11,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -183,7 +182,7 @@ final class Session extends SimpleChannelInboundHandler<Resp> {
       drain();
       return;
     }
-    if (!(cause instanceof IOException)) {
+    if (!Channels.isPeersDoing(cause)) {
       LOG.warn("Closing the connection from {}", address(), cause);
     }
     close();

@@ -7,7 +7,6 @@ import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Slabs;
-import io.holdfast.node.server.Listener;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.node.store.Store;
 import java.util.LinkedHashMap;
@@ -80,7 +79,7 @@ final class Statistics {
     figures.put("time", now / 1000);
     figures.put("version", VERSION);
     figures.put("pointer_size", Long.SIZE);
-    figures.put("max_connections", Listener.MOST_CLIENTS);
+    figures.put("max_connections", maxClients());
     figures.put("curr_connections", engine.sessions().size());
     figures.put("total_connections", engine.sessionsEver());
     figures.put("cmd_get", count(Counter.GET_HITS) + count(Counter.GET_MISSES));
@@ -100,7 +99,7 @@ final class Statistics {
   private void settings(Map<String, Object> figures) {
     Store store = engine.store();
     figures.put("maxbytes", store.pool().limit());
-    figures.put("maxconns", Listener.MOST_CLIENTS);
+    figures.put("maxconns", maxClients());
     figures.putAll(settings);
     figures.put("udpport", 0);
     figures.put("evictions", store.policy() == EvictionPolicy.NOEVICTION ? "off" : "on");
@@ -163,5 +162,9 @@ final class Statistics {
 
   private static void line(Buffer out, String text) {
     out.append((text + "\r\n").getBytes(ISO_8859_1));
+  }
+
+  private String maxClients() {
+    return engine.parameters().named("maxclients").orElseThrow().getter().get();
   }
 }

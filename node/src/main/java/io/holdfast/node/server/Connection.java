@@ -4,6 +4,7 @@ import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.protocol.link.Channels;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -13,7 +14,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.util.NetUtil;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +34,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   /** The same, while the output budget is crowded and so large reads are waiting on it. */
   private static final long CROWDED_STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+  /** Ten seconds, in ticks, so that a pause of the node's own is not held against the client. */
+  private static final int TICKS_TO_LOG_IN = 100;
 
   /** Publishers cannot be paused, so a subscriber this far behind is dropped. */
   private static final long MOST_PUSHED_BYTES = 32 << 20;
@@ -70,6 +73,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   /** Replies that the detour withholds will need the lease when their turn comes. */
   private boolean owesLease;
 
+  private int anonymousTicks;
   private long lastSent;
   private long lastProgress = System.nanoTime();
 
@@ -128,7 +132,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    if (!(cause instanceof IOException)) {
+    if (!Channels.isPeersDoing(cause)) {
       LOG.warn("Dropping client {}", remoteAddress(), cause);
     }
     drop();
@@ -265,6 +269,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   /** Called every tick. */
   void check(long now) {
+    anonymousTicks = session.authenticated ? 0 : anonymousTicks + 1;
+    if (anonymousTicks == TICKS_TO_LOG_IN && !closed) {
+      drop();
+    }
     long sent = output.sent();
     long patience = worker.outputBudget().isCrowded() ? CROWDED_STALL_NANOS : STALL_NANOS;
     if (sent != lastSent || output.unsent() == 0) {

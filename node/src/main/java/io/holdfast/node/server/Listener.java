@@ -2,6 +2,7 @@ package io.holdfast.node.server;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.link.Channels;
 import io.holdfast.protocol.link.LinkAcceptor;
@@ -29,14 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Accepts connections, on a thread of its own, and deals them out to the workers. */
 public final class Listener implements AutoCloseable {
-  /** How many clients a node serves at once. Other Holdfast servers are admitted beyond it. */
-  public static final int MOST_CLIENTS = 10_000;
-
   /**
    * What one port speaks.
    *
    * @param open whether clients need no password
-   * @param fullMessage is sent to a client beyond {@link #MOST_CLIENTS}
+   * @param fullMessage is sent to a client beyond {@code maxclients}
    * @param links takes other servers' connections, if this port admits them
    */
   public record Service(
@@ -53,8 +51,24 @@ public final class Listener implements AutoCloseable {
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("listener"), Transport.BEST.ioHandlers());
 
-  public Listener(Workers workers) {
+  private final Credentials credentials;
+
+  /** How many clients a node serves at once. Other Holdfast servers are admitted beyond it. */
+  private volatile int maxClients;
+
+  public Listener(Workers workers, Credentials credentials, int maxClients) {
     this.workers = workers;
+    this.credentials = credentials;
+    this.maxClients = maxClients;
+  }
+
+  public int maxClients() {
+    return maxClients;
+  }
+
+  /** Clients beyond a lower limit stay. */
+  public void setMaxClients(long maxClients) {
+    this.maxClients = Math.toIntExact(maxClients);
   }
 
   /** Returns the port, which the system chooses if the address has 0. */
@@ -120,7 +134,8 @@ public final class Listener implements AutoCloseable {
     if (service.links() != null) {
       channel.pipeline().addLast(service.links().sniffer());
     }
-    if (worker.engine().sessions().size() < MOST_CLIENTS) {
+    if (worker.engine().sessions().size() < maxClients) {
+      credentials.secure(channel);
       worker.adopt(channel, service.protocol().get(), service.open());
     } else {
       channel.pipeline().addLast(new Refuser(service.fullMessage()));

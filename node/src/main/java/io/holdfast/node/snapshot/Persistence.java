@@ -1,7 +1,6 @@
 package io.holdfast.node.snapshot;
 
 import io.holdfast.node.cluster.SnapshotLabel;
-import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.InfoSections;

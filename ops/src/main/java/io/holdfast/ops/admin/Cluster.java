@@ -7,6 +7,7 @@ import io.holdfast.ops.terminal.Failure;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.resp.RespException;
 import io.holdfast.sentinel.OperatorProof;
 import io.holdfast.sentinel.Status;
@@ -20,6 +21,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import javax.net.ssl.SSLException;
 
 /** A running cluster, as an operator reaches it. */
 public record Cluster(List<Address> sentinels, Credentials credentials) {
@@ -79,7 +81,8 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
   /** Connects to a node or a sentinel, and logs in. */
   public ServerConnection open(Address address, Duration timeout) {
     String password = credentials.hasPassword() ? credentials.password() : null;
-    return ServerConnection.open(address.host(), address.port(), timeout, password);
+    return ServerConnection.open(
+        credentials.socket(), address.host(), address.port(), timeout, password);
   }
 
   /** The shard called {@code name}. Throws {@link Failure} if there is none. */
@@ -118,6 +121,9 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
       byte[] json = sentinel.call("HOLDFAST", "STATUS").asBytes();
       return new Answer(address, Json.read(json, Status.class));
     } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof SSLException refusal) {
+        return new Silence("TLS failed: " + Tls.reason(refusal));
+      }
       return new Silence(String.valueOf(e.getMessage()).replace(address + ": ", ""));
     } catch (ServerException e) {
       return new Silence(
@@ -135,7 +141,8 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
     String where = sentinels.stream().map(Address::toString).collect(Collectors.joining(", "));
     String why = silences.stream().map(Silence::why).distinct().collect(Collectors.joining("; "));
     return new Failure(
-        "no sentinel answers at %s (%s). Is the cluster running, and is --sentinels right?"
-            .formatted(where, why));
+        "no sentinel answers at %s (%s). Is the cluster running, and is --sentinels right?%s"
+            .formatted(
+                where, why, credentials.tls() == null ? " With TLS, give --tls-ca-file." : ""));
   }
 }

@@ -2,6 +2,7 @@ package io.holdfast.ops.admin;
 
 import io.holdfast.ops.config.Addresses;
 import io.holdfast.ops.config.Secrets;
+import io.holdfast.ops.config.Trust;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Verb;
 import java.io.IOException;
@@ -20,6 +21,7 @@ public abstract class ClusterVerb implements Verb {
   Addresses sentinels;
 
   @Mixin Secrets secrets;
+  @Mixin Trust trust;
 
   protected abstract boolean run(
       Cluster cluster, Terminal terminal, Map<String, String> environment)
@@ -29,6 +31,8 @@ public abstract class ClusterVerb implements Verb {
   public final boolean run(Terminal terminal, Map<String, String> environment)
       throws IOException, InterruptedException {
     return run(
-        new Cluster(sentinels.list(), secrets.credentials(environment)), terminal, environment);
+        new Cluster(sentinels.list(), trust.addTo(secrets.credentials(environment))),
+        terminal,
+        environment);
   }
 }

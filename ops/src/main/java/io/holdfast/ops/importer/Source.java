@@ -4,13 +4,13 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.client.ServerException;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Tls;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -66,10 +66,6 @@ record Source(Address address, boolean tls, @Nullable String user, @Nullable Int
     if (!tls) {
       return new Socket();
     }
-    var socket = (SSLSocket) SSLSocketFactory.getDefault().createSocket();
-    var parameters = socket.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    socket.setSSLParameters(parameters);
-    return socket;
+    return Tls.socket(SSLSocketFactory.getDefault());
   }
 }

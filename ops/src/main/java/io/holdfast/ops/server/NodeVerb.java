@@ -81,6 +81,14 @@ public final class NodeVerb extends ServerVerb {
   @Nullable Integer threads;
 
   @Option(
+      names = "--maxclients",
+      paramLabel = "N",
+      defaultValue = "" + NodeConfig.USUAL_CLIENTS,
+      description =
+          "Clients served at once, on all ports. The cluster's own links are let in beyond it.")
+  int maxClients;
+
+  @Option(
       names = "--sentinels",
       paramLabel = "HOST:PORT,...",
       description = "The sentinels of the cluster to join. Without them the node stands alone.")
@@ -118,6 +126,7 @@ public final class NodeVerb extends ServerVerb {
             .credentials(credentials)
             .maxMemory(memory(terminal))
             .policy(policy)
+            .maxClients(maxClients)
             .keyspaceEvents(Objects.requireNonNullElse(keyspaceEvents, ""))
             .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
     if (sentinels != null && shard != null) {

@@ -62,6 +62,7 @@ abstract class ServerVerb implements Verb {
   boolean supervised;
 
   @Mixin Secrets secrets;
+  @Mixin Certificates certificates;
 
   abstract Port port();
 
@@ -69,7 +70,7 @@ abstract class ServerVerb implements Verb {
 
   @Override
   public final boolean run(Terminal terminal, Map<String, String> environment) throws IOException {
-    Credentials credentials = secrets.credentials(environment);
+    Credentials credentials = certificates.addTo(secrets.credentials(environment));
     CompletableFuture<Boolean> finish = Signals.stopRequest();
     if (supervised) {
       Signals.ignoreTerminal();

@@ -2,12 +2,15 @@ package io.holdfast.protocol.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.link.LinkException.Kind;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.ssl.NotSslRecordException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
 
 /** The dialer's half of the {@link Handshake}. It reports exactly one outcome. */
 final class DialHandshake extends Handshake {
@@ -54,7 +57,9 @@ final class DialHandshake extends Handshake {
   }
 
   private void readNonce(ChannelHandlerContext context, ByteBuf in) {
-    if (in.getByte(in.readerIndex()) != VERSION) {
+    if (in.getByte(in.readerIndex()) == TlsPrelude.TLS_ONLY) {
+      fail(context, Kind.REJECTED, "speaks only TLS, which this process has not been given");
+    } else if (in.getByte(in.readerIndex()) != VERSION) {
       fail(context, Kind.REJECTED, "is not a Holdfast cluster process of a version this one knows");
     } else if (in.readableBytes() > ClusterSecret.BYTES) {
       in.skipBytes(1).readBytes(nonces, ClusterSecret.BYTES, ClusterSecret.BYTES);
@@ -107,7 +112,13 @@ final class DialHandshake extends Handshake {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    fail(context, Kind.SILENT, "broke off: " + cause.getMessage());
+    if (cause.getCause() instanceof NotSslRecordException) {
+      fail(context, Kind.REJECTED, "does not speak TLS");
+    } else if (cause.getCause() instanceof SSLException refusal) {
+      fail(context, Kind.REJECTED, "failed the TLS handshake: " + Tls.reason(refusal));
+    } else {
+      fail(context, Kind.SILENT, "broke off: " + cause.getMessage());
+    }
   }
 
   private void fail(ChannelHandlerContext context, Kind kind, String why) {

@@ -1,5 +1,7 @@
 package io.holdfast.protocol.link;
 
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Tls;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -25,13 +27,24 @@ public final class LinkAcceptor {
   private final ClusterSecret secret;
   private final Map<String, Service> services = new ConcurrentHashMap<>();
   private final @Nullable LinkTls tls;
+  private final @Nullable Tls certificates;
 
   public LinkAcceptor(ClusterSecret secret) {
-    this(secret, null);
+    this(secret, null, null);
+  }
+
+  /** If the credentials have certificates, the whole link is inside TLS. */
+  public LinkAcceptor(Credentials credentials) {
+    this(credentials.clusterSecret(), null, credentials.tls());
   }
 
   /** With {@code tls}, which the dialer must have too, all after the answer is encrypted. */
-  public LinkAcceptor(ClusterSecret secret, @Nullable LinkTls tls) {
+  public LinkAcceptor(ClusterSecret secret, LinkTls tls) {
+    this(secret, tls, null);
+  }
+
+  private LinkAcceptor(ClusterSecret secret, @Nullable LinkTls tls, @Nullable Tls certificates) {
+    this.certificates = certificates;
     this.secret = secret;
     this.tls = tls;
   }
@@ -69,6 +82,9 @@ public final class LinkAcceptor {
 
   /** Sets up a new connection to a port that serves links alone. */
   public void demandLink(Channel channel) {
+    if (certificates != null) {
+      channel.pipeline().addLast(new TlsPrelude(certificates));
+    }
     channel.pipeline().addLast(new AcceptHandshake(secret, tls, this::route));
   }
 

@@ -1,11 +1,16 @@
 package io.holdfast.protocol.link;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.link.LinkException.Kind;
 import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
@@ -31,13 +36,24 @@ public final class LinkDialer {
 
   private final ClusterSecret secret;
   private final @Nullable LinkTls tls;
+  private final @Nullable Tls certificates;
 
   public LinkDialer(ClusterSecret secret) {
-    this(secret, null);
+    this(secret, null, null);
+  }
+
+  /** If the credentials have certificates, the whole link is inside TLS. */
+  public LinkDialer(Credentials credentials) {
+    this(credentials.clusterSecret(), null, credentials.tls());
   }
 
   /** With {@code tls}, which the acceptor must have too, all after the answer is encrypted. */
-  public LinkDialer(ClusterSecret secret, @Nullable LinkTls tls) {
+  public LinkDialer(ClusterSecret secret, LinkTls tls) {
+    this(secret, tls, null);
+  }
+
+  private LinkDialer(ClusterSecret secret, @Nullable LinkTls tls, @Nullable Tls certificates) {
+    this.certificates = certificates;
     this.secret = secret;
     this.tls = tls;
   }
@@ -62,7 +78,8 @@ public final class LinkDialer {
           }
           opened.accept(link);
         };
-    DialHandshake handshake = new DialHandshake(secret, purpose, Json.bytes(opening), open, fail);
+    ChannelHandler handshake =
+        secured(address, new DialHandshake(secret, purpose, Json.bytes(opening), open, fail));
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(address.host());
     if (literal != null) {
       loop.execute(() -> connect(loop, literal, address.port(), handshake, fail));
@@ -96,11 +113,26 @@ public final class LinkDialer {
     return answer;
   }
 
+  private ChannelHandler secured(Address address, DialHandshake handshake) {
+    Tls outer = certificates;
+    if (outer == null) {
+      return handshake;
+    }
+    return new ChannelInitializer<>() {
+      @Override
+      protected void initChannel(Channel channel) {
+        channel
+            .pipeline()
+            .addLast(TlsPrelude.mark(), outer.clientHandler(channel.alloc(), address), handshake);
+      }
+    };
+  }
+
   private static void connect(
       EventLoop loop,
       InetAddress host,
       int port,
-      DialHandshake handshake,
+      ChannelHandler handshake,
       BiConsumer<Kind, String> fail) {
     ChannelFutureListener whenDone =
         attempt -> {
