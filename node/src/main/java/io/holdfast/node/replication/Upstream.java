@@ -139,8 +139,11 @@ final class Upstream extends FrameReader implements Chore {
     }
     long before = log.tail();
     boolean hadNews = hasNews;
-    boolean applied = !hasNews || executor.withLocks(Locks::wantAll, () -> apply(executor));
-    if (hadNews && records.size() > 0 && log.tail() == before) {
+    // Like a master's writers, it waits for a save. That is lag: if it lasts, the master drops it.
+    boolean waits = engine.isBehind();
+    boolean applied =
+        !hasNews || (!waits && executor.withLocks(Locks::wantAll, () -> apply(executor)));
+    if (hadNews && !waits && records.size() > 0 && log.tail() == before) {
       occupied.set(true); // A large record is on its way in, or a reader holds the locks.
     }
     if (applied != stream.config().isAutoRead()) {

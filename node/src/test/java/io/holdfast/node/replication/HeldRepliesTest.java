@@ -18,17 +18,19 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A replica that grants leases but acknowledges nothing, because the test holds its partitions. */
+/** A replica that grants leases but acknowledges nothing, as when its partitions are held. */
 class HeldRepliesTest {
   private TestShard shard;
   private Node master;
+  private Node replica;
   private Locks replicasLocks;
 
   @BeforeEach
   void start(@TempDir Path dir) throws IOException {
     shard = new TestShard(dir);
     master = shard.add("a");
-    replicasLocks = new Keyspace(shard.add("b").engine().store(), Keyspace.Listener.NONE).locks();
+    replica = shard.add("b");
+    replicasLocks = new Keyspace(replica.engine().store(), Keyspace.Listener.NONE).locks();
   }
 
   @AfterEach
@@ -77,6 +79,18 @@ class HeldRepliesTest {
 
     replicasLocks.release();
     assertThat(client.read().asText()).isEqualTo("PONG");
+  }
+
+  @Test
+  void aReplicaWhoseSaveIsBehindAppliesNothingMore() {
+    replica.engine().snapshotIsBehind(true);
+    ServerConnection write = run("SET", "k", "v");
+    write.poll(Duration.ofMillis(200));
+    long applied = replica.engine().store().size();
+
+    replica.engine().snapshotIsBehind(false);
+    assertThat(applied).isZero();
+    until(() -> replica.engine().store().size() == 1);
   }
 
   private void stopAcknowledgements() {
