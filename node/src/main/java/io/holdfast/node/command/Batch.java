@@ -2,19 +2,15 @@ package io.holdfast.node.command;
 
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.store.Prefetcher;
 import io.holdfast.node.store.Store;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests that arrived together, parsed before any is run.
- *
- * <p>On a large cache a command's cost is two cache misses in a row: the bucket, then the item.
- * {@link #prefetch} touches every key's bucket, then every item, in loops so short that the
- * processor has many misses in flight at once. The commands then run from its cache.
+ * Requests that arrived together, parsed before any is run so that their keys can be prefetched.
  */
 public final class Batch {
   private static final int MOST_REQUESTS = 64;
-  private static final int MOST_PREFETCHED = 256;
 
   /** The most that one request may {@link #keep}. */
   private static final int LONGEST_KEPT = 64 << 10;
@@ -26,17 +22,13 @@ public final class Batch {
   private final boolean[] wrapped = new boolean[MOST_REQUESTS];
   private final long[] ends = new long[MOST_REQUESTS];
   private final int[] encodedLengths = new int[MOST_REQUESTS];
-  private final long[] hashes = new long[MOST_PREFETCHED];
+  private final Prefetcher prefetcher = new Prefetcher();
   private final Buffer kept = new Buffer();
   private int size;
-  private int keys;
-
-  /** Keeps the JIT from dropping the loads of {@link #prefetch}. */
-  int touched;
 
   public void clear() {
     size = 0;
-    keys = 0;
+    prefetcher.clear();
     args.clear();
     kept.truncate(0);
   }
@@ -46,7 +38,7 @@ public final class Batch {
   }
 
   public boolean isFull() {
-    return size == MOST_REQUESTS || keys == MOST_PREFETCHED || kept.size() > LONGEST_KEPT;
+    return size == MOST_REQUESTS || prefetcher.isFull() || kept.size() > LONGEST_KEPT;
   }
 
   /** Starts a request, to add words to. Unless {@link #add} follows, it does not count. */
@@ -86,24 +78,14 @@ public final class Batch {
     encodedLengths[size++] = encodedLength;
     if (command != null) {
       Keys spec = command.keys();
-      for (int i = spec.next(args, 0); i != 0 && keys < MOST_PREFETCHED; i = spec.next(args, i)) {
-        hashes[keys++] = args.hash(i);
+      for (int i = spec.next(args, 0); i != 0 && !prefetcher.isFull(); i = spec.next(args, i)) {
+        prefetcher.add(args.hash(i));
       }
     }
   }
 
   public void prefetch(Store store, int db) {
-    if (keys < 2) {
-      return;
-    }
-    int sum = 0;
-    for (int i = 0; i < keys; i++) {
-      sum += store.touchBucket(db, hashes[i]);
-    }
-    for (int i = 0; i < keys; i++) {
-      sum += store.touchItem(db, hashes[i]);
-    }
-    touched = sum;
+    prefetcher.run(store, db);
   }
 
   public @Nullable Command command(int request) {

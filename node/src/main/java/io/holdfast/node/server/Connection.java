@@ -82,7 +82,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.channel = channel;
     this.protocol = protocol;
     this.input = new Input(worker);
-    this.output = new Output(channel, worker.engine());
+    this.output = new Output(channel, worker.engine(), worker.flusher);
     this.inputShare = worker.inputBudget().new Share();
     this.outputShare = worker.outputBudget().new Share();
     this.session = worker.engine().openSession(this);

@@ -22,11 +22,13 @@ final class Output {
 
   private final Channel channel;
   private final Engine engine;
+  private final Flusher flusher;
   private final Deque<Held> held = new ArrayDeque<>(2);
   private long heldBytes;
   private long totalBytes;
 
-  Output(Channel channel, Engine engine) {
+  Output(Channel channel, Engine engine, Flusher flusher) {
+    this.flusher = flusher;
     this.channel = channel;
     this.engine = engine;
   }
@@ -37,7 +39,7 @@ final class Output {
     boolean awaitsLease = needsLease && !isLeased();
     if (held.isEmpty() && !awaitsLease && offset <= engine.committed()) {
       NativeBytes.writeInSlices(bytes, channel);
-      channel.flush();
+      flusher.flushSoon(channel);
     } else {
       heldBytes += bytes.readableBytes();
       held.add(new Held(bytes, offset, awaitsLease));
@@ -56,7 +58,7 @@ final class Output {
       NativeBytes.writeInSlices(held.remove().bytes, channel);
     }
     if (heldBytes != before) {
-      channel.flush();
+      flusher.flushSoon(channel);
     }
   }
 

@@ -34,6 +34,8 @@ public final class Worker {
   /** Rounds for which a client behind a lock is retried at once, before a timer takes over. */
   private static final int EAGER_RETRIES = 8;
 
+  final Flusher flusher = new Flusher();
+
   private final Workers workers;
   private final Engine engine;
   private final Thread thread;
@@ -160,8 +162,10 @@ public final class Worker {
       connection.ready = false;
       connection.serve(runner);
     }
+    flusher.flush();
     Chore.Next next = doChores(runner);
     releaseHeld();
+    flusher.flush();
     contendedRounds = contended ? contendedRounds + 1 : 0;
     if (contended && contendedRounds <= EAGER_RETRIES) {
       unpark();

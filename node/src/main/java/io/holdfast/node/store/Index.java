@@ -169,32 +169,35 @@ final class Index {
     return Integer.reverse(Integer.reverse(cursor | ~mask) + 1);
   }
 
-  /**
-   * The first pass of a prefetch: loads the key's bucket and returns junk. Safe without the lock,
-   * since whatever it reads wrongly still lies in the pool.
-   */
-  int touchBucket(long hash) {
-    long bucket = racyAddress(hash);
-    return bucket == 0 ? 0 : Mem.getInt(bucket);
-  }
-
-  /** The second pass: loads the start of the key's item, or else of the overflow list. */
-  int touchItem(long hash) {
-    long bucket = racyAddress(hash);
-    if (bucket == 0) {
-      return 0;
-    }
-    long found = matches(bucket, tagOf(hash));
-    long chunk =
-        pool.readableAddress(Mem.getInt(found == 0 ? bucket : slot(bucket, position(found))));
-    return Mem.getByte(chunk) + Mem.getByte(chunk + 63);
-  }
-
-  private long racyAddress(long hash) {
+  /** Without the lock: most likely the key's bucket, and in any case readable. */
+  long guessBucket(long hash) {
     int number = bucketOf(hash, Math.max(1, buckets));
     long[] known = pages;
     long page = number >>> PAGE_SHIFT < known.length ? known[number >>> PAGE_SHIFT] : 0;
-    return page == 0 ? 0 : page + (long) (number & (BUCKETS_PER_PAGE - 1)) * BUCKET_BYTES;
+    return page == 0
+        ? pool.address(0)
+        : page + (long) (number & (BUCKETS_PER_PAGE - 1)) * BUCKET_BYTES;
+  }
+
+  /** The first reference in a bucket that has the key's tag, or 0. */
+  static int guessReference(long bucket, long hash) {
+    long found = matches(bucket, tagOf(hash));
+    int reference = Mem.getInt(slot(bucket, position(found | 1L << 63)));
+    return found == 0 ? 0 : reference;
+  }
+
+  static int overflowReference(long bucket) {
+    return Mem.getInt(bucket);
+  }
+
+  /** The same among the first slots of what may be an overflow list. */
+  static int guessSpilledReference(long list, long hash) {
+    for (int i = Math.min(Overflow.count(list), WIDTH) - 1; i >= 0; i--) {
+      if (Overflow.tag(Overflow.slot(list, i)) == tagOf(hash)) {
+        return Mem.getInt(Overflow.slot(list, i));
+      }
+    }
+    return 0;
   }
 
   /** Gives up one bucket if the table is far too large for its items. */

@@ -1,5 +1,6 @@
 package io.holdfast.node.store;
 
+import io.holdfast.node.memory.Mem;
 import io.holdfast.node.memory.PagePool;
 import io.holdfast.node.memory.Span;
 import io.holdfast.node.memory.SpanDeadlines;
@@ -201,7 +202,7 @@ public final class Reclaimer {
     }
     deadlines.set(span, deadline);
     for (int i = 0; i < doomed.size(); i++) {
-      doomed.touched += partition.indexes[0].touchBucket(Item.hash(doomed.get(i)));
+      doomed.touched += Mem.getByte(partition.indexes[0].guessBucket(Item.hash(doomed.get(i))));
     }
     for (int i = 0; i < doomed.size(); i++) {
       lose(partition, doomed.get(i), Loss.EXPIRED);

@@ -78,16 +78,6 @@ public final class Store implements AutoCloseable {
     return Math.min(cap, pool.limit());
   }
 
-  /** The first pass of a prefetch: loads a key's bucket. Needs no lock, and returns junk. */
-  public int touchBucket(int db, long hash) {
-    return partitions[partitionOf(hash)].indexes[db].touchBucket(hash);
-  }
-
-  /** The second pass: loads the key's item. */
-  public int touchItem(int db, long hash) {
-    return partitions[partitionOf(hash)].indexes[db].touchItem(hash);
-  }
-
   public Strangers strangers() {
     return strangers;
   }
