@@ -24,11 +24,13 @@ public final class Batch {
   private final int[] encodedLengths = new int[MOST_REQUESTS];
   private final Prefetcher prefetcher = new Prefetcher();
   private final Buffer kept = new Buffer();
+  private final long[] hashes = new long[Prefetcher.MOST_KEYS];
   private int size;
+  private int keys;
 
   public void clear() {
     size = 0;
-    prefetcher.clear();
+    keys = 0;
     args.clear();
     kept.truncate(0);
   }
@@ -38,7 +40,7 @@ public final class Batch {
   }
 
   public boolean isFull() {
-    return size == MOST_REQUESTS || prefetcher.isFull() || kept.size() > LONGEST_KEPT;
+    return size == MOST_REQUESTS || keys == hashes.length || kept.size() > LONGEST_KEPT;
   }
 
   /** Starts a request, to add words to. Unless {@link #add} follows, it does not count. */
@@ -78,14 +80,22 @@ public final class Batch {
     encodedLengths[size++] = encodedLength;
     if (command != null) {
       Keys spec = command.keys();
-      for (int i = spec.next(args, 0); i != 0 && !prefetcher.isFull(); i = spec.next(args, i)) {
-        prefetcher.add(args.hash(i));
+      for (int i = spec.next(args, 0); i != 0 && keys < hashes.length; i = spec.next(args, i)) {
+        hashes[keys++] = args.hash(i);
       }
     }
   }
 
   public void prefetch(Store store, int db) {
-    prefetcher.run(store, db);
+    addKeysTo(prefetcher, store, db);
+    prefetcher.run(store);
+  }
+
+  /** For prefetching several batches together. */
+  public void addKeysTo(Prefetcher shared, Store store, int db) {
+    for (int i = 0; i < keys; i++) {
+      shared.add(store, db, hashes[i]);
+    }
   }
 
   public @Nullable Command command(int request) {
@@ -109,7 +119,7 @@ public final class Batch {
     return ends[request];
   }
 
-  void close() {
+  public void close() {
     kept.close();
   }
 }

@@ -174,11 +174,32 @@ public final class RequestParser {
 
   /** Reads a mark, a number and a line end. Returns the address after them. */
   private long header(long mark, long end, String what) {
+    if (mark + 5 <= end) {
+      int next = Mem.getInt(mark + 1); // Nearly every number has one digit or two.
+      int first = (next & 0xff) - '0';
+      int second = (next >>> 8 & 0xff) - '0';
+      if (isDigit(first) && (next >>> 8 & 0xffff) == CRLF) {
+        number = first;
+        return mark + 4;
+      }
+      if (isDigit(first) && isDigit(second) && next >>> 16 == CRLF) {
+        number = first * 10L + second;
+        return mark + 5;
+      }
+    }
+    return longHeader(mark, end, what);
+  }
+
+  private static boolean isDigit(int value) {
+    return value >= 0 && value <= 9;
+  }
+
+  private long longHeader(long mark, long end, String what) {
     long first = mark + 1 < end && Mem.getByte(mark + 1) == '-' ? mark + 2 : mark + 1;
     long value = 0;
     for (long at = first; at + 1 < end; at++) {
       int digit = Mem.getByte(at) - '0';
-      if (digit >= 0 && digit <= 9 && at - first < MOST_DIGITS) {
+      if (isDigit(digit) && at - first < MOST_DIGITS) {
         value = value * 10 + digit;
       } else if (at > first && Mem.getUnsignedShort(at) == CRLF) {
         number = first == mark + 1 ? value : -value;

@@ -11,6 +11,7 @@ import io.holdfast.node.command.Session;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
 import io.holdfast.node.store.Refusal;
+import org.jspecify.annotations.Nullable;
 
 /** One Redis client's requests: parse a batch, prefetch its keys, run it. */
 public final class RespProtocol implements Protocol {
@@ -32,7 +33,7 @@ public final class RespProtocol implements Protocol {
       if (!skipping) {
         parser.parse(input.start(), input.end(), session.authenticated, batch);
         if (batch.size() > 0) {
-          input.arrived();
+          batch.prefetch(executor.engine().store(), session.db);
           return run(batch, session, input, executor);
         }
         skipping = parser.isUnfinished() && !fits(input, executor);
@@ -47,9 +48,22 @@ public final class RespProtocol implements Protocol {
     return Outcome.DONE;
   }
 
+  @Override
+  public @Nullable Parsed parseAhead(Session session, Input input, Batch batch) {
+    if (skipping || parser.isUnfinished()) {
+      return null;
+    }
+    try {
+      parser.parse(input.start(), input.end(), session.authenticated, batch);
+      return batch.size() == 0 ? null : RespProtocol::run;
+    } catch (CommandException malformed) {
+      return null;
+    }
+  }
+
   private static Outcome run(Batch batch, Session session, Input input, Executor executor) {
     Reply reply = executor.reply();
-    batch.prefetch(executor.engine().store(), session.db);
+    input.arrived();
     for (int i = 0; i < batch.size() && !session.quitting; i++) {
       Args args = batch.args(i);
       if (args.count() > 0) {

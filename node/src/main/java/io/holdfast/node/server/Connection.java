@@ -1,10 +1,13 @@
 package io.holdfast.node.server;
 
+import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.protocol.link.Channels;
+import io.holdfast.node.store.Prefetcher;
+import io.holdfast.node.store.Store;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -59,6 +62,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   boolean parked;
   boolean holding;
 
+  private Protocol.@Nullable Parsed parsed;
+  private @Nullable Batch parsedBatch;
   private boolean isClient;
   private boolean serving;
   private boolean missedTurn;
@@ -102,6 +107,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       ((ByteBuf) message).release(); // Nothing would consume it while the last replies drain.
       return;
     }
+    parsed = null; // The input may move.
     input.receive((ByteBuf) message);
     worker.schedule(this);
     if (serving) {
@@ -138,6 +144,17 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     drop();
   }
 
+  /** Parses the next batch early, for {@link Lookahead}. */
+  void parseAhead(Batch batch, Store store, Prefetcher prefetcher) {
+    if (!closed && !session.quitting && input.start() != input.end()) {
+      parsed = protocol.parseAhead(session, input, batch);
+      parsedBatch = batch;
+      if (parsed != null) {
+        batch.addKeysTo(prefetcher, store, session.db);
+      }
+    }
+  }
+
   /** Runs what has arrived, up to one write's worth of replies. */
   void serve(Executor executor) {
     if (serving) {
@@ -168,6 +185,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       detour.endTurn(replies);
     }
     send(replies, Math.max(offset, executor.keyspace().takeSeen()), executor.takeNeedsLease());
+    parsed = null;
     input.endUse();
     serving = false;
     throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
@@ -184,7 +202,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
         && input.start() != input.end()
         && !session.quitting) {
       before = input.start();
-      outcome = protocol.serve(session, input, executor);
+      Protocol.Parsed early = parsed;
+      parsed = null;
+      outcome =
+          early != null && parsedBatch != null
+              ? early.run(parsedBatch, session, input, executor)
+              : protocol.serve(session, input, executor);
       if (replies.size() >= Protocol.ENOUGH_OUTPUT) {
         break;
       }

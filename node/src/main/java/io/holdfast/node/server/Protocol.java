@@ -1,5 +1,6 @@
 package io.holdfast.node.server;
 
+import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Session;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,20 @@ public interface Protocol {
    * @return {@code DONE}, or why the next request must wait
    */
   Executor.Outcome serve(Session session, Input input, Executor executor);
+
+  /**
+   * Parses a batch and does nothing else, so that its keys can be prefetched with other clients'.
+   *
+   * @return how to run it in place of {@link #serve}; or null, and then that finds out why not
+   */
+  default @Nullable Parsed parseAhead(Session session, Input input, Batch batch) {
+    return null;
+  }
+
+  /** Runs a batch from {@link #parseAhead}, provided that the input is as it was. */
+  interface Parsed {
+    Executor.Outcome run(Batch batch, Session session, Input input, Executor executor);
+  }
 
   /**
    * Prepares a new connection's session.

@@ -45,6 +45,7 @@ public final class Worker {
   /** Serves the others while a command of the first executor breathes. */
   private final Executor relief;
 
+  private final Lookahead lookahead;
   private final Housekeeping housekeeping;
   private final SpareBuffers spareBuffers = new SpareBuffers();
   private final List<Chore> chores = new CopyOnWriteArrayList<>();
@@ -74,6 +75,7 @@ public final class Worker {
     this.loop = new ManualIoEventLoop(thread, Transport.BEST.ioHandlers());
     this.executor = new Executor(engine, number, this::breathe);
     this.relief = new Executor(engine, number, () -> {});
+    this.lookahead = new Lookahead(engine.store());
     this.housekeeping = new Housekeeping(this, number, count);
     chores.add(housekeeping);
   }
@@ -143,6 +145,7 @@ public final class Worker {
     }
     List.copyOf(connections).forEach(Connection::dispose);
     spareBuffers.close();
+    lookahead.close();
     executor.close();
     relief.close();
   }
@@ -157,7 +160,12 @@ public final class Worker {
     rounds.setRelease(rounds.getPlain() + 1);
     servedClients = !ready.isEmpty();
     contended = false;
-    for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
+    // A command that is breathing may be running from one of the lookahead's batches.
+    int prepared = runner.equals(executor) ? 0 : Integer.MAX_VALUE;
+    for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--, prepared--) {
+      if (prepared <= 0 && left > 1) {
+        prepared = lookahead.prepare(ready, left);
+      }
       Connection connection = ready.remove();
       connection.ready = false;
       connection.serve(runner);

@@ -36,6 +36,11 @@ final class Partition implements Slabs.Mover {
 
   private final AtomicIntegerArray lock = new AtomicIntegerArray(2 * LOCK);
 
+  /** With one thread, the lock only keeps others out while a long command breathes. */
+  private final boolean shared;
+
+  private boolean heldAlone;
+
   /**
    * The log offset of the latest change, by key hash rather than by item: a deleted key leaves no
    * item, yet a miss on it must wait for the deletion to commit.
@@ -44,7 +49,8 @@ final class Partition implements Slabs.Mover {
 
   private long allChangedAt;
 
-  Partition(int number, PagePool pool) {
+  Partition(int number, PagePool pool, boolean shared) {
+    this.shared = shared;
     this.number = number;
     this.pool = pool;
     this.slabs = new Slabs(pool);
@@ -58,11 +64,20 @@ final class Partition implements Slabs.Mover {
   }
 
   boolean tryLock() {
-    return lock.getOpaque(LOCK) == 0 && lock.compareAndSet(LOCK, 0, 1);
+    if (shared) {
+      return lock.getOpaque(LOCK) == 0 && lock.compareAndSet(LOCK, 0, 1);
+    }
+    boolean free = !heldAlone;
+    heldAlone = true;
+    return free;
   }
 
   void unlock() {
-    lock.setRelease(LOCK, 0);
+    if (shared) {
+      lock.setRelease(LOCK, 0);
+    } else {
+      heldAlone = false;
+    }
   }
 
   long changedAt(long hash) {

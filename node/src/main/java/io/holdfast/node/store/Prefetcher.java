@@ -1,6 +1,7 @@
 package io.holdfast.node.store;
 
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.memory.PagePool;
 
 /**
  * Brings the buckets and items of many keys into the processor's cache at once.
@@ -28,40 +29,40 @@ public final class Prefetcher {
   /** Keeps the JIT from dropping the loads. */
   int touched;
 
-  public void clear() {
+  public int size() {
+    return count;
+  }
+
+  /** Keys beyond {@link #MOST_KEYS} are left out. */
+  public void add(Store store, int db, long hash) {
+    if (count < MOST_KEYS) {
+      hashes[count] = hash;
+      addresses[count++] = store.partitions[store.partitionOf(hash)].indexes[db].guessBucket(hash);
+    }
+  }
+
+  /** Loads the keys added since the last run. One key alone has nothing to overlap with. */
+  public void run(Store store) {
+    if (count > 1) {
+      loadAll(store.pool());
+    }
     count = 0;
   }
 
-  public boolean isFull() {
-    return count == MOST_KEYS;
-  }
-
-  public void add(long hash) {
-    hashes[count++] = hash;
-  }
-
-  public void run(Store store, int db) {
-    if (count < 2) {
-      return;
-    }
-    for (int i = 0; i < count; i++) {
-      long hash = hashes[i];
-      addresses[i] = store.partitions[store.partitionOf(hash)].indexes[db].guessBucket(hash);
-    }
+  private void loadAll(PagePool pool) {
     load(addresses, count, 0);
     int overflowing = 0;
     for (int i = 0; i < count; i++) {
-      long list = store.pool().readableAddress(Index.overflowReference(addresses[i]));
+      long list = pool.readableAddress(Index.overflowReference(addresses[i]));
       int reference = Index.guessReference(addresses[i], hashes[i]);
       spilled[overflowing] = hashes[i];
       lists[overflowing] = list;
       overflowing += reference == 0 ? 1 : 0;
-      addresses[i] = reference == 0 ? list : store.pool().readableAddress(reference);
+      addresses[i] = reference == 0 ? list : pool.readableAddress(reference);
     }
     load(addresses, count, LINE - 1);
     for (int i = 0; i < overflowing; i++) {
-      addresses[i] =
-          store.pool().readableAddress(Index.guessSpilledReference(lists[i], spilled[i]));
+      addresses[i] = pool.readableAddress(Index.guessSpilledReference(lists[i], spilled[i]));
     }
     load(addresses, overflowing, LINE - 1);
   }

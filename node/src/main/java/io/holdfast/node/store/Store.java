@@ -42,7 +42,7 @@ public final class Store implements AutoCloseable {
     this.policy = policy;
     this.partitions = new Partition[Integer.highestOneBit(count)];
     this.strangers = new Strangers(partitions.length);
-    Arrays.setAll(partitions, number -> new Partition(number, pool));
+    Arrays.setAll(partitions, number -> new Partition(number, pool, threads > 1));
   }
 
   public PagePool pool() {
