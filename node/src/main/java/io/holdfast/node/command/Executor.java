@@ -307,7 +307,7 @@ public final class Executor implements AutoCloseable {
 
   /** Lets a command wait for a failover or a move, and refuses it if that takes too long. */
   public Outcome hold(Session session, Command command, Reply reply, String why) {
-    if (session.heldSince == 0) {
+    if (session.heldSince == 0 || nanos - session.heldSince > 2 * LONGEST_HOLD) {
       session.heldSince = nanos;
     }
     long held = nanos - session.heldSince;

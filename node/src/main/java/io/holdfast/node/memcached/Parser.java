@@ -60,7 +60,7 @@ final class Parser {
 
   /** Submits a request to store a value, or to refuse one that cannot be received. */
   long submitValue(long value, long length, long next) {
-    if (length > Math.min(Store.LONGEST_STRING, store.effectiveLimit())) {
+    if (length > Math.min(Store.LONGEST_STRING, store.largestWrite())) {
       request.add(Request.OVERSIZED);
     } else if (next <= end) {
       request.setValue(value, (int) length);

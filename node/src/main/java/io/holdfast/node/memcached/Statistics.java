@@ -106,7 +106,7 @@ final class Statistics {
     figures.put("num_threads", threads);
     figures.put("cas_enabled", "yes");
     figures.put("binding_protocol", "auto-negotiate");
-    figures.put("item_size_max", Math.min(Store.LONGEST_STRING, store.effectiveLimit()));
+    figures.put("item_size_max", Math.min(Store.LONGEST_STRING, store.largestWrite()));
     figures.put("flush_enabled", "yes");
   }
 

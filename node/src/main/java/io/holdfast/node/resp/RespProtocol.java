@@ -87,7 +87,7 @@ public final class RespProtocol implements Protocol {
   }
 
   private boolean fits(Input input, Executor executor) {
-    return parser.announcedBytes() <= executor.engine().store().effectiveLimit()
+    return parser.announcedBytes() <= executor.engine().store().largestWrite()
         && input.keepUnfinished(executor);
   }
 

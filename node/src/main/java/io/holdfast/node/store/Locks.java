@@ -33,7 +33,8 @@ public final class Locks {
     wanted = 0;
     for (; left != 0; left &= left - 1) {
       Partition partition = partitions[Long.numberOfTrailingZeros(left)];
-      if (!partition.tryLock() && !spinFor(partition)) {
+      if (!partition.lock.tryLock() && !spinFor(partition)) {
+        partition.lock.willRetry();
         release();
         return false;
       }
@@ -44,7 +45,7 @@ public final class Locks {
 
   public void release() {
     for (; held != 0; held &= held - 1) {
-      partitions[Long.numberOfTrailingZeros(held)].unlock();
+      partitions[Long.numberOfTrailingZeros(held)].lock.unlock();
     }
   }
 
@@ -67,7 +68,7 @@ public final class Locks {
   private static boolean spinFor(Partition partition) {
     for (int i = 0; i < SPINS; i++) {
       Thread.onSpinWait();
-      if (partition.tryLock()) {
+      if (partition.lock.tryLock()) {
         return true;
       }
     }

@@ -7,16 +7,13 @@ import io.holdfast.node.memory.Slabs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /** A share of the keys, chosen by hash, with its own lock, indexes and allocator. */
 final class Partition implements Slabs.Mover {
   private static final int CHANGE_SLOTS = 1 << 12;
 
-  /** The lock word sits in the middle of its array, alone on its cache line. */
-  private static final int LOCK = 16;
-
   final int number;
+  final PartitionLock lock;
   final PagePool pool;
   final Slabs slabs;
   final BlockHeap heap;
@@ -34,13 +31,6 @@ final class Partition implements Slabs.Mover {
   /** Where eviction looks next. */
   long hand;
 
-  private final AtomicIntegerArray lock = new AtomicIntegerArray(2 * LOCK);
-
-  /** With one thread, the lock only keeps others out while a long command breathes. */
-  private final boolean shared;
-
-  private boolean heldAlone;
-
   /**
    * The log offset of the latest change, by key hash rather than by item: a deleted key leaves no
    * item, yet a miss on it must wait for the deletion to commit.
@@ -50,7 +40,7 @@ final class Partition implements Slabs.Mover {
   private long allChangedAt;
 
   Partition(int number, PagePool pool, boolean shared) {
-    this.shared = shared;
+    this.lock = new PartitionLock(shared);
     this.number = number;
     this.pool = pool;
     this.slabs = new Slabs(pool);
@@ -60,23 +50,6 @@ final class Partition implements Slabs.Mover {
     this.writer = new ItemWriter(this, slabs);
     for (int db = 0; db < indexes.length; db++) {
       indexes[db] = new Index(pool, slabs, db);
-    }
-  }
-
-  boolean tryLock() {
-    if (shared) {
-      return lock.getOpaque(LOCK) == 0 && lock.compareAndSet(LOCK, 0, 1);
-    }
-    boolean free = !heldAlone;
-    heldAlone = true;
-    return free;
-  }
-
-  void unlock() {
-    if (shared) {
-      lock.setRelease(LOCK, 0);
-    } else {
-      heldAlone = false;
     }
   }
 

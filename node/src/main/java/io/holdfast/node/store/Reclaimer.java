@@ -51,7 +51,7 @@ public final class Reclaimer {
   }
 
   private Room makeRoom(long bytes, long limit) {
-    if (bytes > limit) {
+    if (bytes > store.largestWrite()) {
       return Room.FULL;
     }
     Partition home = store.partitions[locks.first()];
@@ -130,14 +130,14 @@ public final class Reclaimer {
 
   private Room freeIn(Partition partition) {
     boolean borrowed = !locks.holds(partition.number);
-    if (borrowed && !partition.tryLock()) {
+    if (borrowed && !partition.lock.tryLock()) {
       return Room.CONTENDED;
     }
     try {
       return freeWithoutLoss(partition) || evict(partition) ? Room.MADE : Room.FULL;
     } finally {
       if (borrowed) {
-        partition.unlock();
+        partition.lock.unlock();
       }
     }
   }

@@ -74,6 +74,11 @@ public final class Store implements AutoCloseable {
     cap = bytes;
   }
 
+  /** Anything larger is refused at once: it might not fit even after evicting every key. */
+  public long largestWrite() {
+    return effectiveLimit() - effectiveLimit() / 8;
+  }
+
   public long effectiveLimit() {
     return Math.min(cap, pool.limit());
   }
