@@ -14,6 +14,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +79,9 @@ record Dashboard(Lookout lookout) {
             status.self().toString(),
             System.currentTimeMillis(),
             new Health(status).findings(),
-            status.sentinels(),
+            status.sentinels().stream()
+                .sorted(Comparator.comparing(voter -> voter.address().toString()))
+                .toList(),
             status.shards(),
             figures,
             slabs,

@@ -83,6 +83,7 @@ public final class HttpPort implements Closeable {
               deadline.cancel(false);
               connections.remove(channel);
             });
+    credentials.secure(channel);
     Exchange.begin(channel, new Routes(credentials, site));
   }
 

@@ -7,15 +7,21 @@ import static io.holdfast.ops.web.WatchedShard.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Tls;
+import io.netty.pkitesting.CertificateBuilder;
+import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HttpPortTest {
   private static final String LIVE = "GET /health/live HTTP/1.0";
@@ -70,6 +76,23 @@ class HttpPortTest {
         assertThat(request(open.port(), METRICS, "Host: " + host)).startsWith("HTTP/1.1 200");
       }
       assertThat(request(open.port(), METRICS, "Host: a.example")).startsWith("HTTP/1.1 403");
+    }
+  }
+
+  @Test
+  void withCertificatesItSpeaksOnlyHttps(@TempDir Path dir) throws Exception {
+    X509Bundle own =
+        new CertificateBuilder()
+            .subject("CN=node")
+            .addSanIpAddress(WatchedShard.HOST)
+            .setIsCertificateAuthority(true)
+            .buildSelfSigned();
+    Path certificate = Files.writeString(dir.resolve("cert.pem"), own.getCertificatePEM());
+    Path key = Files.writeString(dir.resolve("key.pem"), own.getPrivateKeyPEM());
+    Credentials secured = CREDENTIALS.with(Tls.forServer(certificate, certificate, key));
+    try (HttpPort https = freePort(secured)) {
+      assertThat(request(secured, https.port(), LIVE)).startsWith("HTTP/1.1 200");
+      assertThat(request(https.port(), LIVE)).doesNotContain("HTTP");
     }
   }
 

@@ -76,7 +76,12 @@ final class WatchedShard implements AutoCloseable {
 
   /** Sends the lines of a request's head, and returns the whole response. */
   static String request(int port, String... head) throws IOException {
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+    return request(Credentials.NONE, port, head);
+  }
+
+  static String request(Credentials client, int port, String... head) throws IOException {
+    try (Socket socket = client.socket()) {
+      socket.connect(new InetSocketAddress(HOST, port));
       socket.setSoTimeout(30_000);
       socket.getOutputStream().write((String.join("\r\n", head) + "\r\n\r\n").getBytes(UTF_8));
       return new String(socket.getInputStream().readAllBytes(), UTF_8);

@@ -8,6 +8,9 @@ import java.util.List;
 
 /** A request as others may see it: cut to size, and with no secret. */
 final class Words {
+  /** Where a memcached operation keeps its options, in binary. */
+  private static final int MEMCACHED_HEADER = 2;
+
   private Words() {}
 
   /** Any command that logs in or administers may carry a password, so none shows its arguments. */
@@ -17,6 +20,9 @@ final class Words {
     int shown = args.count() > mostWords ? mostWords - 1 : args.count();
     List<String> words = new ArrayList<>();
     for (int i = 0; i < shown; i++) {
+      if (command.is(Flag.MEMCACHED) && (i == MEMCACHED_HEADER || args.length(i) == 0)) {
+        continue;
+      }
       int cut = args.length(i) - longestWord;
       words.add(
           secret && i >= nameWords

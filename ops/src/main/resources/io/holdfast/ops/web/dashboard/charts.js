@@ -47,10 +47,9 @@ export function timeChart({points, field, top, format, caption, marks}) {
         svg('path', {class: 'grid', d: [0, HEIGHT / 2, HEIGHT].map(level => `M0,${level}H${WIDTH}`).join('')}),
         svg('path', {class: 'mark', d: switches.map(at => `M${at.toFixed(1)},0V${HEIGHT}`).join('')}),
         shapes),
-      html('div', {class: 'axis'},
-        span('', `${Math.round(extent / 1000)} s ago`),
-        span('switch', switches.length ? '┆ new master' : ''),
-        span('', 'now'))),
+      html('div', {class: 'axis'}, span('', `${Math.round(extent / 1000)} s ago`), span('', 'now')),
+      switches.slice(-1).map(at =>
+        html('div', {class: 'switch', style: {width: percent(Math.min(1, at / WIDTH))}}, 'new master'))),
   ];
 }
 

@@ -45,6 +45,7 @@ function shardHeading({shard, waiting}, index) {
     html('i', {style: {background: colour(index)}}),
     html('b', {}, shard.name),
     span('faint', `${owned} · epoch ${shard.epoch}`),
+    shard.move && pill('note', 'moving slots'),
     waiting && pill('bad', waiting)));
 }
 
@@ -97,7 +98,7 @@ export function sentinels(scene) {
 
 function opinion(voter) {
   if (voter.down) return pill('bad', 'silent');
-  return voter.votesDown.length ? pill('warn', `${voter.votesDown.length} down`) : pill('good', 'all up');
+  return voter.votesDown.length ? pill('warn', `sees ${voter.votesDown.length} down`) : pill('good', 'sees all up');
 }
 
 export function eventItem(event) {
