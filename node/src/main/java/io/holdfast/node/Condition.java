@@ -16,6 +16,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** How a node is doing, for those who watch it. Any thread may ask, and none waits for a worker. */
@@ -23,12 +24,14 @@ public final class Condition {
   private final Engine engine;
   private final Workers workers;
   private final Standing standing;
+  private final Supplier<@Nullable String> unready;
   private final long startedAt = System.nanoTime();
 
-  Condition(Engine engine, Workers workers, Standing standing) {
+  Condition(Engine engine, Workers workers, Standing standing, Supplier<@Nullable String> unready) {
     this.engine = engine;
     this.workers = workers;
     this.standing = standing;
+    this.unready = unready;
     engine.info().count("total_net_input_bytes", () -> workers.total(Worker::bytesIn));
     engine.info().count("total_net_output_bytes", () -> workers.total(Worker::bytesOut));
     engine.info().count("rejected_connections", workers::rejectedClients);
@@ -41,9 +44,11 @@ public final class Condition {
         workers.all().stream().mapToLong(worker -> now - worker.tickedAt()).max().orElse(0));
   }
 
-  /** Null if the node serves as master, or is a replica that has caught up. */
+  /**
+   * Null if the node serves as master, is a replica that has caught up, or is a proxy with a map.
+   */
   public @Nullable String whyNotReady() {
-    return standing.whyNotReady();
+    return unready.get();
   }
 
   public NodeFigures figures() {

@@ -6,6 +6,7 @@ import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.Parameter;
+import io.holdfast.node.command.cluster.ClusterCommands;
 import io.holdfast.node.forward.Routing;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memcached.Memcached;
@@ -36,10 +37,16 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One cache server, put together and running. */
 public final class Node implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+  private static final int CLUSTER_PORT_DISTANCE = 1000;
+
   /** How much of the log a replica can miss and still resume. */
   private static final long LOG_BYTES = 32 << 20;
 
@@ -63,6 +70,7 @@ public final class Node implements Closeable {
   private final @Nullable Routing routing;
   private final @Nullable ClusterAgent agent;
   private int port;
+  private int clusterPort;
   private boolean serving;
   private boolean closed;
 
@@ -88,8 +96,8 @@ public final class Node implements Closeable {
             : new ClusterAgent(
                 workers, log, slots, directory, identity, dialer, routing::follow, lifecycle::fail);
 
-    Standing standing = new Standing(engine, identity, agent);
-    condition = new Condition(engine, workers, standing);
+    Standing standing = new Standing(engine, identity.member().id(), agent);
+    condition = new Condition(engine, workers, standing, standing::whyNotReady);
     scripting = new Scripting(engine);
     Commands.install(engine, config);
     memcached =
@@ -97,11 +105,14 @@ public final class Node implements Closeable {
             engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
     engine.table().add(lifecycle.family());
     engine.table().add(slots.family());
+    engine.table().add(new ClusterCommands(standing::map, identity.member().id()).family());
     engine.table().add(new ReplicationCommands(standing, agent).family());
     engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
     engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
     engine.info().add("Server", out -> out.put("run_id", runId));
-    engine.info().add("Server", out -> out.put("tcp_port", port));
+    engine
+        .info()
+        .add("Server", out -> out.put("tcp_port", out.isForClusterPort() ? clusterPort : port));
     engine.info().add("Clients", out -> out.put("maxclients", listener.maxClients()));
     engine.parameters().add(Parameter.fixed("port", () -> port));
     engine.parameters().add(Parameter.fixed("bind", config::bind));
@@ -145,14 +156,10 @@ public final class Node implements Closeable {
       routing.speak(Memcached.FORWARDED);
       routing.admitPipes(links);
     }
-    port =
-        listener.listen(
-            new InetSocketAddress(binding.bind(), config.port()),
-            new Listener.Service(
-                () -> resp(Entrance.PLAIN),
-                !config.credentials().hasPassword(),
-                RespProtocol.TOO_MANY_CLIENTS,
-                agent == null ? null : links));
+    port = listen(binding, config.port(), Entrance.PLAIN, agent == null ? null : links);
+    if (config.inCluster()) {
+      clusterPort = listenForClusterClients(binding);
+    }
     if (config.memcachedPort() != 0) {
       listener.listen(
           new InetSocketAddress(binding.bind(), config.memcachedPort()),
@@ -172,16 +179,41 @@ public final class Node implements Closeable {
         new NodeInfo(
             identity.member(),
             binding.announced(port),
-            0,
+            clusterPort,
             config.memcachedPort(),
             config.maxMemory(),
             config.standby());
     agent.start(self, config.shard(), config.sentinels(), loaded.orElse(null), links);
   }
 
-  private Protocol resp(Entrance entrance) {
-    Protocol protocol = new RespProtocol(engine.table());
-    return routing == null ? protocol : routing.route(protocol, entrance);
+  private int listenForClusterClients(Binding binding) throws IOException {
+    if (config.clusterPort() != 0 || config.port() == 0) {
+      return listen(binding, config.clusterPort(), Entrance.CLUSTER, null);
+    }
+    try {
+      return listen(binding, port + CLUSTER_PORT_DISTANCE, Entrance.CLUSTER, null);
+    } catch (IOException | IllegalArgumentException e) {
+      LOG.warn("No port for Redis Cluster clients ({}); set --cluster-port", e.getMessage());
+      return 0;
+    }
+  }
+
+  private int listen(Binding binding, int number, Entrance entrance, @Nullable LinkAcceptor links)
+      throws IOException {
+    Supplier<Protocol> local = () -> new RespProtocol(engine.table());
+    Routing router = routing;
+    return listener.listen(
+        new InetSocketAddress(binding.bind(), number),
+        new Listener.Service(
+            router == null ? local : () -> router.route(local.get(), entrance),
+            !config.credentials().hasPassword(),
+            RespProtocol.TOO_MANY_CLIENTS,
+            links));
+  }
+
+  /** 0 if there is none. */
+  public int clusterPort() {
+    return clusterPort;
   }
 
   public int port() {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What a node starts with.
  *
  * @param port 0 lets the system choose
+ * @param clusterPort 0 for the default, which a node goes without if it cannot have it
  * @param memcachedPort 0 for none
  * @param memcachedOpen whether that port admits clients without the password
  * @param sentinels empty for a node that stands alone
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeConfig(
     int port,
+    int clusterPort,
     int memcachedPort,
     boolean memcachedOpen,
     Path dir,
@@ -71,6 +73,7 @@ public record NodeConfig(
   public static final class Builder {
     private final Path dir;
     private int port;
+    private int clusterPort;
     private int memcachedPort;
     private boolean memcachedOpen;
     private String bind = Binding.DEFAULT_BIND;
@@ -92,6 +95,11 @@ public record NodeConfig(
 
     public Builder port(int port) {
       this.port = port;
+      return this;
+    }
+
+    public Builder clusterPort(int port) {
+      this.clusterPort = port;
       return this;
     }
 
@@ -156,6 +164,7 @@ public record NodeConfig(
     public NodeConfig build() {
       return new NodeConfig(
           port,
+          clusterPort,
           memcachedPort,
           memcachedOpen,
           dir,

@@ -160,7 +160,7 @@ public final class TestShard implements AutoCloseable {
     return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(10));
   }
 
-  private synchronized ServerConnection connect(int port) {
+  public synchronized ServerConnection connect(int port) {
     connections.add(
         ServerConnection.open(
             credentials.socket(),

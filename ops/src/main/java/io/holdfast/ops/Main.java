@@ -17,6 +17,7 @@ import io.holdfast.ops.config.Values;
 import io.holdfast.ops.dev.DevVerb;
 import io.holdfast.ops.importer.ImportVerb;
 import io.holdfast.ops.server.NodeVerb;
+import io.holdfast.ops.server.ProxyVerb;
 import io.holdfast.ops.server.SentinelVerb;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
@@ -53,6 +54,7 @@ import picocli.CommandLine.ScopeType;
       DevVerb.class,
       NodeVerb.class,
       SentinelVerb.class,
+      ProxyVerb.class,
       StatusVerb.class,
       EventsVerb.class,
       FailoverVerb.class,

@@ -35,6 +35,11 @@ public final class InfoSections {
   /** Takes one section's lines. */
   public interface Fields {
     void put(String name, Object value);
+
+    /** Whether the reader is a client of the cluster port. */
+    default boolean isForClusterPort() {
+      return false;
+    }
   }
 
   private final Map<String, List<Consumer<Fields>>> sections = new LinkedHashMap<>();
@@ -77,14 +82,26 @@ public final class InfoSections {
   }
 
   /** Takes INFO's arguments, in lower case: titles, {@code default} or {@code all}. */
-  public synchronized String render(Set<String> wanted) {
+  public String render(Set<String> wanted) {
+    return render(wanted, Entrance.PLAIN);
+  }
+
+  public synchronized String render(Set<String> wanted, Entrance entrance) {
     boolean all = wanted.contains("all") || wanted.contains("everything");
     boolean usual = wanted.isEmpty() || wanted.contains("default");
     StringBuilder text = new StringBuilder();
     Fields fields =
-        (name, value) -> {
-          String line = String.valueOf(value).replace('\r', ' ').replace('\n', ' ');
-          text.append(name).append(':').append(line).append("\r\n");
+        new Fields() {
+          @Override
+          public boolean isForClusterPort() {
+            return entrance == Entrance.CLUSTER;
+          }
+
+          @Override
+          public void put(String name, Object value) {
+            String line = String.valueOf(value).replace('\r', ' ').replace('\n', ' ');
+            text.append(name).append(':').append(line).append("\r\n");
+          }
         };
     sections.forEach(
         (title, sources) -> {

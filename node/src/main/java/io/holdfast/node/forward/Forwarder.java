@@ -14,6 +14,7 @@ import io.holdfast.node.server.Chore;
 import io.holdfast.node.server.Worker;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.link.LinkDialer;
+import io.holdfast.protocol.link.LinkException;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,6 +24,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One worker's forwarding: its requests, and its pipe to each shard. Clients only fill the pipes.
@@ -31,6 +34,8 @@ import java.util.Set;
 final class Forwarder implements Chore {
   /** About what a request costs besides its bytes. */
   static final int OVERHEAD = 1024;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
 
   /** Beyond this much in flight, each client is kept to a little. */
   private static final long CROWDED_BYTES = 16 << 20;
@@ -53,6 +58,7 @@ final class Forwarder implements Chore {
   private long writers;
   private long inFlight;
   private long forwarded;
+  private String lastRejection = "";
 
   /** A coarse clock, which starts with the first request. */
   private long now;
@@ -199,6 +205,15 @@ final class Forwarder implements Chore {
     } else {
       outbox.finished(request);
       release(request);
+    }
+  }
+
+  /** A master that is down is the sentinels' news. One that turns this process away is not. */
+  void cannotDial(LinkException why) {
+    String text = String.valueOf(why.getMessage());
+    if (why.kind() == LinkException.Kind.REJECTED && !text.equals(lastRejection)) {
+      lastRejection = text;
+      LOG.warn("Cannot forward: {}", text);
     }
   }
 

@@ -48,7 +48,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
             new Routing.Opening(Frames.VERSION, cluster, master.id()),
             this::opened,
             why -> {
-              LOG.debug("Cannot forward: {}", why.getMessage());
+              forwarder.cannotDial(why);
               broke();
             });
   }

@@ -8,6 +8,7 @@ import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
@@ -68,6 +69,7 @@ public final class ReplicationCommands {
   private void role(Call call) {
     Reply reply = call.reply();
     Standing.Now now = standing.now();
+    boolean clusterPort = call.session().entrance == Entrance.CLUSTER;
     if (now.isMaster()) {
       reply.array(3);
       reply.bulk("master");
@@ -76,14 +78,14 @@ public final class ReplicationCommands {
       for (NodeView.Replica replica : now.replicas()) {
         reply.array(3);
         reply.bulk(replica.node().address().host());
-        reply.bulkLong(replica.node().address().port());
+        reply.bulkLong(Standing.portOf(replica.node(), clusterPort));
         reply.bulkLong(Math.max(0, replica.offset()));
       }
     } else {
       reply.array(5);
       reply.bulk("slave");
       reply.bulk(now.masterHost());
-      reply.integer(now.masterPort());
+      reply.integer(now.masterPort(clusterPort));
       reply.bulk(now.online() ? "connected" : now.syncing() ? "sync" : "connect");
       reply.integer(now.offset());
     }

@@ -7,6 +7,8 @@ import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.InfoSections;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import java.util.HashMap;
 import java.util.List;
@@ -29,8 +31,8 @@ public final class Standing {
       return master().map(Address::host).orElse("?");
     }
 
-    int masterPort() {
-      return master().map(Address::port).orElse(0);
+    int masterPort(boolean clusterPort) {
+      return shard.map(known -> portOf(known.masterNode(), clusterPort)).orElse(0);
     }
 
     private Optional<Address> master() {
@@ -39,12 +41,12 @@ public final class Standing {
   }
 
   private final Engine engine;
-  private final Identity identity;
+  private final String nodeId;
   private final @Nullable ClusterAgent agent;
 
-  public Standing(Engine engine, Identity identity, @Nullable ClusterAgent agent) {
+  public Standing(Engine engine, String nodeId, @Nullable ClusterAgent agent) {
     this.engine = engine;
-    this.identity = identity;
+    this.nodeId = nodeId;
     this.agent = agent;
   }
 
@@ -59,7 +61,7 @@ public final class Standing {
     out.put("role", now.isMaster() ? "master" : "slave");
     if (!now.isMaster()) {
       out.put("master_host", now.masterHost());
-      out.put("master_port", now.masterPort());
+      out.put("master_port", now.masterPort(out.isForClusterPort()));
       out.put("master_link_status", now.online() ? "up" : "down");
       out.put("master_sync_in_progress", now.syncing() ? 1 : 0);
       out.put("slave_repl_offset", now.offset());
@@ -73,11 +75,15 @@ public final class Standing {
       out.put(
           "slave" + i,
           "ip=%s,port=%d,state=%s,offset=%d"
-              .formatted(address.host(), address.port(), state, Math.max(0, replica.offset())));
+              .formatted(
+                  address.host(),
+                  portOf(replica.node(), out.isForClusterPort()),
+                  state,
+                  Math.max(0, replica.offset())));
     }
-    out.put("master_replid", now.shard().map(s -> s.master().id()).orElse(identity.member().id()));
+    out.put("master_replid", now.shard().map(s -> s.master().id()).orElse(nodeId));
     out.put("master_repl_offset", now.offset());
-    out.put("node_id", identity.member().id());
+    out.put("node_id", nodeId);
     now.shard().ifPresent(shard -> out.put("shard", shard.name()));
     now.shard().ifPresent(shard -> out.put("epoch", shard.epoch()));
     if (agent != null) {
@@ -111,6 +117,15 @@ public final class Standing {
     return lag;
   }
 
+  public ClusterMap map() {
+    return agent == null ? ClusterMap.EMPTY : agent.view().map();
+  }
+
+  /** Each port tells only of ports of its own kind. */
+  static int portOf(NodeInfo node, boolean clusterPort) {
+    return clusterPort ? node.clusterPort() : node.address().port();
+  }
+
   Now now() {
     ReplicationLog log = engine.log();
     if (agent == null || log == null) {
@@ -123,6 +138,6 @@ public final class Standing {
         view.syncing(),
         log.tail(),
         view.replicas(),
-        view.map().shardOf(identity.member().id()));
+        view.map().shardOf(nodeId));
   }
 }

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "node", description = "Run a cache node, in a cluster or on its own.")
@@ -25,7 +26,6 @@ import picocli.CommandLine.Option;
 public final class NodeVerb extends ServerVerb {
   private static final long MB = 1 << 20;
   private static final long JVM_BYTES = 200 * MB;
-  private static final int MOST_DEFAULT_THREADS = 8;
 
   @Option(
       names = "--port",
@@ -35,17 +35,12 @@ public final class NodeVerb extends ServerVerb {
   Port port;
 
   @Option(
-      names = "--memcached-port",
+      names = "--cluster-port",
       paramLabel = "PORT",
-      description = "Port for memcached clients. Off unless given.")
-  @Nullable Port memcachedPort;
+      description = "Port for Redis Cluster clients, in a cluster. --port + 1000 unless given.")
+  @Nullable Port clusterPort;
 
-  @Option(
-      names = "--memcached-open",
-      description =
-          "Admit memcached clients without the password. Whoever reaches that port can then read,"
-              + " change and flush database 0.")
-  boolean memcachedOpen;
+  @Mixin FrontDoor frontDoor;
 
   @Option(
       names = "--dir",
@@ -75,20 +70,6 @@ public final class NodeVerb extends ServerVerb {
   @Nullable String keyspaceEvents;
 
   @Option(
-      names = "--threads",
-      paramLabel = "N",
-      description = "Threads that serve clients. One per core, up to 8, unless given.")
-  @Nullable Integer threads;
-
-  @Option(
-      names = "--maxclients",
-      paramLabel = "N",
-      defaultValue = "" + NodeConfig.USUAL_CLIENTS,
-      description =
-          "Clients served at once, on all ports. The cluster's own links are let in beyond it.")
-  int maxClients;
-
-  @Option(
       names = "--sentinels",
       paramLabel = "HOST:PORT,...",
       description = "The sentinels of the cluster to join. Without them the node stands alone.")
@@ -116,23 +97,22 @@ public final class NodeVerb extends ServerVerb {
     if (dir == null) {
       throw new Failure("a node needs --dir; see holdfast node --help");
     }
-    int cores = Runtime.getRuntime().availableProcessors();
     NodeConfig.Builder config =
-        NodeConfig.in(dir)
+        frontDoor
+            .applyTo(NodeConfig.in(dir))
             .port(port.number())
-            .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
-            .memcachedOpen(memcachedOpen)
+            .clusterPort(clusterPort == null ? 0 : clusterPort.number())
             .bind(bind, announce)
             .credentials(credentials)
             .maxMemory(memory(terminal))
             .policy(policy)
-            .maxClients(maxClients)
-            .keyspaceEvents(Objects.requireNonNullElse(keyspaceEvents, ""))
-            .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
+            .keyspaceEvents(Objects.requireNonNullElse(keyspaceEvents, ""));
     if (sentinels != null && shard != null) {
       config.join(sentinels.list(), checked(shard), standby);
     } else if (sentinels != null || shard != null || standby) {
       throw new Failure("to join a cluster, a node needs both --sentinels and --shard");
+    } else if (clusterPort != null) {
+      throw new Failure("--cluster-port needs --sentinels and --shard");
     }
     Node node = Node.start(config.build());
     return new Running(node, node.stopped(), new NodeSite(node));

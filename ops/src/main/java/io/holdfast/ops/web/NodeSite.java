@@ -1,6 +1,8 @@
 package io.holdfast.ops.web;
 
+import io.holdfast.node.Condition;
 import io.holdfast.node.Node;
+import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.observe.CommandFigures;
 import io.holdfast.node.command.observe.Statistics;
 import io.holdfast.protocol.cluster.NodeFigures;
@@ -11,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A node's health and metrics. */
-public record NodeSite(Node node) implements Site {
+/** A node's or a proxy's health and metrics. */
+public record NodeSite(Engine engine, Condition condition) implements Site {
   /** A metric that is a field of INFO, and is left out where INFO leaves that out. */
   private record Field(String field, String metric, String help) {}
 
@@ -38,21 +40,25 @@ public record NodeSite(Node node) implements Site {
           new Field("sync_full", "full_syncs_total", "Full copies sent to replicas."),
           new Field("rdb_changes_since_last_save", "unsaved_changes", "Changes since a snapshot."));
 
+  public NodeSite(Node node) {
+    this(node.engine(), node.condition());
+  }
+
   @Override
   public Duration silence() {
-    return node.condition().silence();
+    return condition.silence();
   }
 
   @Override
   public @Nullable String whyNotReady() {
-    return node.condition().whyNotReady();
+    return condition.whyNotReady();
   }
 
   @Override
   public void measure(Metrics metrics) {
-    measureInfo(metrics, node.engine().info().figures());
-    measureStore(metrics, node.condition().figures());
-    measureCommands(metrics, node.engine().statistics());
+    measureInfo(metrics, engine.info().figures());
+    measureStore(metrics, condition.figures());
+    measureCommands(metrics, engine.statistics());
   }
 
   private static void measureInfo(Metrics metrics, Map<String, Object> info) {

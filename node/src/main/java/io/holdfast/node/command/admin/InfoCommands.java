@@ -50,7 +50,7 @@ public final class InfoCommands {
     info.add("Memory", figures::memory);
     info.add("Memory", ProcessFigures::memory);
     info.add("CPU", ProcessFigures::cpu);
-    info.add("Cluster", out -> out.put("cluster_enabled", 0));
+    info.add("Cluster", out -> out.put("cluster_enabled", out.isForClusterPort() ? 1 : 0));
     info.add("Keyspace", figures::keyspace);
     info.count("total_connections_received", engine::sessionsEver);
     info.count("total_commands_processed", () -> engine.total(Executor::commands));
@@ -66,7 +66,7 @@ public final class InfoCommands {
     for (int i = 1; i < call.args().count(); i++) {
       wanted.add(call.args().excerpt(i).toLowerCase(Locale.ROOT));
     }
-    call.reply().verbatim(call.engine().info().render(wanted));
+    call.reply().verbatim(call.engine().info().render(wanted, call.session().entrance));
   }
 
   /** Milliseconds come from the clock that keys expire by, and the rest from the host's. */
@@ -89,7 +89,7 @@ public final class InfoCommands {
     Duration uptime = Duration.ofNanos(System.nanoTime() - startNanos);
     out.put("redis_version", ConnectionCommands.REDIS_VERSION);
     out.put("redis_build_id", "holdfast-" + version);
-    out.put("redis_mode", "standalone");
+    out.put("redis_mode", out.isForClusterPort() ? "cluster" : "standalone");
     out.put("holdfast_version", version);
     out.put(
         "os",

@@ -1,0 +1,41 @@
+package io.holdfast.node.forward;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.node.NodeConfig;
+import io.holdfast.node.Proxy;
+import io.holdfast.node.TestShard;
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.cluster.ClusterMap;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A proxy that learns the map only when the test says so, and so can be made to lag. */
+final class TestProxy implements AutoCloseable {
+  private final Proxy proxy;
+  private final ServerConnection sentinel;
+  private final List<ServerConnection> connections = new ArrayList<>();
+
+  TestProxy(TestShard cluster) throws IOException {
+    proxy = Proxy.start(NodeConfig.in(Path.of("")).threads(2).build());
+    sentinel = cluster.connectToSentinel();
+    catchUp();
+  }
+
+  void catchUp() {
+    proxy.follow(Json.read(sentinel.call("HOLDFAST", "MAP").asBytes(), ClusterMap.class));
+  }
+
+  ServerConnection connect() {
+    connections.add(ServerConnection.open("127.0.0.1", proxy.port(), Duration.ofSeconds(30), null));
+    return connections.getLast();
+  }
+
+  @Override
+  public void close() {
+    connections.forEach(ServerConnection::close);
+    proxy.close();
+  }
+}

@@ -1,0 +1,48 @@
+package io.holdfast.ops.server;
+
+import io.holdfast.node.NodeConfig;
+import io.holdfast.ops.config.Port;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The settings that a node and a proxy share: how they meet their clients. */
+final class FrontDoor {
+  private static final int MOST_DEFAULT_THREADS = 8;
+
+  @Option(
+      names = "--memcached-port",
+      paramLabel = "PORT",
+      description = "Port for memcached clients. Off unless given.")
+  @Nullable Port memcachedPort;
+
+  @Option(
+      names = "--memcached-open",
+      description =
+          "Admit memcached clients without the password. Whoever reaches that port can then read,"
+              + " change and flush database 0.")
+  boolean memcachedOpen;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "Threads that serve clients. One per core, up to 8, unless given.")
+  @Nullable Integer threads;
+
+  @Option(
+      names = "--maxclients",
+      paramLabel = "N",
+      defaultValue = "" + NodeConfig.USUAL_CLIENTS,
+      description =
+          "Clients served at once, on all ports. The cluster's own links are let in beyond it.")
+  int maxClients;
+
+  NodeConfig.Builder applyTo(NodeConfig.Builder config) {
+    int cores = Runtime.getRuntime().availableProcessors();
+    return config
+        .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
+        .memcachedOpen(memcachedOpen)
+        .maxClients(maxClients)
+        .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
+  }
+}
