@@ -51,6 +51,7 @@ public final class CommitTracker {
   public final class Acks {
     private volatile long offset = -1;
     private volatile boolean waitedFor;
+    private volatile long patience = Long.MAX_VALUE;
 
     private Acks() {}
 
@@ -70,6 +71,17 @@ public final class CommitTracker {
     /** The highest offset acknowledged, or -1. */
     public long offset() {
       return offset;
+    }
+
+    /**
+     * How long, in nanoseconds, it may take no byte while writers are paused for it to catch up.
+     */
+    public long patience() {
+      return patience;
+    }
+
+    void setPatience(long nanos) {
+      patience = nanos;
     }
 
     /** Whether replies wait for this replica. The log must keep what such a replica lacks. */

@@ -115,10 +115,19 @@ final class Follower {
       lapTarget = tail;
       lapStart = turn.now();
     }
+    acks.setPatience(patience());
     boolean stuck = turn.since(advancedAt) > downAfter() || turn.since(heardAt) > 10 * downAfter();
     if (stuck && turn.since(streamingSince) > downAfter()) {
       closeStream(); // A fresh connection recovers sooner than one deep in retransmission.
     }
+  }
+
+  /** Giving up on a full sync means doing it all again, so a slow replica is not a silent one. */
+  private long patience() {
+    if (turn.since(heardAt) > downAfter()) {
+      return 0;
+    }
+    return lastAck != null && lastAck.busy() ? Long.MAX_VALUE : 5 * downAfter();
   }
 
   /** The master's own pause is not this replica's silence. */

@@ -14,7 +14,6 @@ import io.holdfast.protocol.link.Channels;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.WriteBufferWaterMark;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,9 +29,6 @@ import org.slf4j.LoggerFactory;
 final class Feed extends FrameReader {
   private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
   private static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1 << 19, 1 << 20);
-
-  /** How long a replica that nobody waits for may hold writers up without taking a byte. */
-  private static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(1);
 
   private enum Stage {
     /** For a full sync: until the master's data would fit in the replica. */
@@ -57,7 +53,8 @@ final class Feed extends FrameReader {
   private long sendUpTo;
   private int piecesOwed;
   private long writes;
-  private long writesAtLastTick;
+  private long heard;
+  private long progressAtLastTick;
   private long progressAt = System.nanoTime();
   private boolean warnedOfMemory;
 
@@ -78,6 +75,7 @@ final class Feed extends FrameReader {
 
   @Override
   void received(Frame frame, long value) {
+    heard++;
     switch (frame) {
       case ACK -> feeds.acknowledged(acks.acknowledge(value));
       case ROOM -> cap.setRoom(value);
@@ -189,11 +187,12 @@ final class Feed extends FrameReader {
     if (stage == Stage.STREAMING) {
       cap.review(engine.store().pool().used(), log.tail(), acks.offset());
     }
-    long progress = writes - channel.bytesBeforeWritable();
-    if (progress != writesAtLastTick || !holdsWritersUp()) {
-      writesAtLastTick = progress;
+    // On a slow link, the replica's reports come far more often than room in the socket's buffer.
+    long progress = heard + writes - channel.bytesBeforeWritable();
+    if (progress != progressAtLastTick || !holdsWritersUp()) {
+      progressAtLastTick = progress;
       progressAt = now;
-    } else if (now - progressAt > LONGEST_STALL) {
+    } else if (now - progressAt > acks.patience()) {
       close("it has stopped reading while writers wait for it");
     }
   }
