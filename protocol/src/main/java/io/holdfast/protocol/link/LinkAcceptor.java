@@ -106,7 +106,7 @@ public final class LinkAcceptor {
   private void route(String purpose, LinkRequest request) {
     Service service = services.get(purpose);
     if (service == null) {
-      request.refuse("it serves no '" + purpose + "' links");
+      request.refuse("it is still starting, or serves no '" + purpose + "' links");
       return;
     }
     EventLoopGroup loops =
