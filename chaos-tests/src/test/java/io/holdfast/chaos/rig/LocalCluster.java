@@ -19,12 +19,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
-/** Real sentinels and nodes on loopback, with a password and a secret. Closing it kills them. */
-public final class LocalCluster implements AutoCloseable {
+/** Real sentinels and nodes, with a password and a secret. Closing it kills them. */
+public final class LocalCluster implements Deployment {
   public static final Credentials CREDENTIALS = new Credentials("test-password", "test-secret");
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
@@ -42,32 +43,40 @@ public final class LocalCluster implements AutoCloseable {
   }
 
   private final Path home;
+  private final Hosts hosts;
   private final Cluster cluster;
+  private final Map<Address, Path> directories = new HashMap<>();
   private final Map<Address, Program> servers = new LinkedHashMap<>();
   private final List<Address> nodes = new ArrayList<>();
   private final List<Program> programs = new ArrayList<>();
 
-  /** Starts the sentinels. Directories and logs go under {@code home}. */
+  /** Starts the sentinels, on loopback. Directories and logs go under {@code home}. */
   public LocalCluster(Path home, int sentinels) {
+    this(home, sentinels, Hosts.LOOPBACK);
+  }
+
+  /** Deals the sentinels, and then the nodes, out to the hosts. */
+  public LocalCluster(Path home, int sentinels, Hosts hosts) {
     this.home = home;
+    this.hosts = hosts;
     cluster =
         new Cluster(
-            Stream.generate(LocalCluster::newAddress).limit(sentinels).toList(), CREDENTIALS);
+            IntStream.range(0, sentinels).mapToObj(hosts::newAddress).toList(), CREDENTIALS);
     cluster.sentinels().forEach(this::startBlankSentinel);
   }
 
   /** Waits long enough for a busy machine. */
   public static ConditionFactory patiently() {
-    return Awaitility.await().atMost(PATIENCE).ignoreExceptions();
+    return Awaitility.await().atMost(PATIENCE).pollDelay(Duration.ZERO).ignoreExceptions();
   }
 
   public Address addNode(String shard, Object... flags) {
-    Address address = newAddress();
+    return addNodeAt(hosts.newAddress(nodes.size()), shard, flags);
+  }
+
+  public Address addNodeAt(Address address, String shard, Object... flags) {
     nodes.add(address);
-    serve(
-        "node",
-        address,
-        Stream.concat(Stream.of("--shard", shard, "--threads", 1), Stream.of(flags)));
+    serve("node", address, Stream.concat(Stream.of("--shard", shard), Stream.of(flags)));
     return address;
   }
 
@@ -76,16 +85,40 @@ public final class LocalCluster implements AutoCloseable {
     serve("sentinel", address, Stream.of());
   }
 
+  @Override
   public List<Address> sentinels() {
     return cluster.sentinels();
   }
 
+  @Override
   public List<Address> nodes() {
     return nodes;
   }
 
+  @Override
   public Program server(Address address) {
     return servers.get(address);
+  }
+
+  @Override
+  public Path directory(Address address) {
+    return directories.get(address);
+  }
+
+  @Override
+  public void handOver() throws InterruptedException {
+    try (ServerConnection sentinel = open(leader())) {
+      sentinel.call("SENTINEL", "FAILOVER", SHARD);
+    }
+  }
+
+  @Override
+  public Address leader() throws InterruptedException {
+    return status().sentinels().stream()
+        .filter(Status.Voter::leader)
+        .map(Status.Voter::address)
+        .findAny()
+        .orElse(sentinels().getFirst());
   }
 
   public Status status() throws InterruptedException {
@@ -103,6 +136,7 @@ public final class LocalCluster implements AutoCloseable {
   /**
    * Waits until every sentinel is in the group, and every node that was added serves or follows.
    */
+  @Override
   public void awaitWhole() {
     patiently()
         .untilAsserted(
@@ -112,7 +146,9 @@ public final class LocalCluster implements AutoCloseable {
                   connection.call("DBSIZE"); // The sentinels may not know yet that it restarted.
                 }
               }
-              assertThat(status().sentinels()).hasSameSizeAs(sentinels());
+              assertThat(status().sentinels())
+                  .hasSameSizeAs(sentinels())
+                  .noneMatch(Status.Voter::down);
               assertThat(run("status", "--wait", "0s").success())
                   .contains(nodes.stream().map(Address::toString).toList());
             });
@@ -136,31 +172,32 @@ public final class LocalCluster implements AutoCloseable {
 
   /** Starts a verb as a process of its own, which ends with the cluster. */
   public Program spawn(List<?> words) {
+    return spawn(List.of(), words);
+  }
+
+  private Program spawn(List<String> prefix, List<?> words) {
     var program =
         new Program(
-            home.resolve(programs.size() + "-" + words.getFirst() + ".log"), environment(), words);
+            home.resolve(programs.size() + "-" + words.getFirst() + ".log"),
+            Program.launcher(prefix, environment(), words));
     programs.add(program);
     return program;
   }
 
   private void serve(String verb, Address address, Stream<?> flags) {
     Path dir = home.resolve(programs.size() + "-" + verb);
-    servers.put(
-        address,
-        spawn(
-            Stream.concat(Stream.of(verb, "--port", address.port(), "--dir", dir), flags)
-                .toList()));
+    Stream<?> words =
+        Stream.of(verb, "--bind", address.host(), "--port", address.port(), "--dir", dir);
+    directories.put(address, dir);
+    servers.put(address, spawn(hosts.enter(address), Stream.concat(words, flags).toList()));
   }
 
   private Map<String, String> environment() {
     return Map.of(
         "HOLDFAST_SENTINELS", sentinels().stream().map(Address::toString).collect(joining(",")),
+        "HOLDFAST_THREADS", "1",
         "HOLDFAST_PASSWORD", CREDENTIALS.password(),
         "HOLDFAST_CLUSTER_SECRET", CREDENTIALS.secret());
-  }
-
-  private static Address newAddress() {
-    return new Address("127.0.0.1", Ports.next());
   }
 
   @Override

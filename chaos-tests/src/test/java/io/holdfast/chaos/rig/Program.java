@@ -1,36 +1,59 @@
 package io.holdfast.chaos.rig;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** One command line of the real launcher, on the classes under test. It can be run again. */
+/** One command line, which can be run again. It does not outlive the tests. */
 public final class Program implements AutoCloseable {
   private static final int EXIT_SECONDS = 60;
 
   private final ProcessBuilder builder;
   private final Path log;
-  private Process process;
+  private volatile Process process;
+  private boolean frozen;
+
+  /** Starts the real launcher, on the classes under test. */
+  public Program(Path log, Map<String, String> environment, List<?> words) {
+    this(log, launcher(List.of(), environment, words));
+  }
 
   /** Starts it. Its output, of every run, goes to {@code log}. */
-  public Program(Path log, Map<String, String> environment, List<?> words) {
+  Program(Path log, ProcessBuilder builder) {
     this.log = log;
-    builder =
-        new ProcessBuilder(Path.of(System.getProperty("holdfast.root"), "holdfast").toString());
+    this.builder =
+        builder.redirectErrorStream(true).redirectOutput(Redirect.appendTo(log.toFile()));
+    start();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> process.destroyForcibly()));
+  }
+
+  /** {@code prefix} is a command that execs the rest, such as one that enters a namespace. */
+  static ProcessBuilder launcher(
+      List<String> prefix, Map<String, String> environment, List<?> words) {
+    var builder = new ProcessBuilder(new ArrayList<>(prefix));
+    builder.command().add(Path.of(System.getProperty("holdfast.root"), "holdfast").toString());
     words.forEach(word -> builder.command().add(word.toString()));
     builder.environment().keySet().removeIf(name -> name.startsWith("HOLDFAST_"));
     builder.environment().put("HOLDFAST_CLASSPATH", System.getProperty("java.class.path"));
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().putAll(environment);
-    builder.redirectErrorStream(true).redirectOutput(Redirect.appendTo(log.toFile()));
-    start();
+    return builder;
+  }
+
+  /** The variables of its next run, which may be changed. */
+  public Map<String, String> environment() {
+    return builder.environment();
+  }
+
+  public long pid() {
+    return process.pid();
   }
 
   public void start() {
@@ -71,10 +94,23 @@ public final class Program implements AutoCloseable {
   }
 
   /** Sends a signal by name, such as STOP or CONT. */
-  public void signal(String name) throws IOException, InterruptedException {
-    assertThat(
-            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
-        .isZero();
+  public void signal(String name) {
+    Shell.run("kill -" + name + " " + process.pid());
+  }
+
+  public void freeze() {
+    signal("STOP");
+    frozen = true;
+  }
+
+  /** Wakes it if it is frozen, and starts it again if it has ended. */
+  public void revive() {
+    if (!isAlive()) {
+      start();
+    } else if (frozen) {
+      signal("CONT");
+    }
+    frozen = false;
   }
 
   @Override
