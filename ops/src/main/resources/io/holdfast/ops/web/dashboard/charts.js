@@ -45,7 +45,7 @@ export function timeChart({points, field, top, format, caption, marks}) {
       html('div', {class: 'scale'}, [top, top / 2, 0].map(value => span('', format(value)))),
       svg('svg', {viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: 'none', 'aria-hidden': true},
         svg('path', {class: 'grid', d: [0, HEIGHT / 2, HEIGHT].map(level => `M0,${level}H${WIDTH}`).join('')}),
-        svg('path', {class: 'mark', d: switches.map(at => `M${at.toFixed(1)},0V${HEIGHT}`).join('')}),
+        svg('path', {class: 'mark', d: switches.map(at => `M${at.toFixed(1)},-14V${HEIGHT}`).join('')}),
         shapes),
       html('div', {class: 'axis'}, span('', `${Math.round(extent / 1000)} s ago`), span('', 'now')),
       switches.slice(-1).map(at =>
