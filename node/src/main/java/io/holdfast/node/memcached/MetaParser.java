@@ -124,7 +124,7 @@ final class MetaParser {
     switch (letter) {
       case 'T' -> {
         request.setTtl(line.signed32(word, 1));
-        request.setCreatedTtl(request.ttl()); // Of T and N, the later one has the last word.
+        request.add(request.has(Request.CREATE) ? Request.TOUCH_CREATED : 0);
       }
       case 'N' -> request.setCreatedTtl(line.signed32(word, 1));
       case 'R' -> {
@@ -177,6 +177,9 @@ final class MetaParser {
     }
     if (request.mode() == Mode.ADD || (request.mode() != Mode.SET && request.token() == 0)) {
       request.remove(Request.COMPARE);
+    }
+    if (request.token() == 0) {
+      request.remove(Request.INVALIDATE); // No item ever had that token.
     }
     return null;
   }

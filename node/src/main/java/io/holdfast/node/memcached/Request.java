@@ -66,6 +66,9 @@ final class Request {
   /** The same, because there was no memory to receive it in. */
   static final int NO_ROOM = 1 << 15;
 
+  /** An item that is created is then touched too. */
+  static final int TOUCH_CREATED = 1 << 16;
+
   private static final int VERSION = 1;
   private static final int HEADER_WORD = 2;
   private static final int VALUE_WORD = 3;
@@ -205,6 +208,11 @@ final class Request {
   int createdTtl() {
     return Mem.getInt(header + CREATED_TTL);
   }
+
+  /** The ttl that a created item is left with. */
+  int firstTtl() {
+ return has(TOUCH_CREATED) ? ttl() : createdTtl();
+}
 
   void setCreatedTtl(int ttl) {
     Mem.putInt(header + CREATED_TTL, ttl);

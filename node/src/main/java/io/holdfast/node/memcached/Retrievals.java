@@ -43,7 +43,7 @@ final class Retrievals {
       update(call, request, entry, sighting);
     } else if (sighting.created) {
       call.keyspace().reserve(request.keyLength);
-      Items.putPlaceholder(call, entry, Items.expiry(request.createdTtl(), call.now()));
+      Items.putPlaceholder(call, entry, Items.expiry(request.firstTtl(), call.now()));
       sighting.expiry = Entry.NEVER;
       sighting.won = true;
     } else {

@@ -128,7 +128,7 @@ final class Updates {
     } else if (entry.exists()) {
       exchange.answer(call, Status.NOT_STORED);
     } else {
-      long expiry = Items.expiry(request.createdTtl(), call.now());
+      long expiry = Items.expiry(request.firstTtl(), call.now());
       writeCounter(call, exchange, entry, request.initial(), expiry);
     }
   }
@@ -141,7 +141,8 @@ final class Updates {
     sighting.created = !entry.exists();
     sighting.expiry = sighting.created ? Entry.NEVER : entry.expiry();
     int flags = sighting.created ? 0 : entry.flags();
-    Items.putNumber(call, entry, number, expiry, flags, exchange.newToken(call));
+    long marks = sighting.created ? 0 : entry.token() & (Tokens.STALE | Tokens.WON);
+    Items.putNumber(call, entry, number, expiry, flags, marks | exchange.newToken(call));
     exchange.answerNumber(call, entry, number);
   }
 
