@@ -80,7 +80,8 @@ final class MetaAnswers implements Answers {
       long next = Line.endOfWord(at, end);
       switch (Mem.getByte(at)) {
         case 'T' -> expiry = Items.expiry(request.ttl(), sighting.now);
-        case 'N' -> expiry = sighting.created ? Items.expiry(request.createdTtl(), sighting.now) : expiry;
+        case 'N' ->
+            expiry = sighting.created ? Items.expiry(request.createdTtl(), sighting.now) : expiry;
         case 't' -> timeToLive(out, expiry, sighting.now);
         case 'c' -> number(out, 'c', Tokens.of(entry));
         case 'f' -> number(out, 'f', Integer.toUnsignedLong(entry.flags()));

@@ -211,8 +211,8 @@ final class Request {
 
   /** The ttl that a created item is left with. */
   int firstTtl() {
- return has(TOUCH_CREATED) ? ttl() : createdTtl();
-}
+    return has(TOUCH_CREATED) ? ttl() : createdTtl();
+  }
 
   void setCreatedTtl(int ttl) {
     Mem.putInt(header + CREATED_TTL, ttl);

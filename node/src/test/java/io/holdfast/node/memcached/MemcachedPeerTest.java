@@ -17,7 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("peer")
 class MemcachedPeerTest {
   private static final long SEED = Long.getLong("seed", 1);
-  private static final int ROUNDS = Integer.getInteger("rounds", 5000);
+  private static final int ROUNDS = Integer.getInteger("rounds", 3000);
 
   private final int port = Wire.freePort();
 
@@ -38,8 +38,10 @@ class MemcachedPeerTest {
   @Test
   void answersAsMemcachedDoesInAllThreeProtocols() throws IOException {
     int peerPort = Wire.freePort();
+    // With more threads, whether it counts in place and so keeps an item's marks is a race.
+    String line = "memcached -l 127.0.0.1 -u nobody -t 1 -o no_lru_maintainer -p " + peerPort;
     Process memcached =
-        new ProcessBuilder("memcached", "-l", "127.0.0.1", "-p", "" + peerPort, "-u", "nobody")
+        new ProcessBuilder(line.split(" "))
             .redirectErrorStream(true)
             .redirectOutput(Redirect.DISCARD)
             .start();

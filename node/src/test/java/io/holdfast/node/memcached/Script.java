@@ -37,8 +37,8 @@ final class Script {
   }
 
   String metaKey() {
- return random.nextInt(8) == 0 ? UNPRINTABLE_KEY : key();
-}
+    return random.nextInt(8) == 0 ? UNPRINTABLE_KEY : key();
+  }
 
   String text(String key) {
     String quiet = pick("", "", "", " noreply");
@@ -63,14 +63,16 @@ final class Script {
   String meta(String key) {
     boolean encoded = key.equals(UNPRINTABLE_KEY);
     String name = encoded ? Base64.getEncoder().encodeToString(key.getBytes(ISO_8859_1)) : key;
-    String common = (encoded ? " b" : "") + some("k", "Oabc", "q");
+    // memcached echoes a key as it was first stored, which may not be as it was asked for.
+    String common = encoded ? " b" + some("Oabc", "q") : some("k", "Oabc", "q");
     String compare = "C" + token();
     String touch = "T" + lastingTtl();
     String create = "N" + lastingTtl();
     String value = value();
     return switch (random.nextInt(10)) {
       case 0, 1 -> "mg " + name + " c v f t" + common;
-      case 2, 3 -> "mg " + name + common + some("v", "c", "f", "s", "t", "u", touch, create, "R1500");
+      case 2, 3 ->
+          "mg " + name + common + some("v", "c", "f", "s", "t", "u", touch, create, "R1500");
       case 4, 5 ->
           "ms %s %s%s%s\r\n%s"
               .formatted(
@@ -85,7 +87,11 @@ final class Script {
       case 7 -> "md " + name + common + some("I", touch, compare);
       case 8 -> {
         String mode = "M" + pick("I", "D", "+", "-");
-        yield "ma " + name + " J500000" + common + some("v", "t", "D7", mode, touch, create, compare);
+        yield "ma "
+            + name
+            + " J500000"
+            + common
+            + some("v", "t", "D7", mode, touch, create, compare);
       }
       default -> metaMistake(key());
     };

@@ -1,0 +1,89 @@
+package io.holdfast.node.memcached;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.node.Node;
+import io.holdfast.node.TestShard;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReplicatedItemsTest {
+  private static final String[] RESP_WRITES = {"HF.LEASE", "APPEND", "EXPIRE", "SADD", "SPOP"};
+
+  private final AtomicLong skew = new AtomicLong();
+  private TestShard shard;
+
+  @BeforeEach
+  void start(@TempDir Path dir) throws IOException {
+    shard = new TestShard(dir);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    shard.close();
+  }
+
+  @Test
+  void theLogAndASnapshotBothCarryEveryAttribute() throws IOException {
+    int port = Wire.freePort();
+    Node master = add("a", port);
+    Node follower = add("b", 0);
+    ServerConnection resp = shard.connect(master);
+    Script script = new Script(1);
+    try (Subject subject = new Subject(port)) {
+      for (int round = 0; round < 1000; round++) {
+        // Each key is left after a few steps, so that no later write hides a difference.
+        String key = "key" + round / 2;
+        subject.say(key, script.text(key).replace("flush_all", "verbosity"));
+        subject.say(key, script.meta(key));
+        Wire.Frame frame = script.binary(key);
+        if (!frame.key().isEmpty()) {
+          subject.ask(key, frame);
+        }
+        if (round % 3 == 0) {
+          resp.tryCall(RESP_WRITES[round % RESP_WRITES.length], key, 100_000);
+        }
+      }
+    }
+
+    assertThat(shard.assertSameData(master, follower, add("c", 0))).isGreaterThan(200);
+  }
+
+  @Test
+  void tokensLeasesAndADelayedFlushOutliveTheirMaster() throws IOException {
+    int first = Wire.freePort();
+    Node master = add("a", first);
+    int second = Wire.freePort();
+    String token;
+    try (Wire wire = new Wire(first)) {
+      wire.say("set k 9 0 1", "v", "mg leased N900", "set stale 0 0 0", "", "md stale I");
+      wire.say("flush_all 600");
+      add("b", second);
+      token = MemcachedTest.token(wire, "k");
+    }
+    master.close();
+
+    try (Wire wire = new Wire(second)) {
+      assertThat(wire.say("mg k f", "cas k 0 0 1 " + token, "w", "mg leased N900", "mg stale"))
+          .isEqualTo("HD f9\r\nSTORED\r\nHD Z\r\nHD X W\r\n");
+      skew.set(601_000);
+      assertThat(wire.say("mg k", "set later 0 0 0", "", "mg later"))
+          .isEqualTo("EN\r\nSTORED\r\nHD\r\n");
+    }
+  }
+
+  private Node add(String name, int memcachedPort) throws IOException {
+    return shard.add(
+        name,
+        config ->
+            config
+                .memcachedPort(memcachedPort)
+                .wallClock(() -> System.currentTimeMillis() + skew.get()));
+  }
+}
