@@ -26,5 +26,10 @@
       <artifactId>lettuce-core</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>net.spy</groupId>
+      <artifactId>spymemcached</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

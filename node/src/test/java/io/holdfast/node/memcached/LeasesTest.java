@@ -9,13 +9,14 @@ import io.holdfast.node.TestShard;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -108,12 +109,14 @@ class LeasesTest {
           TestShard.until(() -> resp.call("INFO", "commandstats").asText().matches(MANY_ASKED));
           return "loaded";
         };
-    try (var client = HoldfastClient.connect("holdfast://127.0.0.1:" + node.port());
-        var threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      List<Future<String>> values =
-          Stream.generate(() -> threads.submit(() -> client.getOrLoad("k", TTL, loader)))
-              .limit(20)
-              .toList();
+    Callable<String> caller =
+        () -> {
+          try (var client = HoldfastClient.connect("holdfast://127.0.0.1:" + node.port())) {
+            return client.getOrLoad("k", TTL, loader);
+          }
+        };
+    try (var threads = Executors.newCachedThreadPool()) {
+      List<Future<String>> values = threads.invokeAll(Collections.nCopies(4, caller));
       for (Future<String> value : values) {
         assertThat(value.get()).isEqualTo("loaded");
       }

@@ -58,6 +58,9 @@ public final class DevVerb implements Verb {
       description = "Added to every port, to run beside a Redis or another cluster.")
   int portOffset;
 
+  @Option(names = "--memcached", description = "Give each node a memcached port, from 11211 up.")
+  boolean memcached;
+
   @Option(
       names = "--dir",
       paramLabel = "DIR",
@@ -76,7 +79,7 @@ public final class DevVerb implements Verb {
   @Override
   public boolean run(Terminal terminal, Map<String, String> environment)
       throws IOException, InterruptedException {
-    var plan = new Plan(shards, replicas, portOffset, maxmemory);
+    var plan = new Plan(shards, replicas, portOffset, maxmemory, memcached);
     var cluster = new Cluster(plan.group().list(), secrets.credentials(environment));
     plan.checkPorts();
     Future<?> stop = Signals.stopRequest();

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Which processes {@code dev} runs, and on which ports: the usual ones, counting up. */
-record Plan(int shards, int replicas, int offset, Size maxmemory) {
+record Plan(int shards, int replicas, int offset, Size maxmemory, boolean memcached) {
   static final String FIRST_SHARD = "main";
   private static final int SENTINELS = 3;
   private static final int MAX_NODES = 64;
@@ -77,17 +77,15 @@ record Plan(int shards, int replicas, int offset, Size maxmemory) {
     ports.put("port", port(6379, index));
     ports.put("cluster-port", port(7379, index));
     ports.put("http-port", port(8379, index));
-    ports.put("memcached-port", port(11_211, index));
     int shard = index / (replicas + 1);
     String name = shard == 0 ? FIRST_SHARD : "shard-" + (shard + 1);
-    return member(
-        "node",
-        index,
-        ports,
-        List.of(
-            "--shard=" + name,
-            "--maxmemory=" + maxmemory.bytes(),
-            "--memcached-port=" + ports.get("memcached-port")));
+    List<String> flags =
+        new ArrayList<>(List.of("--shard=" + name, "--maxmemory=" + maxmemory.bytes()));
+    if (memcached) {
+      ports.put("memcached-port", port(11_211, index));
+      flags.add("--memcached-port=" + ports.get("memcached-port"));
+    }
+    return member("node", index, ports, flags);
   }
 
   private Member member(String verb, int index, Map<String, Integer> ports, List<String> flags) {
