@@ -28,20 +28,49 @@ final class Server implements AutoCloseable {
   private final Process process;
   private final ServerConnection connection;
 
+  /** Makes a server's command line. */
+  private interface Launch {
+    List<String> words(Path dir, int port) throws IOException;
+  }
+
   Server(String product, String maxMemory) throws IOException, InterruptedException {
+    this((dir, port) -> respServer(product, maxMemory, dir, port));
+  }
+
+  private Server(Launch launch) throws IOException, InterruptedException {
     List<String> words = new ArrayList<>(List.of("taskset", "-c", "0"));
-    words.addAll(
-        product.equals("holdfast")
-            ? List.of("./holdfast", "node", "--threads", "1", "--log-level", "error")
-            : List.of(peer(product), "--save", "", "--maxmemory-policy", "allkeys-lru"));
-    words.addAll(List.of("--bind", HOST, "--port", String.valueOf(address.port())));
-    words.addAll(List.of("--dir", dir.toString(), "--maxmemory", maxMemory));
+    words.addAll(launch.words(dir, address.port()));
     process =
         new ProcessBuilder(words)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     connection = connectOnceUp();
+  }
+
+  /** Starts Holdfast or memcached. Only {@link #load} is of use with it. */
+  static Server speakingMemcached(String product) throws IOException, InterruptedException {
+    return new Server(
+        (dir, port) -> {
+          if (product.equals("memcached")) {
+            return List.of(
+                "memcached", "-l", HOST, "-p", "" + port, "-u", "nobody", "-t", "1", "-m", "1024");
+          }
+          List<String> words = respServer(product, "1gb", dir, freePort());
+          words.addAll(List.of("--memcached-port", String.valueOf(port)));
+          return words;
+        });
+  }
+
+  private static List<String> respServer(String product, String maxMemory, Path dir, int port) {
+    List<String> words =
+        new ArrayList<>(
+            product.equals("holdfast")
+                ? List.of("./holdfast", "node", "--threads", "1", "--log-level", "error")
+                : List.of(peer(product), "--save", "", "--maxmemory-policy", "allkeys-lru"));
+    words.addAll(List.of("--bind", HOST, "--port", String.valueOf(port)));
+    words.addAll(List.of("--dir", dir.toString(), "--maxmemory", maxMemory));
+    return words;
   }
 
   ServerConnection connection() {

@@ -1,5 +1,5 @@
 /**
- * Runs Holdfast, Valkey and Redis side by side, each on one core, and prints the tables of
+ * Runs Holdfast and its peers side by side, each on one core, and prints the tables of
  * docs/performance.md.
  */
 @NullMarked

@@ -13,6 +13,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -34,16 +36,16 @@ import org.junit.jupiter.api.io.TempDir;
 class MemcachedFailoverTest {
   private static final int WRITES = 200;
 
-  /** The first is the master's. */
-  private final List<Integer> ports = List.of(Ports.next(), Ports.next(), Ports.next());
+  /** Once there is a master, the first is its port. */
+  private final List<Integer> ports = Arrays.asList(Ports.next(), Ports.next(), Ports.next());
 
   @Test
   void everyAcknowledgedValueAndTokenSurvives(@TempDir Path home) throws Exception {
     try (var cluster = new LocalCluster(home, 1)) {
-      Address master = addNode(cluster, ports.getFirst());
+      ports.forEach(port -> addNode(cluster, port));
       cluster.awaitWhole();
-      ports.subList(1, 3).forEach(port -> addNode(cluster, port));
-      cluster.awaitWhole();
+      Address master = cluster.master("main");
+      Collections.swap(ports, 0, cluster.nodes().indexOf(master));
 
       Process python = startPython();
       try (var text = new Spy(Protocol.TEXT);
@@ -66,8 +68,8 @@ class MemcachedFailoverTest {
   }
 
   /** Open, since neither client can log in over text. The binary one logs in all the same. */
-  private static Address addNode(LocalCluster cluster, int port) {
-    return cluster.addNode("main", "--memcached-port", port, "--memcached-open");
+  private static void addNode(LocalCluster cluster, int port) {
+    cluster.addNode("main", "--memcached-port", port, "--memcached-open");
   }
 
   private Process startPython() throws Exception {

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** {@code holdfast dev}, driven by what it prints. */
 class DevTest {
   private static final List<Integer> FIRST_PORTS =
-      List.of(6379, 7379, 8379, 11_211, 26_379, 27_379, 28_379);
+      List.of(6379, 7379, 8379, 26_379, 27_379, 28_379);
   private static final String PID = "127\\.0\\.0\\.1:\\d+ +(\\d+) ";
 
   @TempDir Path temp;

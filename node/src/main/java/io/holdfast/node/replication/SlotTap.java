@@ -3,6 +3,7 @@ package io.holdfast.node.replication;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Command;
+import io.holdfast.node.command.DelayedFlush;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
@@ -25,8 +26,8 @@ import java.util.Set;
  * moving keys of its record are sent again, whole, as the record left them.
  */
 final class SlotTap implements LogTap {
-  /** Scripts and reply records belong to no slot, so the target gets them all. */
-  private static final Set<String> KEYLESS = Set.of("script|load", "hf.done", "hf.forgetful");
+  /** Scripts, reply records and a delayed flush belong to no slot, so the target gets them all. */
+  private static final Set<String> KEYLESS = Set.of("script|load", "hf.done", "hf.forgetful", DelayedFlush.COMMAND);
 
   private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
 

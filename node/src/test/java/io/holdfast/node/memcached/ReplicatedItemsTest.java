@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
+import io.holdfast.protocol.Slots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
@@ -75,6 +76,25 @@ class ReplicatedItemsTest {
       skew.set(601_000);
       assertThat(wire.say("mg k", "set later 0 0 0", "", "mg later"))
           .isEqualTo("EN\r\nSTORED\r\nHD\r\n");
+    }
+  }
+
+  @Test
+  void tokensAndLeasesMoveWithTheirSlotsAndAnyNodeServesThem() throws IOException {
+    int port = Wire.freePort();
+    add("a", 0);
+    add("replica", port);
+    Node other = shard.addTo("other", "b");
+    try (Wire wire = new Wire(port)) {
+      wire.say("set k 9 0 1", "v", "mg leased N900", "flush_all 600");
+      String token = MemcachedTest.token(wire, "k");
+
+      shard.move("main", "other", 0, Slots.COUNT - 1);
+
+      assertThat(wire.say("cas k 0 0 1 " + token, "w", "mg leased N900", "get missing k"))
+          .isEqualTo("STORED\r\nHD Z\r\nVALUE k 0 1\r\nw\r\nEND\r\n");
+      assertThat(shard.connect(other).call("GET", "k").asText()).isEqualTo("w");
+      assertThat(other.engine().delayedFlush().isPending()).isTrue();
     }
   }
 

@@ -17,7 +17,7 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /**
- * Drives a RESP server from one thread. Each connection sends a batch, awaits all its replies and
+ * Drives a server from one thread. Each connection sends a batch, awaits all its replies and
  * sends the next: at once, or else on a fixed schedule.
  *
  * <p>On a schedule, latency counts from when a batch was due, not from when it could be sent. So a
@@ -38,6 +38,7 @@ public final class Load implements Closeable {
     final ReplyCounter replies = new ReplyCounter();
     ByteBuffer unsent = ByteBuffer.allocate(0);
     int awaited;
+    int partialReply;
     long dueAt;
 
     Line(SelectionKey key) {
@@ -171,7 +172,7 @@ public final class Load implements Closeable {
       if (line.channel().read(input.clear()) < 0) {
         throw new IOException("the server closed a connection");
       }
-      int answered = line.replies.count(input.array(), input.position());
+      int answered = countReplies(line);
       line.awaited -= answered;
       if (answered > 0 && line.awaited == 0) {
         long now = System.nanoTime();
@@ -184,6 +185,16 @@ public final class Load implements Closeable {
           send(line);
         }
       }
+    }
+
+    private int countReplies(Line line) {
+      int each = requests.replyBytes();
+      if (each == 0) {
+        return line.replies.count(input.array(), input.position());
+      }
+      int received = line.partialReply + input.position();
+      line.partialReply = received % each;
+      return received / each;
     }
 
     private static void write(Line line) throws IOException {

@@ -23,16 +23,11 @@ public final class Requests {
   private final ByteBuffer bytes;
   private final int length;
   private final int count;
+  private final int replyBytes;
 
-  private Requests(String command, int valueBytes, int wanted, IntUnaryOperator numbers) {
-    byte[] line = command.getBytes(UTF_8);
-    List<byte[]> words = InlineCommand.split(line, 0, line.length);
-    StringBuilder text = new StringBuilder("*" + words.size() + "\r\n");
-    for (byte[] word : words) {
-      String filled = new String(word, UTF_8).replace("{value}", "v".repeat(valueBytes));
-      int size = filled.replace(NUMBER, DIGITS).getBytes(UTF_8).length;
-      text.append('$').append(size).append("\r\n").append(filled).append("\r\n");
-    }
+  private Requests(String template, int replyBytes, int wanted, IntUnaryOperator numbers) {
+    this.replyBytes = replyBytes;
+    StringBuilder text = new StringBuilder(template);
     List<Integer> places = new ArrayList<>();
     for (int at = text.indexOf(NUMBER); at >= 0; at = text.indexOf(NUMBER, at)) {
       places.add(text.substring(0, at).getBytes(UTF_8).length);
@@ -55,14 +50,41 @@ public final class Requests {
 
   /** With numbers drawn evenly from below {@code range}. */
   public static Requests random(String command, int valueBytes, int range) {
+    return randomVerbatim(asResp(command, valueBytes), 0, range);
+  }
+
+  /** The same for another protocol's text, sent as it is. Every reply must be this long. */
+  public static Requests randomVerbatim(String text, int replyBytes, int range) {
     SplittableRandom random = new SplittableRandom(1);
     int wanted = Math.clamp(4L * range, 1 << 12, MOST_REQUESTS);
-    return new Requests(command, valueBytes, wanted, _ -> random.nextInt(range));
+    return new Requests(text, replyBytes, wanted, _ -> random.nextInt(range));
   }
 
   /** With numbers that count up from {@code first}: as many of those below {@code end} as fit. */
   public static Requests counting(String command, int valueBytes, int first, int end) {
-    return new Requests(command, valueBytes, end - first, i -> first + i);
+    return new Requests(asResp(command, valueBytes), 0, end - first, i -> first + i);
+  }
+
+  /** The same for another protocol's text, sent as it is. Every reply must be this long. */
+  public static Requests countingVerbatim(String text, int replyBytes, int end) {
+    return new Requests(text, replyBytes, end, i -> i);
+  }
+
+  private static String asResp(String command, int valueBytes) {
+    byte[] line = command.getBytes(UTF_8);
+    List<byte[]> words = InlineCommand.split(line, 0, line.length);
+    StringBuilder text = new StringBuilder("*" + words.size() + "\r\n");
+    for (byte[] word : words) {
+      String filled = new String(word, UTF_8).replace("{value}", "v".repeat(valueBytes));
+      int size = filled.replace(NUMBER, DIGITS).getBytes(UTF_8).length;
+      text.append('$').append(size).append("\r\n").append(filled).append("\r\n");
+    }
+    return text.toString();
+  }
+
+  /** The length of each reply, or 0 if replies are RESP. */
+  int replyBytes() {
+    return replyBytes;
   }
 
   public int count() {
