@@ -9,7 +9,9 @@ from pymemcache.client.hash import HashClient
 
 servers = [("127.0.0.1", int(port)) for port in sys.argv[1:]]
 # The first server is about to die: its keys are then hashed over the others.
-client = HashClient(servers, default_noreply=False, retry_attempts=0, ignore_exc=True, timeout=30)
+client = HashClient(
+    servers, default_noreply=False, retry_attempts=0, dead_timeout=3600, ignore_exc=True, timeout=30
+)
 survivor = Client(servers[-1], default_noreply=False, timeout=30)
 numbers = itertools.count()
 acknowledged = {}

@@ -27,7 +27,8 @@ import java.util.Set;
  */
 final class SlotTap implements LogTap {
   /** Scripts, reply records and a delayed flush belong to no slot, so the target gets them all. */
-  private static final Set<String> KEYLESS = Set.of("script|load", "hf.done", "hf.forgetful", DelayedFlush.COMMAND);
+  private static final Set<String> KEYLESS =
+      Set.of("script|load", "hf.done", "hf.forgetful", DelayedFlush.COMMAND);
 
   private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
 

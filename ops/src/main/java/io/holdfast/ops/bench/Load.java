@@ -17,8 +17,8 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /**
- * Drives a server from one thread. Each connection sends a batch, awaits all its replies and
- * sends the next: at once, or else on a fixed schedule.
+ * Drives a server from one thread. Each connection sends a batch, awaits all its replies and sends
+ * the next: at once, or else on a fixed schedule.
  *
  * <p>On a schedule, latency counts from when a batch was due, not from when it could be sent. So a
  * stall is charged to every request that it delayed: there is no coordinated omission.
