@@ -92,6 +92,7 @@ final class Rehearsal {
             ++reports,
             probeSentAt,
             state.map().version(),
+            state.map().version(),
             new Position(1, 1),
             status);
     events.add(new SentinelEvent.Received((Message.Report) overTheWire(report)));

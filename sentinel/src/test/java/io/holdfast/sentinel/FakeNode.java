@@ -64,9 +64,10 @@ final class FakeNode implements AutoCloseable {
     if (message instanceof Message.Probe probe) {
       sentinels.add(probe.sentinel());
       report(probe.sentinel(), probe.sentAt());
-    } else if (message instanceof Message.MapUpdate(ClusterMap next)
+    } else if (message instanceof Message.MapUpdate(ClusterMap next, long since)
+        && since <= map.version()
         && next.version() > map.version()) {
-      map = next;
+      map = since == 0 ? next : map.updatedBy(next);
       reportToAll();
     }
   }
@@ -85,6 +86,7 @@ final class FakeNode implements AutoCloseable {
             info,
             ++reports,
             probeSentAt,
+            map.version(),
             map.version(),
             position,
             status()));

@@ -71,7 +71,7 @@ final class SlotClients {
   }
 
   private void send() {
-    time.after(time.between(0, cluster.requestGapMillis / 2), this::send);
+    time.after(time.between(0, cluster.requestGapMillis / 4), this::send);
     int slot = time.pick(SLOTS);
     boolean write = time.chance(cluster.writeShare);
     for (SimNode node : cluster.nodes) {

@@ -8,6 +8,7 @@ import io.holdfast.protocol.cluster.NodeStatus;
 import io.holdfast.protocol.cluster.Shard;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,11 @@ public final class NodeMachine {
 
   private String clusterId;
   private ClusterMap map = ClusterMap.EMPTY;
+
+  /** As of {@code shardVersion}, which is ahead of the map while much of that changes at once. */
   private @Nullable Shard shard;
+
+  private long shardVersion;
   private @Nullable Role role;
   private Gate gate = Gate.SHUT;
   private boolean hasMastersClients;
@@ -97,7 +102,11 @@ public final class NodeMachine {
     switch (event) {
       case NodeEvent.Tick tick -> tick(tick);
       case NodeEvent.Received(Message.Probe probe) -> answer(probe);
-      case NodeEvent.Received(Message.MapUpdate(ClusterMap newer)) -> adopt(newer);
+      case NodeEvent.Received(Message.MapUpdate(ClusterMap newer, long since))
+          when since <= map.version() ->
+          adopt(since == 0 ? newer : map.updatedBy(newer));
+      case NodeEvent.Received(Message.ShardUpdate(String id, long version, Shard own)) ->
+          adoptShard(id, version, Optional.of(own));
       case NodeEvent.Received(Message.Refusal(Member node, String reason)) when node.equals(self) ->
           sentinels.refusedUs(reason);
       case NodeEvent.Refused(Address address) -> sentinels.unreachable(address);
@@ -134,13 +143,20 @@ public final class NodeMachine {
   }
 
   private void adopt(ClusterMap newer) {
-    Shard mine = newer.shard(config.shard()).filter(s -> s.lists(self)).orElse(null);
-    if (clusterId.isEmpty() && mine != null) {
-      clusterId = newer.clusterId();
-      turn.act(new NodeAction.RememberCluster(clusterId));
-    }
+    adoptShard(newer.clusterId(), newer.version(), newer.shard(config.shard()));
     if (newer.clusterId().equals(clusterId) && newer.version() > map.version()) {
       map = newer;
+    }
+  }
+
+  private void adoptShard(String id, long version, Optional<Shard> listed) {
+    Shard mine = listed.filter(s -> s.lists(self)).orElse(null);
+    if (clusterId.isEmpty() && mine != null) {
+      clusterId = id;
+      turn.act(new NodeAction.RememberCluster(clusterId));
+    }
+    if (id.equals(clusterId) && version > shardVersion) {
+      shardVersion = version;
       shard = mine;
       if (mine != null) {
         holdings.registered();
@@ -216,6 +232,7 @@ public final class NodeMachine {
         ++sequence,
         probeSentAt,
         map.version(),
+        shardVersion,
         holdings.position(),
         status);
   }

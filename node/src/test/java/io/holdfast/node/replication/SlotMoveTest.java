@@ -57,7 +57,7 @@ class SlotMoveTest {
     try (Node alone = Node.start(NodeConfig.in(dir.resolve("alone")).threads(1).build())) {
       ServerConnection reference = cluster.connect(alone);
       Random random = new Random(1);
-      List.of(client, reference).forEach(SlotMoveTest::fill);
+      List.of(client, reference).forEach(node -> fill(node, "filler"));
       writeAtRandom(500, random, client, reference);
 
       holdBack(true);
@@ -111,7 +111,7 @@ class SlotMoveTest {
     cluster.startMove("main", "other", HALF, LAST);
     assertThat(cluster.awaitMove()).isEqualTo("shard other " + Move.NO_ROOM);
     client.call("DEL", MOVES + "large");
-    fill(client);
+    fill(client, MOVES);
     cluster.startMove("main", "other", HALF, LAST);
     assertThat(cluster.awaitMove()).isEqualTo("shard other " + Move.NO_ROOM);
 
@@ -123,7 +123,7 @@ class SlotMoveTest {
 
   @Test
   void aFlushRollsTheMoveBackAndItsLeftoversNeverReturn() {
-    fill(client);
+    fill(client, "filler");
     holdBack(true);
     cluster.startMove("main", "other", HALF, LAST);
     until(() -> source.engine().store().strangers().count(0) > 0);
@@ -158,9 +158,9 @@ class SlotMoveTest {
   }
 
   /** 400 keys of 60 kB, which is more than a stream takes at once. */
-  private static void fill(ServerConnection node) {
+  private static void fill(ServerConnection node, String prefix) {
     for (int i = 0; i < 400; i++) {
-      node.call("SETRANGE", "filler" + i, 60_000, "x");
+      node.call("SETRANGE", prefix + i, 60_000, "x");
     }
   }
 

@@ -41,6 +41,13 @@ public record ClusterMap(
     return Optional.ofNullable(shards.get(name));
   }
 
+  /** This map with the shards of a later, partial one, and with all else of that one's. */
+  public ClusterMap updatedBy(ClusterMap part) {
+    SortedMap<String, Shard> all = new TreeMap<>(shards);
+    all.putAll(part.shards);
+    return new ClusterMap(part.clusterId, part.version, all, part.settings);
+  }
+
   /** The shard in which the node with this id is registered. */
   public Optional<Shard> shardOf(String nodeId) {
     return shards.values().stream().filter(shard -> shard.node(nodeId).isPresent()).findFirst();

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
   @JsonSubTypes.Type(Message.Probe.class),
   @JsonSubTypes.Type(Message.MapUpdate.class),
+  @JsonSubTypes.Type(Message.ShardUpdate.class),
   @JsonSubTypes.Type(Message.Refusal.class),
   @JsonSubTypes.Type(Message.Beat.class),
   @JsonSubTypes.Type(Message.BeatAck.class),
@@ -33,8 +34,16 @@ public sealed interface Message {
   record Probe(String clusterId, Address sentinel, Member target, long sentAt, long downAfter)
       implements ToNode {}
 
-  /** A sentinel brings a node's map up to date. A map with a new epoch is also the fence. */
-  record MapUpdate(ClusterMap map) implements ToNode {}
+  /**
+   * A sentinel brings a node's map up to date. A map with a new epoch is also the fence.
+   *
+   * @param since 0 if the map is whole; or else it has only the shards that changed after this
+   *     version
+   */
+  record MapUpdate(ClusterMap map, long since) implements ToNode {}
+
+  /** A node's own shard as of a version of the map, ahead of a {@link MapUpdate} that is large. */
+  record ShardUpdate(String clusterId, long version, Shard shard) implements ToNode {}
 
   /** A sentinel will not register {@code node}. */
   record Refusal(Member node, String reason) implements ToNode {}
@@ -84,6 +93,7 @@ public sealed interface Message {
    * @param clusterId empty if it has never joined a cluster
    * @param sequence orders the reports of one incarnation
    * @param probeSentAt echoes the probe that this answers, if any
+   * @param shardVersion the version of the map as of which it knows its own shard
    * @param position null if it has no usable data; final while {@link NodeStatus#fencedEpoch} is
    *     set
    */
@@ -94,6 +104,7 @@ public sealed interface Message {
       long sequence,
       @Nullable Long probeSentAt,
       long mapVersion,
+      long shardVersion,
       @Nullable Position position,
       NodeStatus status)
       implements ToSentinel {}

@@ -36,6 +36,10 @@ final class Proposals {
     quietUntil.clear();
   }
 
+  boolean leads() {
+    return leader;
+  }
+
   void applied(ClusterMap latest) {
     map = latest;
   }

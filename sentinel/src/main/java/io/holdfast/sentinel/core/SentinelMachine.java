@@ -32,6 +32,7 @@ public final class SentinelMachine {
   private final Proposals proposals;
   private final Registrar registrar;
   private final Jobs jobs;
+  private final Courier courier;
   private final MoveWarden moves;
   private final Map<String, Supervisor> supervisors = new LinkedHashMap<>();
   private ClusterMap map = ClusterMap.EMPTY;
@@ -43,6 +44,7 @@ public final class SentinelMachine {
     votes = new Votes(turn, config.self());
     proposals = new Proposals(turn, config.self(), votes);
     registrar = new Registrar(turn, proposals);
+    courier = new Courier(turn, votes);
     jobs = new Jobs(turn, proposals, supervisors);
     moves = new MoveWarden(turn, proposals, supervisors);
     tickedAt = now;
@@ -129,7 +131,7 @@ public final class SentinelMachine {
       return;
     }
     watch.heard(report);
-    supervisor.updateMap(watch, report.mapVersion(), map);
+    courier.heard(watch, supervisor.shard());
     supervisor.review();
     moves.review(supervisor);
   }
@@ -152,14 +154,18 @@ public final class SentinelMachine {
   private void applied(ClusterMap latest) {
     map = latest;
     proposals.applied(latest);
+    boolean rerouted = courier.applied(latest);
     supervisors.keySet().retainAll(latest.shards().keySet());
     for (Shard shard : latest.shards().values()) {
       Supervisor supervisor =
           supervisors.computeIfAbsent(
-              shard.name(), _ -> new Supervisor(turn, votes, proposals, shard));
+              shard.name(), _ -> new Supervisor(turn, votes, proposals, courier, shard));
       if (supervisor.applied(latest, shard, config.self())) {
         supervisor.review();
       }
+    }
+    if (rerouted && proposals.leads()) {
+      forEachWatch(courier::tellOfOthers);
     }
   }
 

@@ -29,15 +29,17 @@ final class Supervisor {
   private final Turn turn;
   private final Votes votes;
   private final Proposals proposals;
+  private final Courier courier;
   private final Map<Member, Watch> watches = new LinkedHashMap<>();
   private Shard shard;
   private boolean lossyFailover;
-  private long changedAtVersion;
+
   private long stepBeganAt;
   private NodeStatus.@Nullable InSyncRequest checking;
   private long checkingSince;
 
-  Supervisor(Turn turn, Votes votes, Proposals proposals, Shard shard) {
+  Supervisor(Turn turn, Votes votes, Proposals proposals, Courier courier, Shard shard) {
+    this.courier = courier;
     this.turn = turn;
     this.votes = votes;
     this.proposals = proposals;
@@ -70,7 +72,7 @@ final class Supervisor {
     List<Member> downBefore = shard.down();
     shard = latest;
     lossyFailover = map.lossyFailover();
-    changedAtVersion = map.version();
+
     watches.keySet().removeIf(member -> !latest.lists(member));
     for (NodeInfo node : latest.nodes()) {
       Watch watch =
@@ -79,23 +81,10 @@ final class Supervisor {
       if (latest.down().contains(node.member()) && !downBefore.contains(node.member())) {
         watch.markedDown();
       }
-      watch.sendMap(map);
+      courier.tellOfOwn(watch, latest);
       watch.probeIfDue();
     }
     return true;
-  }
-
-  /**
-   * Repeats a map that went missing. News of other shards can wait, the longer the larger it is.
-   */
-  void updateMap(Watch watch, long nodesVersion, ClusterMap map) {
-    long pace =
-        turn.downAfter()
-            / 10
-            * (nodesVersion < changedAtVersion ? 1 : 1 + map.shards().size() / 10);
-    if (nodesVersion < map.version() && watch.sinceMapSent() >= pace) {
-      watch.sendMap(map);
-    }
   }
 
   void review() {

@@ -23,6 +23,7 @@ final class Votes {
   private final Map<Address, Ballot> ballots = new HashMap<>();
   private List<Address> peers = List.of();
   private boolean voter;
+  private int seat;
   private List<Member> told = List.of();
   private long toldAt;
 
@@ -35,12 +36,18 @@ final class Votes {
 
   void group(List<Address> voters) {
     voter = voters.contains(self);
+    seat = (int) voters.stream().filter(v -> v.toString().compareTo(self.toString()) < 0).count();
     peers = voters.stream().filter(address -> !address.equals(self)).toList();
     ballots.keySet().retainAll(peers);
   }
 
   List<Address> peers() {
     return peers;
+  }
+
+  /** This sentinel's place, from 0, when the group takes turns to do something for a node. */
+  int turnFor(Member node) {
+    return Math.floorMod(node.id().hashCode() + seat, peers.size() + 1);
   }
 
   /** Returns whether the peer has changed its mind. */

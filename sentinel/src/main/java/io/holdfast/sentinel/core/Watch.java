@@ -1,7 +1,6 @@
 package io.holdfast.sentinel.core;
 
 import io.holdfast.protocol.Address;
-import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -27,7 +26,8 @@ final class Watch {
   private long markedDownAt = Long.MIN_VALUE;
   private long probeDue;
   private int redials;
-  private long mapSentAt;
+  private long newsSentAt;
+  private long mapMovedAt;
 
   Watch(Turn turn, Address sentinel, String clusterId, NodeInfo node) {
     this.turn = turn;
@@ -36,7 +36,8 @@ final class Watch {
     this.node = node;
     heardAt = turn.now();
     probeDue = turn.now();
-    mapSentAt = turn.now();
+    newsSentAt = turn.now();
+    mapMovedAt = turn.now();
   }
 
   NodeInfo node() {
@@ -96,6 +97,9 @@ final class Watch {
   }
 
   void heard(Message.Report latest) {
+    if (latest.mapVersion() > mapVersion()) {
+      mapMoved();
+    }
     if (report == null || latest.sequence() > report.sequence()) {
       report = latest;
     }
@@ -139,12 +143,29 @@ final class Watch {
         new Message.Probe(clusterId, sentinel, node.member(), turn.now(), turn.downAfter()));
   }
 
-  void sendMap(ClusterMap map) {
-    mapSentAt = turn.now();
-    turn.send(node.address(), new Message.MapUpdate(map));
+  long mapVersion() {
+    return report == null ? 0 : report.mapVersion();
   }
 
-  long sinceMapSent() {
-    return turn.since(mapSentAt);
+  long shardVersion() {
+    return report == null ? 0 : report.shardVersion();
+  }
+
+  void sendNews(Message.ToNode news) {
+    newsSentAt = turn.now();
+    turn.send(node.address(), news);
+  }
+
+  long sinceNewsSent() {
+    return turn.since(newsSentAt);
+  }
+
+  /** Its map is current, has advanced, or has been sent what it lacks. */
+  void mapMoved() {
+    mapMovedAt = turn.now();
+  }
+
+  long sinceMapMoved() {
+    return turn.since(mapMovedAt);
   }
 }
