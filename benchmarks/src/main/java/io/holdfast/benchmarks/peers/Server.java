@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 final class Server implements AutoCloseable {
   static final List<String> PRODUCTS = List.of("holdfast", "valkey", "redis");
 
-  private static final String HOST = "127.0.0.1";
+  static final String HOST = "127.0.0.1";
   private static final int PAGE_BYTES = 4096;
 
   private final Path dir = Files.createTempDirectory("holdfast-bench");
@@ -29,7 +29,7 @@ final class Server implements AutoCloseable {
   private final ServerConnection connection;
 
   /** Makes a server's command line. */
-  private interface Launch {
+  interface Launch {
     List<String> words(Path dir, int port) throws IOException;
   }
 
@@ -38,7 +38,16 @@ final class Server implements AutoCloseable {
   }
 
   private Server(Launch launch) throws IOException, InterruptedException {
-    List<String> words = new ArrayList<>(List.of("taskset", "-c", "0"));
+    this(List.of("taskset", "-c", "0"), launch);
+  }
+
+  /** Starts a server that may use every core. */
+  static Server unpinned(Launch launch) throws IOException, InterruptedException {
+    return new Server(List.of(), launch);
+  }
+
+  private Server(List<String> prefix, Launch launch) throws IOException, InterruptedException {
+    List<String> words = new ArrayList<>(prefix);
     words.addAll(launch.words(dir, address.port()));
     process =
         new ProcessBuilder(words)
@@ -62,7 +71,7 @@ final class Server implements AutoCloseable {
         });
   }
 
-  private static List<String> respServer(String product, String maxMemory, Path dir, int port) {
+  static List<String> respServer(String product, String maxMemory, Path dir, int port) {
     List<String> words =
         new ArrayList<>(
             product.equals("holdfast")
@@ -71,6 +80,10 @@ final class Server implements AutoCloseable {
     words.addAll(List.of("--bind", HOST, "--port", String.valueOf(port)));
     words.addAll(List.of("--dir", dir.toString(), "--maxmemory", maxMemory));
     return words;
+  }
+
+  Address address() {
+    return address;
   }
 
   ServerConnection connection() {
@@ -108,7 +121,7 @@ final class Server implements AutoCloseable {
     }
   }
 
-  private ServerConnection connectOnceUp() throws IOException, InterruptedException {
+  ServerConnection connectOnceUp() throws IOException, InterruptedException {
     while (process.isAlive()) {
       try {
         return ServerConnection.open(HOST, address.port(), Duration.ofMinutes(5), null);
@@ -125,7 +138,7 @@ final class Server implements AutoCloseable {
     return Path.of(peers, product, "bin", product + "-server").toString();
   }
 
-  private static int freePort() throws IOException {
+  static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }

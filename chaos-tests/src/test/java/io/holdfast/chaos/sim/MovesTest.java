@@ -2,6 +2,7 @@ package io.holdfast.chaos.sim;
 
 import static io.holdfast.chaos.sim.Cluster.MAIN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.node.cluster.SlotLayout.Stage;
 import io.holdfast.protocol.cluster.Change;
@@ -147,6 +148,34 @@ class MovesTest {
           c.slots.awaitRest();
           assertThat(c.slots.owner(SLOT).name()).isEqualTo(OTHER);
         });
+  }
+
+  @Test
+  void slotsThatOnlyTheTargetsMasterHasAreNotCommitted() {
+    story(MovesTest::loseTheTargetsMasterWithTheLastWrites);
+  }
+
+  @Test
+  void aTargetThatDoesNotWaitForItsReplicasIsCaught() {
+    assertThatThrownBy(
+            () ->
+                story(
+                    c -> {
+                      c.sabotage = Sabotage.ARRIVAL;
+                      loseTheTargetsMasterWithTheLastWrites(c);
+                    }))
+        .rootCause()
+        .hasMessageMatching("an acknowledged write was lost|a master's read was stale");
+  }
+
+  private static void loseTheTargetsMasterWithTheLastWrites(Cluster c) {
+    SimNode master = c.master(OTHER);
+    c.network.cut(
+        List.of(master), c.nodesOf(OTHER).stream().filter(node -> !node.equals(master)).toList());
+    reach(c, Phase.SWITCHING);
+    c.runFor(100);
+    master.kill();
+    c.slots.awaitRest();
   }
 
   @Test

@@ -74,7 +74,6 @@ class RandomFaultsTest {
   @CsvSource({
     "PAUSED_READS, a master's read was stale",
     "PAUSE, a replica's read missed an acknowledged write",
-    "ARRIVAL, an acknowledged write was lost",
     "SWEEP, an acknowledged write was lost"
   })
   void aBrokenSafeguardOfMovesIsCaught(Sabotage sabotage, String violation) {

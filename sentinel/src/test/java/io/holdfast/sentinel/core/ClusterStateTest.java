@@ -97,8 +97,10 @@ class ClusterStateTest {
   @Test
   void everyKindOfChangeIsKnownToJson() {
     List<Class<?>> kinds = new ArrayList<>(List.of(Change.class.getPermittedSubclasses()));
-    kinds.remove(Change.OfShard.class);
-    kinds.addAll(List.of(Change.OfShard.class.getPermittedSubclasses()));
+    for (Class<?> group : List.of(Change.OfShard.class, Change.OfMove.class)) {
+      kinds.remove(group);
+      kinds.addAll(List.of(group.getPermittedSubclasses()));
+    }
     for (Class<?> kind : kinds) {
       assertThat(Json.read("{\"type\":\"" + kind.getSimpleName() + "\"}", Change.class))
           .isInstanceOf(kind);
