@@ -3,6 +3,7 @@ package io.holdfast.node;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.ExactlyOnce;
+import io.holdfast.node.command.acl.AclCommands;
 import io.holdfast.node.command.admin.CommandCommands;
 import io.holdfast.node.command.admin.ConfigCommands;
 import io.holdfast.node.command.admin.InfoCommands;
@@ -45,6 +46,7 @@ final class Commands {
     table.add(SortedSetPops.FAMILY);
     table.add(SortedSetOperations.FAMILY);
     table.add(new ConnectionCommands(config.credentials()).family());
+    table.add(new AclCommands(config.credentials()).family());
     table.add(KeyCommands.FAMILY);
     table.add(ExpiryCommands.FAMILY);
     table.add(DatabaseCommands.FAMILY);

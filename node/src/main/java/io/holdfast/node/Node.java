@@ -6,6 +6,7 @@ import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.Parameter;
+import io.holdfast.node.command.acl.UserFile;
 import io.holdfast.node.command.cluster.ClusterCommands;
 import io.holdfast.node.forward.Routing;
 import io.holdfast.node.log.ReplicationLog;
@@ -151,6 +152,9 @@ public final class Node implements Closeable {
   }
 
   private void serve(Binding binding) throws IOException {
+    if (agent == null) {
+      UserFile.load(directory, engine.users());
+    }
     LinkAcceptor links = new LinkAcceptor(config.credentials());
     if (routing != null) {
       routing.speak(Memcached.FORWARDED);

@@ -9,12 +9,14 @@ import io.holdfast.node.forward.Routing;
 import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.replication.Identity;
 import io.holdfast.node.replication.ReplicationCommands;
+import io.holdfast.node.replication.SharedSettings;
 import io.holdfast.node.replication.Standing;
 import io.holdfast.node.resp.RespProtocol;
 import io.holdfast.node.scripting.Scripting;
 import io.holdfast.node.server.Listener;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.store.Store;
+import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.CrashProof;
 import io.holdfast.protocol.cluster.ClusterMap;
@@ -22,6 +24,7 @@ import io.holdfast.protocol.link.LinkDialer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +39,13 @@ public final class Proxy implements Closeable {
   private final Workers workers;
   private final Listener listener;
   private final Routing routing;
+  private final SharedSettings settings;
+  private final List<Address> sentinels;
   private final Memcached memcached;
   private final Condition condition;
   private int port;
 
-  private Proxy(NodeConfig config) {
+  private Proxy(NodeConfig config, List<Address> sentinels) {
     String id = Identity.randomId();
     lifecycle = new Lifecycle(CrashProof.of(config.credentials().secret(), id));
     Store store = new Store(config.maxMemory(), config.threads(), config.policy());
@@ -48,7 +53,13 @@ public final class Proxy implements Closeable {
     engine.setGate(new Gate(Gate.Mode.MASTER, Long.MAX_VALUE));
     workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
     listener = new Listener(workers, config.credentials(), config.maxClients());
-    routing = new Routing(workers, new LinkDialer(config.credentials()), id);
+    LinkDialer dialer = new LinkDialer(config.credentials());
+    this.sentinels = List.copyOf(sentinels);
+    settings =
+        new SharedSettings(
+            engine.parameters(), engine.users(), dialer, workers.all().getFirst().loop());
+    engine.users().keepWith(change -> settings.change(change, sentinels));
+    routing = new Routing(workers, dialer, id);
     routing.speak(Memcached.FORWARDED);
     scripting = new Scripting(engine);
     Commands.install(engine, config);
@@ -67,14 +78,14 @@ public final class Proxy implements Closeable {
   }
 
   /**
-   * Returns once the proxy listens. It has no use for the directory and the sentinels, and its
-   * memory only bounds the large requests that are arriving.
+   * Returns once the proxy listens. It has no use for the directory, and its memory only bounds the
+   * large requests that are arriving.
    *
    * @throws IOException or IllegalArgumentException with one line for the operator
    */
-  public static Proxy start(NodeConfig config) throws IOException {
+  public static Proxy start(NodeConfig config, List<Address> sentinels) throws IOException {
     Binding binding = Binding.of(config.bind(), config.announce(), config.credentials(), true);
-    Proxy proxy = new Proxy(config);
+    Proxy proxy = new Proxy(config, sentinels);
     try {
       proxy.serve(binding, config);
       return proxy;
@@ -106,6 +117,7 @@ public final class Proxy implements Closeable {
     boolean newer = map.version() > known.version() || !map.clusterId().equals(known.clusterId());
     if (map.founded() && newer && !stopped().isDone()) {
       routing.follow(map);
+      settings.fetch(map, !map.clusterId().equals(known.clusterId()), sentinels);
     }
   }
 

@@ -84,7 +84,7 @@ public final class TestShard implements AutoCloseable {
 
   public void startMove(String source, String target, int first, int last) {
     ServerConnection operator = connectToSentinel();
-    OperatorProof.present(operator, Credentials.NONE);
+    OperatorProof.present(operator, credentials);
     operator.call("HOLDFAST", "MOVE", source, target, first, last);
   }
 

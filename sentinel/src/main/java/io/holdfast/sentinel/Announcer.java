@@ -32,8 +32,11 @@ final class Announcer {
   }
 
   void announce(ClusterState before, ClusterState after) {
-    clients.publish("holdfast:map", Json.bytes(after.map()));
+    clients.publish("holdfast:map", Json.bytes(after.map().withoutUsers()));
     for (ClusterEvent event : after.eventsAfter(before.lastEvent())) {
+      if (event.name().equals("-user")) {
+        clients.all().stream().filter(s -> s.user.equals(event.payload())).forEach(Session::close);
+      }
       clients.publish(event.name(), event.payload().getBytes(UTF_8));
       clients.publish("holdfast:events", Json.bytes(event));
       if (event.timeMillis() >= startedAtMillis && !UNLOGGED.contains(event.name())) {

@@ -50,7 +50,7 @@ final class Clients {
     Runnable expire =
         () -> {
           boolean stillClient = channel.pipeline().context(session) != null;
-          if (stillClient && (surplus || !session.has(Access.PASSWORD))) {
+          if (stillClient && (surplus || !session.has(Access.USER))) {
             session.close();
           }
         };

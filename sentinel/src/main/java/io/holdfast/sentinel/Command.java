@@ -12,6 +12,8 @@ record Command(String name, int arity, Access access, Handler handler) {
   /** What a client must have shown. */
   enum Access {
     ANYONE,
+    /** The password of an ACL user, which allows finding the masters. */
+    USER,
     PASSWORD,
     SECRET
   }
@@ -35,7 +37,7 @@ record Command(String name, int arity, Access access, Handler handler) {
   }
 
   Command(String name, int arity, Handler handler) {
-    this(name, arity, Access.PASSWORD, handler);
+    this(name, arity, Access.USER, handler);
   }
 
   boolean takes(int words) {

@@ -48,7 +48,7 @@ final class CommandTable {
     Command command =
         name.contains("|") ? null : commands.get(nested ? name + "|" + lower(words.get(1)) : name);
     if (command == null || command.access() != Command.Access.ANYONE) {
-      session.require(Command.Access.PASSWORD);
+      session.require(Command.Access.USER);
     }
     if (command == null) {
       throw unknown(name, words);

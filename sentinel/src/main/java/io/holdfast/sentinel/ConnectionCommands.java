@@ -6,10 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.Command.Access;
 import io.holdfast.sentinel.Command.Refusal;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** What clients send on connecting. */
@@ -18,8 +20,10 @@ final class ConnectionCommands {
 
   private final Credentials credentials;
   private final Clients clients;
+  private final Supplier<Picture> pictures;
 
-  ConnectionCommands(Credentials credentials, Clients clients) {
+  ConnectionCommands(Credentials credentials, Clients clients, Supplier<Picture> pictures) {
+    this.pictures = pictures;
     this.credentials = credentials;
     this.clients = clients;
   }
@@ -38,7 +42,11 @@ final class ConnectionCommands {
         new Command("client|setname", 3, ConnectionCommands::setName),
         new Command("client|setinfo", 4, ConnectionCommands::setInfo),
         new Command("client|info", 2, (session, _) -> session.reply(describe(List.of(session)))),
-        new Command("client|list", 2, (session, _) -> session.reply(describe(clients.all()))));
+        new Command(
+            "client|list",
+            2,
+            Access.PASSWORD,
+            (session, _) -> session.reply(describe(clients.all()))));
   }
 
   private void auth(Session session, List<String> args) {
@@ -55,11 +63,16 @@ final class ConnectionCommands {
   }
 
   private void logIn(Session session, String user, String password) {
-    if (!user.equals("default")
-        || (credentials.hasPassword() && !credentials.acceptsPassword(password.getBytes(UTF_8)))) {
+    byte[] attempt = password.getBytes(UTF_8);
+    boolean isDefault = user.equals("default");
+    String rules = pictures.get().state().map().settings().get(Accounts.key(user));
+    if (isDefault
+        ? credentials.hasPassword() && !credentials.acceptsPassword(attempt)
+        : !Accounts.admit(rules, attempt)) {
       throw new Refusal("WRONGPASS invalid username-password pair or user is disabled.");
     }
-    session.grant(Access.PASSWORD);
+    session.user = user;
+    session.logIn(isDefault ? Access.PASSWORD : Access.USER);
   }
 
   private void hello(Session session, List<String> args) {
@@ -76,7 +89,7 @@ final class ConnectionCommands {
         throw new Refusal("ERR Syntax error in HELLO option '" + args.get(at) + "'");
       }
     }
-    session.require(Access.PASSWORD);
+    session.require(Access.USER);
     label(session, "name", name);
     session.protocol(protocol);
     session.reply(

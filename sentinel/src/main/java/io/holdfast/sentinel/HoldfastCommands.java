@@ -1,5 +1,6 @@
 package io.holdfast.sentinel;
 
+import static io.holdfast.sentinel.Command.Access.PASSWORD;
 import static io.holdfast.sentinel.Command.Access.SECRET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -34,13 +35,15 @@ final class HoldfastCommands {
   List<Command> all() {
     return List.of(
         new Command(
-            "holdfast|map", 2, (s, _) -> s.reply(Json.bytes(control.picture().state().map()))),
+            "holdfast|map",
+            2,
+            (s, _) -> s.reply(Json.bytes(control.picture().state().map().withoutUsers()))),
         new Command(
             "holdfast|status", 2, (s, _) -> s.reply(Json.bytes(control.picture().status()))),
         new Command("holdfast|events", 3, this::events),
-        new Command("holdfast|failover", -3, this::failover),
-        new Command("holdfast|challenge", 2, HoldfastCommands::challenge),
-        new Command("holdfast|prove", 3, this::prove),
+        new Command("holdfast|failover", -3, PASSWORD, this::failover),
+        new Command("holdfast|challenge", 2, PASSWORD, HoldfastCommands::challenge),
+        new Command("holdfast|prove", 3, PASSWORD, this::prove),
         new Command("holdfast|set", 4, SECRET, this::set),
         new Command("holdfast|move", -6, SECRET, this::move),
         new Command("holdfast|forget", 3, SECRET, this::forget),

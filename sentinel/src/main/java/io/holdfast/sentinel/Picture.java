@@ -17,7 +17,7 @@ record Picture(ClusterState state, SentinelView view, Roster roster) {
         roster.self().address(),
         roster.waiting(),
         voters(),
-        state.map(),
+        state.map().withoutUsers(),
         List.copyOf(view.shards().values()),
         state.lastEvent());
   }

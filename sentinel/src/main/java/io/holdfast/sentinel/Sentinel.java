@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.Transport;
+import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.link.ClusterSecret;
 import io.holdfast.protocol.link.LinkAcceptor;
@@ -89,13 +90,14 @@ public final class Sentinel implements AutoCloseable {
     control = decisions;
     lookout = new Lookout(decisions, dialer, clientLoop);
     acceptor.serve(ClusterSetting.LINK, clientLoop, new SettingOrders(decisions)::take);
+    acceptor.serve(Accounts.LINK, clientLoop, new SettingOrders(decisions)::takeUser);
 
     Clients clients = new Clients(config.credentials());
     Recovery recovery = new Recovery(groupLoop, dialer, decisions, membership);
     CommandTable commands =
         new CommandTable(
             List.of(
-                new ConnectionCommands(config.credentials(), clients).all(),
+                new ConnectionCommands(config.credentials(), clients, decisions::picture).all(),
                 Subscriptions.COMMANDS,
                 new InfoCommand(decisions::picture, clients).all(),
                 new SentinelCommands(decisions, config.downAfter()).all(),

@@ -31,7 +31,7 @@ final class SentinelCommands {
         new Command("sentinel|slaves", 3, this::replicas),
         new Command("sentinel|sentinels", 3, this::sentinels),
         new Command("sentinel|ckquorum", 3, this::checkQuorum),
-        new Command("sentinel|failover", 3, this::failover),
+        new Command("sentinel|failover", 3, Command.Access.PASSWORD, this::failover),
         new Command("sentinel|config", -4, this::config),
         new Command("sentinel|myid", 2, (s, _) -> s.reply(control.picture().roster().self().id())));
   }
@@ -99,7 +99,8 @@ final class SentinelCommands {
       throw new Refusal("ERR only SENTINEL CONFIG GET is supported; see HOLDFAST SET");
     }
     List<Glob> patterns = args.stream().skip(1).map(CommandTable::lower).map(Glob::new).toList();
-    Map<String, String> settings = new TreeMap<>(control.picture().state().map().settings());
+    Map<String, String> settings =
+        new TreeMap<>(control.picture().state().map().withoutUsers().settings());
     settings.keySet().removeIf(name -> patterns.stream().noneMatch(glob -> glob.matches(name)));
     session.reply(settings);
   }

@@ -36,6 +36,8 @@ final class Session extends SimpleChannelInboundHandler<Resp> {
   /** What the client has said of itself: name, lib-name and lib-ver. */
   final Map<String, String> labels = new LinkedHashMap<>();
 
+  String user = "default";
+
   /** The challenge that it has yet to answer. */
   @Nullable String challenge;
 
@@ -72,11 +74,18 @@ final class Session extends SimpleChannelInboundHandler<Resp> {
   void require(Access wanted) {
     if (!has(wanted)) {
       throw new Refusal(
-          wanted == Access.PASSWORD
-              ? "NOAUTH Authentication required."
-              : "NOPERM this needs the cluster secret: use the holdfast command, with"
-                  + " HOLDFAST_CLUSTER_SECRET set");
+          switch (wanted) {
+            case ANYONE, USER -> "NOAUTH Authentication required.";
+            case PASSWORD -> "NOPERM only the default user may do this";
+            case SECRET ->
+                "NOPERM this needs the cluster secret: use the holdfast command, with"
+                    + " HOLDFAST_CLUSTER_SECRET set";
+          });
     }
+  }
+
+  void logIn(Access level) {
+    access = level;
   }
 
   void grant(Access more) {

@@ -1,5 +1,6 @@
 package io.holdfast.sentinel;
 
+import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.link.LinkRequest;
@@ -8,20 +9,29 @@ import io.holdfast.sentinel.group.Outcome;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
-/** Carries out the {@code CONFIG SET} of a node's client. */
+/** Carries out the {@code CONFIG SET} or {@code ACL SETUSER} of a node's client. */
 record SettingOrders(ControlLoop control) {
-  @SuppressWarnings("FutureReturnValueIgnored") // A node that hears nothing asks the next sentinel.
   void take(LinkRequest request) {
+    carryOut(
+        request,
+        request.opening(ClusterSetting.Order.class).settings().entrySet().stream()
+            .map(set -> new Request.Configure(set.getKey(), set.getValue())));
+  }
+
+  void takeUser(LinkRequest request) {
+    carryOut(request, Stream.of(new Request.SetUser(request.opening(Accounts.Order.class))));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A node that hears nothing asks the next sentinel.
+  private void carryOut(LinkRequest request, Stream<Request> jobs) {
     String waiting = control.picture().roster().waiting();
     if (waiting != null) {
       request.refuse(waiting);
       return;
     }
-    List<CompletableFuture<Outcome>> outcomes =
-        request.opening(ClusterSetting.Order.class).settings().entrySet().stream()
-            .map(set -> control.request(new Request.Configure(set.getKey(), set.getValue())))
-            .toList();
+    List<CompletableFuture<Outcome>> outcomes = jobs.map(control::request).toList();
     CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new))
         .thenRun(() -> answer(request, outcomes));
   }

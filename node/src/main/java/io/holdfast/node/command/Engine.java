@@ -2,6 +2,7 @@ package io.holdfast.node.command;
 
 import io.holdfast.node.cluster.CommitTracker;
 import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.command.acl.Users;
 import io.holdfast.node.command.observe.Statistics;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.store.Store;
@@ -27,6 +28,7 @@ public final class Engine {
   private final DelayedFlush delayedFlush = new DelayedFlush();
   private final CommandTable table = new CommandTable();
   private final InfoSections info = new InfoSections();
+  private final Users users = new Users(this);
   private final Parameters parameters = new Parameters();
   private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
   private final AtomicLong sessionIds = new AtomicLong();
@@ -73,6 +75,10 @@ public final class Engine {
 
   public InfoSections info() {
     return info;
+  }
+
+  public Users users() {
+    return users;
   }
 
   public Parameters parameters() {

@@ -1,6 +1,7 @@
 package io.holdfast.node.command;
 
 import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.command.acl.Denial;
 import io.holdfast.node.command.observe.Tally;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
@@ -154,6 +155,11 @@ public final class Executor implements AutoCloseable {
   private @Nullable String objection(Session session, Command command, Args args) {
     if (!session.authenticated && !command.is(Flag.NO_AUTH)) {
       return "NOAUTH Authentication required.";
+    }
+    Denial denial = session.denial(command, args);
+    // An ACL SETUSER that took away its own user's rights still gets its answer.
+    if (denial != null && !(session.isSleeping() && command.is(Flag.ADMIN))) {
+      return "NOPERM " + denial.brief();
     }
     if (session.subscriptions > 0 && session.protocol == 2 && !command.is(Flag.WHILE_SUBSCRIBED)) {
       return "ERR Can't execute '"

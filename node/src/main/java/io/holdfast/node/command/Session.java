@@ -1,5 +1,8 @@
 package io.holdfast.node.command;
 
+import io.holdfast.node.command.acl.Denial;
+import io.holdfast.node.command.acl.User;
+import io.holdfast.node.command.acl.Users;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Locks;
 import java.util.HashMap;
@@ -107,6 +110,10 @@ public final class Session {
   public int db;
   public int protocol = 2;
   public boolean authenticated;
+
+  /** Null for the default user. */
+  public @Nullable User user;
+
   public String name = "";
   public String libraryName = "";
   public String libraryVersion = "";
@@ -157,6 +164,17 @@ public final class Session {
 
   public <T extends State> @Nullable T stateIfAny(Class<T> kind) {
     return kind.cast(states.get(kind));
+  }
+
+  public String userName() {
+    User known = user;
+    return known == null ? Users.DEFAULT : known.name();
+  }
+
+  /** Returns null if the session's user may run the command. */
+  public @Nullable Denial denial(Command command, Args args) {
+    User known = user;
+    return known == null ? null : known.check(command, args);
   }
 
   public boolean isSleeping() {

@@ -3,6 +3,7 @@ package io.holdfast.node.forward;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Session;
+import io.holdfast.node.command.acl.User;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.Detour;
@@ -77,7 +78,9 @@ final class Backlog implements Detour {
   void add(Request request, int flags, Args args) {
     request.endsOnError = foreign != null && foreign.errorEndsConnection(args);
     int dialect = foreign != null ? Frames.FOREIGN : session.protocol;
-    request.add(dialect, session.db, session.noTouch ? flags | Frames.NO_TOUCH : flags, args);
+    // A quick command has been checked in full. Others may run commands or find keys of their own.
+    User user = request.command().isQuick() ? null : session.user;
+    request.add(dialect, session.db, session.noTouch ? flags | Frames.NO_TOUCH : flags, user, args);
   }
 
   /** Sends a request whose answer belongs at this mark of the turn's buffer. */

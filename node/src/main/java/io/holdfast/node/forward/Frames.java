@@ -1,5 +1,7 @@
 package io.holdfast.node.forward;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.holdfast.node.command.Args;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
@@ -8,7 +10,7 @@ import io.holdfast.node.memory.Mem;
  * What crosses a forwarding link. Numbers are little-endian, and a length counts the whole frame.
  *
  * <pre>
- * command  | 0 length | 4 dialect | 5 database | 6 flags | 7 token, if ONCE | words
+ * command  | 0 length | 4 dialect | 5 database | 6 flags | 7 token, if ONCE | user, if AS_USER | words
  * word     | 0 count of bytes | 4 bytes
  * answer   | 0 length | 4 kind | 5 the bytes for the client
  * </pre>
@@ -31,6 +33,9 @@ final class Frames {
   static final int QUIET = 4;
 
   static final int NO_TOUCH = 8;
+
+  /** The first word is no part of the command, but names the ACL user that it runs as. */
+  static final int AS_USER = 16;
 
   static final int REPLY = 0;
   static final int ERROR = 1;
@@ -122,9 +127,18 @@ final class Frames {
     return frame + COMMAND_HEADER;
   }
 
+  static String user(long frame) {
+    long word = token(frame) + tokenBytes(flags(frame));
+    return new String(Mem.toBytes(word + Integer.BYTES, Mem.getInt(word)), ISO_8859_1);
+  }
+
   static void readWords(long frame, Args into) {
     long end = frame + length(frame);
-    for (long at = token(frame) + tokenBytes(flags(frame)); at < end; ) {
+    long first = token(frame) + tokenBytes(flags(frame));
+    if (has(frame, AS_USER)) {
+      first += Integer.BYTES + Mem.getInt(first);
+    }
+    for (long at = first; at < end; ) {
       int length = Mem.getInt(at);
       into.add(at + Integer.BYTES, length);
       at += Integer.BYTES + length;

@@ -99,6 +99,10 @@ final class OwnerProtocol implements Protocol {
     Reply reply = executor.reply();
     Buffer out = reply.buffer();
     session.db = Frames.db(frame);
+    session.user =
+        Frames.has(frame, Frames.AS_USER)
+            ? executor.engine().users().named(Frames.user(frame))
+            : null;
     session.noTouch = Frames.has(frame, Frames.NO_TOUCH);
     if (Frames.dialect(frame) == Frames.FOREIGN) {
       reply = routing.foreign().replyTo(args, out);

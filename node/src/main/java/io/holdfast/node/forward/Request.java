@@ -6,6 +6,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
+import io.holdfast.node.command.acl.User;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import java.util.Objects;
@@ -121,12 +122,16 @@ final class Request {
   }
 
   /** Adds the command as a client sent it, with the client's token if it has one. */
-  void add(int dialect, int db, int flags, Args args) {
+  void add(int dialect, int db, int flags, @Nullable User user, Args args) {
+    int all = user == null ? flags : flags | Frames.AS_USER;
     if (args.isWrapped()) {
-      open(dialect, db, flags | Frames.ONCE | (args.isResent() ? Frames.AGAIN : 0));
+      open(dialect, db, all | Frames.ONCE | (args.isResent() ? Frames.AGAIN : 0));
       Mem.copy(args.token(), Frames.token(frame()), Frames.TOKEN_BYTES);
     } else {
-      open(dialect, db, flags);
+      open(dialect, db, all);
+    }
+    if (user != null) {
+      addWord(user.name());
     }
     for (int i = 0; i < args.count(); i++) {
       Frames.addWord(bytes, args.address(i), args.length(i));

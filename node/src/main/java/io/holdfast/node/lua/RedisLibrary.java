@@ -132,7 +132,7 @@ final class RedisLibrary implements AutoCloseable {
       throw LuaError.valueOnTop();
     }
     require(host.knows(words), "Invalid command passed to redis.acl_check_cmd()");
-    return answer(true);
+    return answer(host.permits(words));
   }
 
   private int errorReply() {

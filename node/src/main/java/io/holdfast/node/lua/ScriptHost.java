@@ -13,6 +13,9 @@ public interface ScriptHost {
 
   boolean knows(Args command);
 
+  /** Whether the caller's user may run it. */
+  boolean permits(Args command);
+
   /** Called every few milliseconds of a long script. Returns the error that stops it, if any. */
   @Nullable String breathe();
 }

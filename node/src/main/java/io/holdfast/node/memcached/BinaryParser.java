@@ -184,6 +184,7 @@ final class BinaryParser {
     if (second < 0 || !Arrays.equals(Mem.toBytes(request.key, request.keyLength), PLAIN)) {
       return parser.answer(Status.WRONG_PASSWORD, next);
     }
+    request.setKey(first + 1, (int) (second - first - 1));
     request.setValue(second + 1, (int) (next - second - 1));
     return parser.submit(parser.operations.login, next);
   }

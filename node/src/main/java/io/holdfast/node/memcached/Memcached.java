@@ -42,6 +42,7 @@ public final class Memcached {
             Map.of("tcpport", port, "auth_enabled_sasl", demanded, "auth_enabled_ascii", demanded));
     operations =
         new Operations(new Statistics(engine, workers.all().size(), settings), credentials);
+    operations.declareTo(engine.users());
     List<Command> commands = new ArrayList<>(operations.commands());
     commands.add(Items.REPLAY);
     commands.add(Flushing.REPLAY);

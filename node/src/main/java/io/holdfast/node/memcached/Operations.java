@@ -15,10 +15,12 @@ import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Local;
+import io.holdfast.node.command.acl.Users;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.protocol.Credentials;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 
 /** All that a memcached request can come to, in any of the three protocols. */
@@ -70,6 +72,22 @@ final class Operations {
     quit = add("quit", Keys.NONE, call -> call.session().quitting = true, NO_AUTH, ALLOW_BUSY);
   }
 
+  /** ACL rules name Redis's commands, so each operation needs the rights of its nearest one. */
+  void declareTo(Users users) {
+    Map.of(
+            get, "get",
+            describe, "ttl",
+            store, "set",
+            count, "incrby",
+            delete, "del",
+            flush, "flushall",
+            stats, "info",
+            limit, "config|set")
+        .forEach((operation, name) -> users.judgeAs(operation.command(), _ -> name));
+    int changes = Request.TOUCH | Request.CREATE | Request.RECACHE;
+    users.judgeAs(fetch.command(), args -> new Request().at(args).has(changes) ? "getex" : "get");
+  }
+
   List<Command> commands() {
     return List.copyOf(commands);
   }
@@ -90,17 +108,21 @@ final class Operations {
     return exchange;
   }
 
-  /** The node has one password, so any user name will do. */
+  /** A name that is no ACL user's stands for the default user: many clients insist on some name. */
   private void login(Call call, Exchange exchange) {
     Request request = exchange.request;
     exchange.count(Counter.AUTH_CMDS);
-    if (credentials.hasPassword()
-        && !credentials.acceptsPassword(Mem.toBytes(request.value, request.valueLength))) {
+    Users users = call.engine().users();
+    String name = call.args().excerpt(Request.KEY_WORD);
+    if (!users.logIn(
+        call.session(),
+        users.rules().containsKey(name) ? name : Users.DEFAULT,
+        Mem.toBytes(request.value, request.valueLength),
+        credentials)) {
       exchange.count(Counter.AUTH_ERRORS);
       exchange.answer(call, Status.WRONG_PASSWORD);
       return;
     }
-    call.session().authenticated = true;
     if (request.dialect() == Dialect.BINARY) {
       BinaryAnswers.text(Exchange.out(call), request, "", "Authenticated");
     } else {

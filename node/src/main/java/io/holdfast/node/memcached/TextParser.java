@@ -252,6 +252,7 @@ final class TextParser {
     if (blank < 0) {
       return parser.say("CLIENT_ERROR bad authentication token format", end + 2);
     }
+    request.setKey(next, (int) (blank - next));
     request.setValue(blank + 1, (int) (end - blank - 1));
     return parser.submit(parser.operations.login, end + 2);
   }

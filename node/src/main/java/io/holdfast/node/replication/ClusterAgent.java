@@ -91,8 +91,9 @@ public final class ClusterAgent implements AutoCloseable {
     this.onCrash = onCrash;
     this.data = new DataPlane(workers, log, slots, dialer, this::raise);
     this.pulse = new Pulse(workers.all());
-    this.settings = new SharedSettings(engine.parameters(), dialer, loop);
-    engine.parameters().shareWith(this::configure);
+    this.settings = new SharedSettings(engine.parameters(), engine.users(), dialer, loop);
+    engine.parameters().shareWith(changes -> settings.change(changes, view.sentinels()));
+    engine.users().keepWith(change -> settings.change(change, view.sentinels()));
   }
 
   /** Registers with the sentinels. {@code snapshot} labels the data that was loaded, if any. */
@@ -130,13 +131,6 @@ public final class ClusterAgent implements AutoCloseable {
 
   Feeds feeds() {
     return data.feeds();
-  }
-
-  private CompletableFuture<?> configure(Map<String, String> changes) {
-    List<Address> sentinels = view.sentinels();
-    return sentinels.isEmpty()
-        ? CompletableFuture.failedFuture(new IOException("this node is still starting"))
-        : settings.change(changes, sentinels);
   }
 
   private void raise(NodeEvent event, Runnable then) {

@@ -62,7 +62,7 @@ public final class ReplicationCommands {
     }
     NodeView view = agent.view();
     call.reply().array(1L + view.sentinels().size());
-    call.reply().bulk(Json.bytes(view.map()));
+    call.reply().bulk(Json.bytes(view.map().withoutUsers()));
     view.sentinels().forEach(address -> call.reply().bulk(address.toString()));
   }
 

@@ -1,28 +1,39 @@
 package io.holdfast.node.replication;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.holdfast.node.command.Parameters;
+import io.holdfast.node.command.acl.Users;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Accounts;
+import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.link.LinkDialer;
 import io.netty.channel.EventLoop;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a node's parameters at the cluster's settings, and asks the sentinels to change those. */
-final class SharedSettings {
+/** Keeps a node's parameters and users at the cluster's, and asks the sentinels to change those. */
+public final class SharedSettings {
   private static final Logger LOG = LoggerFactory.getLogger(SharedSettings.class);
 
   private final Parameters parameters;
+  private final Users users;
   private final LinkDialer dialer;
   private final EventLoop loop;
   private long version;
+  private long wanted;
+  private boolean fetching;
   private Map<String, String> applied = Map.of();
 
-  SharedSettings(Parameters parameters, LinkDialer dialer, EventLoop loop) {
+  public SharedSettings(Parameters parameters, Users users, LinkDialer dialer, EventLoop loop) {
     this.parameters = parameters;
+    this.users = users;
     this.dialer = dialer;
     this.loop = loop;
   }
@@ -31,6 +42,7 @@ final class SharedSettings {
   synchronized void follow(long mapVersion, Map<String, String> settings) {
     if (mapVersion > version) {
       settings.forEach(this::apply);
+      users.follow(Accounts.in(settings));
       version = mapVersion;
       applied = settings;
     }
@@ -38,16 +50,53 @@ final class SharedSettings {
 
   /** Asks each sentinel in turn. Completes when the change is in force on this node. */
   CompletableFuture<?> change(Map<String, String> settings, List<Address> sentinels) {
-    ClusterSetting.Order order = new ClusterSetting.Order(settings);
-    CompletableFuture<ClusterSetting.Receipt> receipt = ask(sentinels.getFirst(), order);
+    return send(ClusterSetting.LINK, new ClusterSetting.Order(settings), sentinels);
+  }
+
+  /** The same for a user. Completes when this node knows how the user is now. */
+  public synchronized CompletableFuture<?> change(Change.SetUser change, List<Address> sentinels) {
+    return send(Accounts.LINK, new Accounts.Order(change, version), sentinels);
+  }
+
+  /**
+   * For a proxy, whose maps come without users: asks for the settings of a map at least this new,
+   * until a sentinel answers.
+   */
+  public synchronized void fetch(
+      ClusterMap map, boolean isAnotherCluster, List<Address> sentinels) {
+    version = isAnotherCluster ? 0 : version;
+    wanted = map.version();
+    if (!fetching) {
+      fetchWanted(sentinels);
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Either outcome leads back here.
+  private synchronized void fetchWanted(List<Address> sentinels) {
+    fetching = version < wanted;
+    if (fetching) {
+      Change.SetUser nothing = new Change.SetUser("", null, null);
+      send(Accounts.LINK, new Accounts.Order(nothing, wanted), sentinels)
+          .whenComplete(
+              (_, failure) ->
+                  loop.schedule(() -> fetchWanted(sentinels), failure == null ? 0 : 1, SECONDS));
+    }
+  }
+
+  private CompletableFuture<?> send(String purpose, Object order, List<Address> sentinels) {
+    if (sentinels.isEmpty()) {
+      return CompletableFuture.failedFuture(new IOException("this node is still starting"));
+    }
+    CompletableFuture<ClusterSetting.Receipt> receipt = ask(sentinels.getFirst(), purpose, order);
     for (Address next : sentinels.subList(1, sentinels.size())) {
-      receipt = receipt.exceptionallyCompose(_ -> ask(next, order));
+      receipt = receipt.exceptionallyCompose(_ -> ask(next, purpose, order));
     }
     return receipt.thenAccept(done -> follow(done.mapVersion(), done.settings()));
   }
 
-  private CompletableFuture<ClusterSetting.Receipt> ask(Address whom, ClusterSetting.Order order) {
-    return dialer.call(loop, whom, ClusterSetting.LINK, order, ClusterSetting.Receipt.class);
+  private CompletableFuture<ClusterSetting.Receipt> ask(
+      Address whom, String purpose, Object order) {
+    return dialer.call(loop, whom, purpose, order, ClusterSetting.Receipt.class);
   }
 
   private void apply(String name, String value) {

@@ -7,6 +7,7 @@ import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.command.acl.Denial;
 import io.holdfast.node.lua.ScriptHost;
 import io.holdfast.node.store.Refusal;
 import java.util.Objects;
@@ -90,6 +91,12 @@ final class RunningScript implements ScriptHost {
   }
 
   @Override
+  public boolean permits(Args args) {
+    Command command = engine.table().find(args);
+    return command == null || call().session().denial(command, args) == null;
+  }
+
+  @Override
   public boolean knows(Args args) {
     return engine.table().knows(args);
   }
@@ -114,8 +121,11 @@ final class RunningScript implements ScriptHost {
   }
 
   private @Nullable String objection(Command command, Args args) {
+    Denial denial = call().session().denial(command, args);
     if (command.is(Flag.NOSCRIPT)) {
       return "ERR This Redis command is not allowed from script";
+    } else if (denial != null) {
+      return "ERR ACL failure in script: " + denial.brief();
     } else if (!command.is(Flag.WRITE) && !command.is(Flag.MAY_REPLICATE)) {
       return null;
     } else if (readOnly) {

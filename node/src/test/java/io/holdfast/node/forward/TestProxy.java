@@ -19,7 +19,9 @@ final class TestProxy implements AutoCloseable {
   private final List<ServerConnection> connections = new ArrayList<>();
 
   TestProxy(TestShard cluster) throws IOException {
-    proxy = Proxy.start(NodeConfig.in(Path.of("")).threads(2).build());
+    proxy =
+        Proxy.start(
+            NodeConfig.in(Path.of("")).threads(2).build(), List.of(cluster.sentinelAddress()));
     sentinel = cluster.connectToSentinel();
     catchUp();
   }

@@ -2,6 +2,7 @@ package io.holdfast.node.fuzz;
 
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.holdfast.node.memcached.MemcachedTarget;
 import io.holdfast.node.replication.LogTarget;
 import io.holdfast.node.snapshot.SnapshotTarget;
 import java.io.IOException;
@@ -18,6 +19,11 @@ class CorpusTest {
   @TestFactory
   List<DynamicTest> resp() throws IOException {
     return corpus("resp", RespTarget::fuzzerTestOneInput);
+  }
+
+  @TestFactory
+  List<DynamicTest> memcached() throws IOException {
+    return corpus("memcached", MemcachedTarget::fuzzerTestOneInput);
   }
 
   @TestFactory

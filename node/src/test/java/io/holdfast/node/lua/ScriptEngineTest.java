@@ -40,6 +40,11 @@ class ScriptEngineTest implements ScriptHost {
   }
 
   @Override
+  public boolean permits(Args command) {
+    return true;
+  }
+
+  @Override
   public boolean knows(Args command) {
     return true;
   }

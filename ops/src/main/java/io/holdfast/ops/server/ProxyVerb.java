@@ -57,7 +57,8 @@ public final class ProxyVerb extends ServerVerb {
                 .port(port.number())
                 .bind(bind, announce)
                 .credentials(credentials)
-                .build());
+                .build(),
+            sentinels.list());
     Broadcast maps =
         new Broadcast(
             cluster,

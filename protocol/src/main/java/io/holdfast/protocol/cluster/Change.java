@@ -3,6 +3,7 @@ package io.holdfast.protocol.cluster;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An entry of the sentinels' replicated log. Each states the conditions under which it was decided,
@@ -26,6 +27,7 @@ import java.util.List;
   @JsonSubTypes.Type(Change.AbortMove.class),
   @JsonSubTypes.Type(Change.RemoveShard.class),
   @JsonSubTypes.Type(Change.Configure.class),
+  @JsonSubTypes.Type(Change.SetUser.class),
   @JsonSubTypes.Type(Change.Announce.class)
 })
 public sealed interface Change {
@@ -40,6 +42,14 @@ public sealed interface Change {
 
   /** Sets a cluster-wide setting. */
   record Configure(String name, String value) implements Change {}
+
+  /** Replaces an ACL user's rules, if they are still {@code before}. Null means no such user. */
+  record SetUser(String name, @Nullable String before, @Nullable String after) implements Change {
+    @Override
+    public String toString() {
+      return "SetUser[" + name + "]";
+    }
+  }
 
   /** Numbers an event that does not come from the map, such as {@code +sentinel}. */
   record Announce(String name, String payload) implements Change {}

@@ -33,6 +33,13 @@ public record ClusterMap(
     return !clusterId.isEmpty();
   }
 
+  /** The map as clients may see it: the users' rules hold the hashes of their passwords. */
+  public ClusterMap withoutUsers() {
+    SortedMap<String, String> shown = new TreeMap<>(settings);
+    shown.keySet().removeIf(Accounts::isKey);
+    return new ClusterMap(clusterId, version, shards, shown);
+  }
+
   public boolean lossyFailover() {
     return "yes".equals(settings.get(LOSSY_FAILOVER));
   }

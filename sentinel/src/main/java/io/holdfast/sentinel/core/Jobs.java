@@ -2,6 +2,7 @@ package io.holdfast.sentinel.core;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.ClusterSetting;
@@ -13,6 +14,7 @@ import io.holdfast.protocol.cluster.SlotRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Carries out operators' requests: proposes until the map shows the outcome, then answers. */
@@ -58,6 +60,7 @@ final class Jobs {
             case Request.Forget(String name) ->
                 supervisors.containsKey(name) ? removeShard(name) : forget(name, map);
             case Request.MoveSlots move -> startMove(move);
+            case Request.SetUser(Accounts.Order order) -> setUser(order);
             case Request.Configure(String name, String value) -> configure(name, value);
           };
       pending.add(new Pending(id, turn.now(), job));
@@ -192,6 +195,21 @@ final class Jobs {
               source.inSyncVersion(),
               target.name(),
               request.slots()));
+      return false;
+    };
+  }
+
+  private Job setUser(Accounts.Order order) {
+    Change.SetUser change = order.change();
+    return map -> {
+      if (map.version() < order.mapVersion()) {
+        return false;
+      }
+      String rules = map.settings().get(Accounts.key(change.name()));
+      if (Objects.equals(rules, change.after()) || !Objects.equals(rules, change.before())) {
+        return true;
+      }
+      proposals.propose(change);
       return false;
     };
   }

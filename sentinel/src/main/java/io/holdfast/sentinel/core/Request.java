@@ -1,5 +1,6 @@
 package io.holdfast.sentinel.core;
 
+import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.SlotRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ public sealed interface Request {
 
   /** Starts a slot move. The answer comes once it is in the map, which then shows how it ends. */
   record MoveSlots(String source, String target, List<SlotRange> slots) implements Request {}
+
+  /** Is done once the user is no longer as the node saw it, whoever changed it. */
+  record SetUser(Accounts.Order order) implements Request {}
 
   /** Sets a cluster-wide setting. */
   record Configure(String name, String value) implements Request {}

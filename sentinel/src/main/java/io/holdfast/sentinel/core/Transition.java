@@ -1,5 +1,6 @@
 package io.holdfast.sentinel.core;
 
+import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Member;
@@ -7,6 +8,7 @@ import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.SlotRange;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -38,6 +40,7 @@ final class Transition {
       case Change.Restore restore -> restore(restore.map());
       case Change.Configure(String name, String value) ->
           !value.equals(settings.put(name, value)) && announce("+set", name + " " + value);
+      case Change.SetUser user -> setUser(user);
       case Change.Announce(String name, String payload) -> announce(name, payload);
       case Change.RemoveShard(String name) -> remove(name);
       case Change.OfMove ofMove -> moves().apply(ofMove, version);
@@ -68,6 +71,15 @@ final class Transition {
 
   private boolean announce(String name, String payload) {
     return notices.add(Notice.plain(name, payload));
+  }
+
+  private boolean setUser(Change.SetUser change) {
+    String key = Accounts.key(change.name());
+    if (!Objects.equals(settings.get(key), change.before())) {
+      return false;
+    }
+    settings.compute(key, (_, _) -> change.after());
+    return announce(change.after() == null ? "-user" : "+user", change.name());
   }
 
   private boolean found(String id) {

@@ -31,7 +31,24 @@ public record Listing(
     String name, String group, @Nullable Command command, List<Listing> children) {
   /** Besides the administrative ones: these can be slow, destroy much or tell of the node. */
   private static final Set<String> DANGEROUS =
-      Set.of("flushall", "flushdb", "swapdb", "keys", "sort", "sort_ro", "info", "role");
+      Set.of("flushall", "flushdb", "swapdb", "keys", "info");
+
+  /** Where Redis's categories do not follow from a command's flags and group. */
+  private static final Map<String, String> IRREGULAR =
+      Map.ofEntries(
+          Map.entry("asking", "fast connection"),
+          Map.entry("readonly", "fast connection"),
+          Map.entry("readwrite", "fast connection"),
+          Map.entry("wait", "slow connection"),
+          Map.entry("cluster|countkeysinslot", "slow"),
+          Map.entry("cluster|getkeysinslot", "slow"),
+          Map.entry("memory|help", "slow"),
+          Map.entry("pubsub|help", "slow"),
+          Map.entry("memory|usage", "read slow"),
+          Map.entry("lastsave", "admin fast dangerous"),
+          Map.entry("role", "admin fast dangerous"),
+          Map.entry("sort", "write set sortedset list slow dangerous"),
+          Map.entry("sort_ro", "read set sortedset list slow dangerous"));
 
   /** Everything that a client may run, by its first word, in alphabetical order. */
   public static List<Listing> of(CommandTable table) {
@@ -46,6 +63,11 @@ public record Listing(
       }
     }
     return byFirstWord.entrySet().stream().map(e -> gather(e.getKey(), e.getValue())).toList();
+  }
+
+  /** The same, with each subcommand after its first word. */
+  public static List<Listing> rows(CommandTable table) {
+    return of(table).stream().flatMap(Listing::andChildren).toList();
   }
 
   private static Listing gather(String word, List<Listing> rows) {
@@ -84,6 +106,9 @@ public record Listing(
 
   /** Its ACL categories, without the @. */
   public List<String> categories() {
+    if (IRREGULAR.containsKey(name)) {
+      return List.of(IRREGULAR.get(name).split(" "));
+    }
     List<String> categories = new ArrayList<>();
     if (is(WRITE)) {
       categories.add("write");

@@ -13,6 +13,7 @@ import io.holdfast.node.command.Help;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Ranges;
 import io.holdfast.node.command.Session;
+import io.holdfast.node.command.acl.Users;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -165,12 +166,13 @@ public final class ClientCommands {
         throw CommandException.syntax();
       }
       String option = args.excerpt(i).toLowerCase(Locale.ROOT);
-      filters.put(option, filter(option, args, i + 1, self));
+      filters.put(option, filter(option, args, i + 1, self, call.engine().users()));
     }
     return session -> filters.values().stream().allMatch(filter -> filter.test(session));
   }
 
-  private static Predicate<Session> filter(String option, Args args, int i, long self) {
+  private static Predicate<Session> filter(
+      String option, Args args, int i, long self, Users users) {
     String value = args.excerpt(i);
     return switch (option) {
       case "id" -> {
@@ -181,10 +183,10 @@ public final class ClientCommands {
       case "addr" -> from(value);
       case "laddr" -> session -> session.link.localAddress().equals(value);
       case "user" -> {
-        if (!value.equals("default")) {
+        if (!value.equals(Users.DEFAULT) && !users.rules().containsKey(value)) {
           throw CommandException.error("No such user '" + value + "'");
         }
-        yield _ -> true;
+        yield session -> session.userName().equals(value);
       }
       case "skipme" -> {
         boolean skips = args.is(i, "yes");
@@ -254,7 +256,7 @@ public final class ClientCommands {
         .add("qbuf=" + session.link.inputBytes())
         .add("omem=" + session.link.outputBytes())
         .add("cmd=" + (last == null ? "NULL" : last.name()))
-        .add("user=default")
+        .add("user=" + session.userName())
         .add("resp=" + session.protocol)
         .add("lib-name=" + session.libraryName)
         .add("lib-ver=" + session.libraryVersion)

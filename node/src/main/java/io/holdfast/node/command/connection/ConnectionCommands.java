@@ -18,6 +18,7 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
+import io.holdfast.node.command.acl.Users;
 import io.holdfast.node.command.keys.DatabaseCommands;
 import io.holdfast.protocol.Credentials;
 
@@ -91,20 +92,16 @@ public final class ConnectionCommands {
           "AUTH <password> called without any password configured for the default user. Are you"
               + " sure your configuration is correct?");
     }
-    logIn(call, count == 2 ? "default" : call.args().excerpt(1), count - 1);
+    logIn(call, count == 2 ? Users.DEFAULT : call.args().excerpt(1), count - 1);
     call.reply().ok();
   }
 
   private void logIn(Call call, String user, int password) {
     Args args = call.args();
-    boolean accepted =
-        !credentials.hasPassword()
-            || (args.length(password) <= LONGEST_PASSWORD
-                && credentials.acceptsPassword(args.bytes(password)));
-    if (!accepted || !user.equals("default")) {
+    if (args.length(password) > LONGEST_PASSWORD
+        || !call.engine().users().logIn(call.session(), user, args.bytes(password), credentials)) {
       throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
     }
-    call.session().authenticated = true;
   }
 
   private void hello(Call call) {
@@ -180,6 +177,7 @@ public final class ConnectionCommands {
     session.knowsShards = false;
     session.readsFromReplica = false;
     session.noEvict = false;
+    session.user = null;
     session.authenticated = !credentials.hasPassword();
     call.reply().simple("RESET");
   }

@@ -12,6 +12,7 @@ import io.holdfast.node.command.Effects;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Notice;
+import io.holdfast.node.command.acl.User;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
@@ -55,6 +56,10 @@ public final class SortCommands implements AutoCloseable {
   }
 
   private void run() {
+    User user = call.session().user;
+    if (user != null && !user.readsEveryKey()) {
+      options.refusePatterns();
+    }
     Entry source = call.key(1);
     Type type = source.exists() ? source.type() : Type.LIST;
     if (type == Type.STRING || type == Type.HASH) {

@@ -77,4 +77,13 @@ final class SortOptions {
     long available = size - first(size);
     return limit < 0 ? available : Math.min(limit, available);
   }
+
+  /** Patterns can name any key, so they are only for a user who may read them all. */
+  void refusePatterns() {
+    boolean looksUp = by != null && by.hasStar();
+    if (looksUp || !gets.isEmpty()) {
+      throw CommandException.error(
+          (looksUp ? "BY" : "GET") + " option of SORT denied due to insufficient ACL permissions.");
+    }
+  }
 }

@@ -9,6 +9,7 @@ import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.command.Session;
+import io.holdfast.node.command.acl.Denial;
 import io.holdfast.node.store.Locks;
 import io.holdfast.node.store.Refusal;
 import java.util.Objects;
@@ -119,7 +120,13 @@ final class Transaction implements Session.Transaction, Session.State {
     long at = 0;
     for (int done = 1; done <= queue.size(); done++) {
       at = queue.read(at, args);
-      call.run(commandOf(args), args, call.reply());
+      Command command = commandOf(args);
+      Denial denial = session.denial(command, args);
+      if (denial == null) {
+        call.run(command, args, call.reply());
+      } else {
+        call.reply().error(denial.atExec());
+      }
       if (done % COMMANDS_PER_BREATH == 0) {
         call.breathe();
       }

@@ -1,0 +1,77 @@
+package io.holdfast.protocol.cluster;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * ACL users as {@link ClusterMap#settings} holds them: under {@code user:NAME}, the rules as ACL
+ * LIST prints them. Nodes enforce the rules. Sentinels read only enough of them to check a login.
+ */
+public final class Accounts {
+  /** The purpose of the link on which a node sends a sentinel an {@link Order}. */
+  public static final String LINK = "users";
+
+  private static final String PREFIX = "user:";
+
+  /**
+   * The answer is a {@link ClusterSetting.Receipt}, which shows whether the change was made.
+   *
+   * @param mapVersion of the map in which the node read the user
+   */
+  public record Order(Change.SetUser change, long mapVersion) {}
+
+  private Accounts() {}
+
+  public static String key(String user) {
+    return PREFIX + user;
+  }
+
+  static boolean isKey(String setting) {
+    return setting.startsWith(PREFIX);
+  }
+
+  /** Each user's rules, by name. */
+  public static SortedMap<String, String> in(Map<String, String> settings) {
+    SortedMap<String, String> users = new TreeMap<>();
+    settings.forEach(
+        (setting, rules) -> {
+          if (isKey(setting)) {
+            users.put(setting.substring(PREFIX.length()), rules);
+          }
+        });
+    return users;
+  }
+
+  /** SHA-256 in hex, as in Redis, whose {@code #hash} rules carry over. */
+  public static String hash(byte[] password) {
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(password));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every Java runtime has SHA-256", e);
+    }
+  }
+
+  /**
+   * Whether the user is on and has this password. The time taken tells nothing of the passwords.
+   *
+   * @param rules null if there is no such user
+   */
+  public static boolean admit(@Nullable String rules, byte[] password) {
+    byte[] attempt = ("#" + hash(password)).getBytes(ISO_8859_1);
+    boolean on = false;
+    boolean matches = false;
+    for (String rule : (rules == null ? "off" : rules).split(" ", -1)) {
+      on |= rule.equals("on");
+      matches |= rule.equals("nopass");
+      matches |= MessageDigest.isEqual(attempt, rule.getBytes(ISO_8859_1));
+    }
+    return on && matches;
+  }
+}
