@@ -104,6 +104,9 @@ public final class Session {
   /** The client knows the shards, and scans each by itself. */
   public boolean knowsShards;
 
+  /** On a link: the {@link SlotTable#stamp} that its sender's map gives this shard. */
+  public int expectedSlots;
+
   /** The client of the cluster port has sent READONLY. */
   public boolean readsFromReplica;
 

@@ -15,6 +15,9 @@ final class SlotGuard {
 
   /** Returns the worst state among the slots that the command needs. */
   State enter(SlotTable slots, Session session, Command command, Args args) {
+    if (command.is(Flag.EVERY_SHARD) && !coversWhatIsExpected(slots, session, command)) {
+      return State.ELSEWHERE;
+    }
     if (slots.ownsAll() && session.entrance != Entrance.CLUSTER) {
       confining = false;
       return State.MINE;
@@ -42,6 +45,16 @@ final class SlotGuard {
   /** Whether the command that entered may use a key that it did not declare. */
   boolean admits(long key, int length) {
     return !confining || admits(KeySlot.of(key, length));
+  }
+
+  /** By an old map, a command for the whole cluster would miss slots and not know it. */
+  private static boolean coversWhatIsExpected(SlotTable slots, Session session, Command command) {
+    return switch (session.entrance) {
+      case CLUSTER -> true;
+      case LINK -> session.expectedSlots == SlotTable.stamp(slots.layout().owned());
+      case PLAIN, MASTERS ->
+          !slots.anyElsewhere() || (session.knowsShards && command.is(Flag.READONLY));
+    };
   }
 
   private boolean admits(int wanted) {

@@ -4,6 +4,7 @@ import io.holdfast.node.cluster.SlotLayout;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.SlotRange;
 import java.util.BitSet;
+import java.util.List;
 
 /**
  * A {@link SlotLayout} in the form that commands consult. The engine's table is replaced only with
@@ -41,6 +42,13 @@ public final class SlotTable {
   /** Whether every slot is {@link State#MINE}, so that no key's slot need be worked out. */
   public boolean ownsAll() {
     return ownsAll;
+  }
+
+  /** Sums up a shard's slots, in the same way on every node. */
+  public static int stamp(List<SlotRange> owned) {
+    return SlotRange.of(SlotRange.toBits(owned)).stream()
+        .mapToInt(range -> range.first() * Slots.COUNT + range.last() + 1)
+        .reduce(0, (sum, range) -> 31 * sum + range);
   }
 
   /** Whether another shard owns any slot. */

@@ -2,6 +2,7 @@ package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.command.acl.User;
 import io.holdfast.node.forward.Request.State;
@@ -54,6 +55,10 @@ final class Backlog implements Detour {
   private @Nullable Routes sentBy;
 
   private @Nullable Tunnels exclusive;
+
+  /** What is outstanding takes a path of its own, so it must be alone. */
+  private boolean barrier;
+
   private boolean wentHome;
   private boolean doomed;
   private boolean closed;
@@ -88,6 +93,7 @@ final class Backlog implements Detour {
     if (queue.isEmpty()) {
       sentBy = forwarder.routes();
       exclusive = request.tunnels;
+      barrier = exclusive != null || request.slot == Request.EVERY_SHARD;
       wentHome = false;
     }
     request.position = ownStart + own.size() + mark - collected;
@@ -98,7 +104,7 @@ final class Backlog implements Detour {
   /** Whether any command could overtake an outstanding one, or there is no room for more. */
   @SuppressWarnings("ReferenceEquality")
   boolean blocksAll() {
-    return !queue.isEmpty() && (exclusive != null || sentBy != forwarder.routes() || isFull());
+    return !queue.isEmpty() && (barrier || sentBy != forwarder.routes() || isFull());
   }
 
   /** Whether a command that ran here could overtake one that is on its way to this shard. */
@@ -175,7 +181,7 @@ final class Backlog implements Detour {
 
   @Override
   public void windUp() {
-    if (exclusive != null && !queue.isEmpty()) {
+    if (exclusive != null && !queue.isEmpty() && queue.peek().command().is(Flag.BLOCKING)) {
       exclusive.windUp();
     }
   }

@@ -101,7 +101,8 @@ final class Dispatcher implements Session.Router {
       return backlog.blocksHome() ? WAIT : null;
     } else if (watches && session.transaction != null) {
       return executor.refuse(session, reply, "ERR WATCH inside MULTI is not allowed");
-    } else if ((watches || command.is(Flag.BLOCKING)) && !backlog.isIdle()) {
+    } else if ((watches || command.is(Flag.BLOCKING) || slot == Request.EVERY_SHARD)
+        && !backlog.isIdle()) {
       return WAIT;
     } else if (watches && !tunnels.mayWatch(slot)) {
       return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
@@ -197,7 +198,7 @@ final class Dispatcher implements Session.Router {
 
   private boolean spansShards(Routes routes, Command command) {
     return command.is(Flag.EVERY_SHARD)
-        && !routes.homeOwnsAll()
+        && !(routes.homeOwnsAll() && servesHome(routes))
         && !(session.knowsShards
             && routes.home() != null
             && command.name().equals(ScanJoin.COMMAND));

@@ -153,13 +153,17 @@ final class Forwarder implements Chore {
   /** Puts a request, new or come back, into the pipe of the shard that the map now names. */
   void dispatch(Request request) {
     Shard shard;
-    if (request.shard != null) {
+    if (request.whole != null && request.whole.isOutdated()) {
+      finish(request, request.isInDoubt() ? State.LOST : State.OUTDATED);
+      return;
+    } else if (request.shard != null) {
       shard = routes.shard(request.shard);
     } else if (!routes.isKnown()) {
       shard = null;
     } else if (request.slot >= 0) {
       shard = routes.ownerOf(request.slot);
-    } else if (request.slot == KeySlot.NONE || needsNoParts(request)) {
+    } else if (request.slot == KeySlot.NONE
+        || (request.slot == KeySlot.MIXED && !routes.isSharded())) {
       shard = routes.ownerOf(0);
     } else {
       divide(request);
@@ -236,14 +240,15 @@ final class Forwarder implements Chore {
     spare.clear();
   }
 
-  private boolean needsNoParts(Request request) {
-    return request.slot == KeySlot.MIXED ? !routes.isSharded() : routes.shards().size() == 1;
-  }
-
   /** The parts have tokens of their own, so they cannot stand in for a whole that may have run. */
   private void divide(Request request) {
     Command command = request.command();
-    if (request.isInDoubt() || !(command.is(Flag.SPLITS) || command.is(Flag.EVERY_SHARD))) {
+    // SWAPDB could not be divided a second time, since to run it twice undoes it.
+    boolean divisible =
+        command.is(Flag.SPLITS)
+            || (command.is(Flag.EVERY_SHARD)
+                && !(command.name().equals("swapdb") && routes.isSharded()));
+    if (request.isInDoubt() || !divisible) {
       refuse(request, KeySlot.CROSS_SLOT);
       return;
     }

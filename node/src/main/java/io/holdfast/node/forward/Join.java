@@ -1,23 +1,44 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Call;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.command.SlotTable;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.Numbers;
+import io.holdfast.protocol.cluster.Shard;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A request that runs in parts. If any part fails, its error is the answer to the whole. */
+/**
+ * A request that runs in parts. If any part fails, its error is the answer to the whole.
+ *
+ * <p>A part for a whole shard runs only if the shard has the slots that the sender's map gives it,
+ * so that the parts cover every slot once. If slots have moved, the whole is divided again.
+ */
 abstract class Join {
+  private static final String EXPECT = "hf.expect";
+
+  static final Family FAMILY =
+      new Family(
+          "cluster",
+          new Command(EXPECT, 2, Keys.NONE, Join::expect, Flag.INTERNAL, Flag.ALLOW_BUSY));
+
   final Forwarder forwarder;
   final Request whole;
   final List<Request> parts = new ArrayList<>();
+  private final int layout;
   private int unfinished;
 
   Join(Forwarder forwarder, Request whole) {
     this.forwarder = forwarder;
     this.whole = whole;
+    this.layout = forwarder.routes().layoutHash();
   }
 
   /** Writes the answer to the whole, from parts that have all succeeded. */
@@ -25,8 +46,26 @@ abstract class Join {
 
   /** Starts a part, with the command's name as its first word. */
   final Request addPart(Args args) {
-    long frame = whole.frame();
+    return begin(forwarder.request(whole.command()), args);
+  }
+
+  /** The same for a part that is to cover one shard. */
+  final Request addPart(Args args, Shard shard) {
     Request part = forwarder.request(whole.command());
+    part.shard = shard.name();
+    part.open(2, 0, Frames.QUIET);
+    part.addWord(EXPECT);
+    part.addWord(Integer.toString(SlotTable.stamp(shard.slots())));
+    return begin(part, args);
+  }
+
+  /** Whether the map is no longer the one by which the whole was divided among the shards. */
+  final boolean isOutdated() {
+    return whole.slot == Request.EVERY_SHARD && layout != forwarder.routes().layoutHash();
+  }
+
+  private Request begin(Request part, Args args) {
+    long frame = whole.frame();
     part.whole = this;
     part.client = whole.client;
     part.open(Frames.dialect(frame), Frames.db(frame), Frames.flags(frame) & Frames.NO_TOUCH);
@@ -50,6 +89,11 @@ abstract class Join {
       worst = part.state.compareTo(worst.state) > 0 ? part : worst;
     }
     State state = worst.state;
+    if (state == State.OUTDATED) {
+      parts.forEach(forwarder::release);
+      forwarder.dispatch(whole);
+      return;
+    }
     whole.bytes.truncate(0);
     if (state == State.ANSWERED) {
       combine(new Reply(whole.bytes));
@@ -86,6 +130,10 @@ abstract class Join {
 
   static long nextLine(long line, Request part) {
     return Mem.indexOf(line, part.bytes.end(), '\n') + 1;
+  }
+
+  private static void expect(Call call) {
+    call.session().expectedSlots = (int) call.args().integer(1);
   }
 
   /** The address after the string or nil that starts here. */

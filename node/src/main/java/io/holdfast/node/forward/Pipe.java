@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ final class Pipe {
   private long troubledSince;
 
   private long lostAt;
+  private long dialledAt;
 
   /** {@code tunnels} is null for a pipe that clients share. */
   Pipe(Forwarder forwarder, String shard, @Nullable Tunnels tunnels) {
@@ -65,12 +67,9 @@ final class Pipe {
     if (wire != null && wire.isOpen()) {
       write(wire, request);
     } else if (wire == null && rest == null) {
-      Shard target = forwarder.routes().shard(shard);
-      if (target == null) {
-        lose(false);
-      } else {
-        wire = new Wire(forwarder, this, target.masterNode());
-      }
+      Shard target = Objects.requireNonNull(forwarder.routes().shard(shard));
+      dialledAt = System.nanoTime();
+      wire = new Wire(forwarder, this, target.masterNode());
     }
   }
 
@@ -105,7 +104,12 @@ final class Pipe {
   void reconsider() {
     Shard target = forwarder.routes().shard(shard);
     if (wire != null && (target == null || !target.master().equals(wire.master()))) {
-      lose(wire.isOpen());
+      if (wire.isOpen()) {
+        doubt();
+      }
+      hangUp();
+      troubledSince = 0; // A new master deserves the full wait.
+      lose(false);
     }
     if (rest != null) {
       retry();
@@ -141,10 +145,11 @@ final class Pipe {
 
   /** Drops the wire. {@code inDoubt} says that what was sent on it may have run. */
   void lose(boolean inDoubt) {
-    hangUp();
     long now = System.nanoTime();
-    if (troubledSince == 0 || now - lostAt > CALM) {
-      troubledSince = now;
+    long began = wire != null && !wire.isOpen() ? dialledAt : now;
+    hangUp();
+    if (troubledSince == 0 || began - lostAt > CALM) {
+      troubledSince = began;
       backoff.reset();
     }
     lostAt = now;

@@ -31,6 +31,8 @@ final class Request {
     ANSWERED,
     /** Answered with an error. */
     FAILED,
+    /** It is a part for one shard, and the slots have moved since the whole was divided. */
+    OUTDATED,
     /** It may or may not have run, so no answer would be true. */
     LOST
   }

@@ -1,5 +1,6 @@
 package io.holdfast.node.forward;
 
+import io.holdfast.node.command.SlotTable;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Shard;
@@ -18,6 +19,7 @@ public final class Routes {
   private final @Nullable Shard home;
   private final boolean leads;
   private final boolean homeOwnsAll;
+  private final int layoutHash;
 
   /** {@code self} is the node's id, which for a proxy is in no map. */
   Routes(ClusterMap map, String self) {
@@ -31,6 +33,11 @@ public final class Routes {
       }
     }
     this.home = map.shardOf(self).orElse(null);
+    this.layoutHash =
+        owners.stream()
+            .map(owner -> List.of(owner.name(), SlotTable.stamp(owner.slots())))
+            .toList()
+            .hashCode();
     this.leads = home != null && home.master().id().equals(self);
     this.homeOwnsAll = owners.size() == 1 && isHome(owners.getFirst());
   }
@@ -92,13 +99,6 @@ public final class Routes {
 
   /** Changes when a slot changes hands, and is the same on every node. */
   int layoutHash() {
-    int hash = 0;
-    for (Shard owner : owners) {
-      hash = 31 * hash + owner.name().hashCode();
-      for (SlotRange range : owner.slots()) {
-        hash = 31 * (31 * hash + range.first()) + range.last();
-      }
-    }
-    return hash;
+    return layoutHash;
   }
 }

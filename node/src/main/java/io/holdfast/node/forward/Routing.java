@@ -50,6 +50,7 @@ public final class Routing implements AutoCloseable {
       forwarders.put(worker.thread(), forwarder);
       worker.add(forwarder);
     }
+    engine.table().add(Join.FAMILY);
     engine.setRelay(this::relay);
     engine
         .info()

@@ -31,13 +31,13 @@ final class ScanJoin extends Join {
     super(forwarder, whole);
     List<Shard> owners = forwarder.routes().owners();
     shards = owners.size();
-    stamp = stamp();
+    stamp =
+        1 + Math.floorMod(forwarder.routes().layoutHash(), STAMPS); // No cursor in mid-scan is 0.
     long cursor = Numbers.parse(args.address(1), args.length(1));
     int named = (int) (cursor >>> STAMP_BITS) & ((1 << SHARD_BITS) - 1);
     boolean current = (cursor & STAMPS) == stamp && named < shards;
     shard = current ? named : 0;
-    Request part = addPart(args);
-    part.shard = owners.get(shard).name();
+    Request part = addPart(args, owners.get(shard));
     if (cursor < 0) {
       part.addWord(args, 1); // The shard knows what to say of it.
     } else {
@@ -55,14 +55,9 @@ final class ScanJoin extends Join {
     long inner = Numbers.parse(nextLine(string, part), (int) number(string, part));
     long keys = afterString(string, part);
     int next = inner == 0 ? shard + 1 : shard;
-    boolean done = next == shards && stamp == stamp();
+    boolean done = next == shards;
     out.array(2);
     out.bulkLong(done ? 0 : (inner << SHARD_BITS | next) << STAMP_BITS | stamp);
     out.buffer().append(keys, part.bytes.end() - keys);
-  }
-
-  /** Never 0, so that no cursor in mid-scan is. */
-  private int stamp() {
-    return 1 + Math.floorMod(forwarder.routes().layoutHash(), STAMPS);
   }
 }

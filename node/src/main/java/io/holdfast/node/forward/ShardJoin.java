@@ -15,8 +15,7 @@ final class ShardJoin extends Join {
   ShardJoin(Forwarder forwarder, Request whole, Args args) {
     super(forwarder, whole);
     for (Shard shard : forwarder.routes().owners()) {
-      Request part = addPart(args);
-      part.shard = shard.name();
+      Request part = addPart(args, shard);
       for (int i = 1; i < args.count(); i++) {
         part.addWord(args, i);
       }

@@ -10,6 +10,7 @@ import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -114,6 +115,22 @@ class ShardsTest {
   }
 
   @Test
+  void aCommandForEveryShardWaitsForAMapThatIsTrue() {
+    ServerConnection client = proxy.connect();
+    move("second", "main", 8192, 16_383);
+    fill(client);
+    cluster.move("main", "second", 8192, 16_383);
+    client.send("DBSIZE");
+    client.send("FLUSHALL");
+    client.send("SET", "a", 1);
+    assertThat(client.poll(Duration.ofMillis(100))).isEmpty();
+    proxy.catchUp();
+    assertThat(client.read().asLong()).isEqualTo(300);
+    assertThat(List.of(client.read(), client.read())).containsOnly(Resp.Simple.OK);
+    assertThat(client.call("KEYS", "*")).isEqualTo(Resp.command("a"));
+  }
+
+  @Test
   void aScanMissesNoKeyThatMovesBehindIt() {
     ServerConnection client = cluster.connect(first);
     List<String> keys = fill(client);
@@ -142,6 +159,7 @@ class ShardsTest {
                 client.tryCall("EVAL", script, 1, "b", "c"),
                 client.tryCall("EVAL", script, 0, "a"),
                 client.tryCall("EVAL", "return redis.call('flushall')", 0),
+                client.tryCall("SWAPDB", 0, 1),
                 client.tryCall("SUNION", "b", "c"),
                 client.tryCall("BLPOP", "a", "b", 1),
                 client.tryCall("SORT", "c", "ALPHA", "GET", "other*"),
