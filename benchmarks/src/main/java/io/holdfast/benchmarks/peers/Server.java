@@ -46,6 +46,10 @@ final class Server implements AutoCloseable {
     return new Server(List.of(), launch);
   }
 
+  static Server onCore(int core, Launch launch) throws IOException, InterruptedException {
+    return new Server(List.of("taskset", "-c", String.valueOf(core)), launch);
+  }
+
   private Server(List<String> prefix, Launch launch) throws IOException, InterruptedException {
     List<String> words = new ArrayList<>(prefix);
     words.addAll(launch.words(dir, address.port()));
@@ -84,6 +88,10 @@ final class Server implements AutoCloseable {
 
   Address address() {
     return address;
+  }
+
+  Duration cpuTime() {
+    return process.info().totalCpuDuration().orElseThrow();
   }
 
   ServerConnection connection() {
