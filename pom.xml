@@ -124,6 +124,11 @@
         <artifactId>lettuce-core</artifactId>
         <version>7.7.0.RELEASE</version>
       </dependency>
+      <dependency>
+        <groupId>org.redisson</groupId>
+        <artifactId>redisson</artifactId>
+        <version>4.7.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -31,5 +31,10 @@
       <artifactId>spymemcached</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
