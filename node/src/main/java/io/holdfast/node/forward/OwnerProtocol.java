@@ -62,7 +62,8 @@ final class OwnerProtocol implements Protocol {
     Batch batch = executor.batch();
     parse(input.start(), input.end(), batch, executor);
     if (batch.size() == 0) {
-      if (!input.keepUnfinished(executor)) {
+      // A memcached set that fails must remove the old value, so it runs even if there is no room.
+      if (!input.keepUnfinished(executor) && Frames.dialect(input.start()) != Frames.FOREIGN) {
         skip(session, input, executor.reply().buffer());
       }
       return Outcome.DONE;

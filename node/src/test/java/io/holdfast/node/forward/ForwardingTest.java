@@ -38,7 +38,9 @@ class ForwardingTest {
       try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
         MEMCACHED_PORTS.add(free.getLocalPort());
       }
-      NODES.add(shard.add(name, config -> config.memcachedPort(MEMCACHED_PORTS.getLast())));
+      NODES.add(
+          shard.add(
+              name, config -> config.maxMemory(32 << 20).memcachedPort(MEMCACHED_PORTS.getLast())));
     }
     proxy = new TestProxy(shard);
   }
@@ -135,6 +137,16 @@ class ForwardingTest {
       assertThat(converse(port, requests))
           .isEqualTo("10\r\nERROR\r\nVALUE m 5 2\r\n10\r\nEND\r\nMN\r\n");
     }
+  }
+
+  @Test
+  void aWriteTooLargeForTheMasterIsRefusedAndTheLinkStaysInStep() {
+    List<Resp> replies =
+        proxy
+            .connect()
+            .pipeline(List.of(List.of("SET", "huge", new byte[40 << 20]), List.of("GET", "huge")));
+    assertThat(replies.getFirst().toString()).contains("OOM");
+    assertThat(replies.getLast().isNil()).isTrue();
   }
 
   @Test
