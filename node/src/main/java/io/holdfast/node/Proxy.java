@@ -58,6 +58,7 @@ public final class Proxy implements Closeable {
     settings =
         new SharedSettings(
             engine.parameters(), engine.users(), dialer, workers.all().getFirst().loop());
+    engine.parameters().shareWith(changes -> settings.change(changes, sentinels));
     engine.users().keepWith(change -> settings.change(change, sentinels));
     routing = new Routing(workers, dialer, id);
     routing.speak(Memcached.FORWARDED);

@@ -49,7 +49,7 @@ public final class SharedSettings {
   }
 
   /** Asks each sentinel in turn. Completes when the change is in force on this node. */
-  CompletableFuture<?> change(Map<String, String> settings, List<Address> sentinels) {
+  public CompletableFuture<?> change(Map<String, String> settings, List<Address> sentinels) {
     return send(ClusterSetting.LINK, new ClusterSetting.Order(settings), sentinels);
   }
 

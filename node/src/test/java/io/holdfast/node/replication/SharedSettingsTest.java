@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
+import io.holdfast.node.NodeConfig;
+import io.holdfast.node.Proxy;
 import io.holdfast.node.TestShard;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.protocol.cluster.ClusterSetting;
@@ -49,6 +51,12 @@ class SharedSettingsTest {
           List.of(
               List.of("MULTI"), List.of("CONFIG", "SET", "slowlog-max-len", "1"), List.of("EXEC"));
       assertThat(master.pipeline(transaction).toString()).contains("inside MULTI");
+
+      try (Proxy proxy = Proxy.start(NodeConfig.in(dir).build(), List.of(shard.sentinelAddress()));
+          var client = ServerConnection.open("127.0.0.1", proxy.port())) {
+        client.call("CONFIG", "SET", "maxmemory-policy", "NoEviction");
+        until(() -> get(master, "maxmemory-policy").equals("noeviction"));
+      }
 
       first.close();
       Node again = shard.add("first", config -> config.keyspaceEvents("Kg"));
