@@ -6,21 +6,23 @@ import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.SlotRange;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
  * Moves a third of 1 GB from one shard to another while 50,000 writes a second hit the moving
- * slots, in Holdfast and in Valkey's atomic migration: there, back and there again. The first move
- * is also the first run of that code in Holdfast's JVMs. Run it from the project's root. An
- * argument gives another size of value than 256 bytes.
+ * slots, in Holdfast and in Valkey's atomic migration: there and back. The first move is also the
+ * first run of that code in Holdfast's JVMs. Run it from the project's root. An argument gives
+ * another size of value than 256 bytes.
  */
 public final class Migration {
   private static final int DATA_BYTES = 1 << 30;
   private static final int KEY_BYTES = 16;
   private static final int WRITES_PER_SECOND = 50_000;
-  private static final int MOVES = 3;
+  private static final Duration WARM_UP = Duration.ofSeconds(2);
+  private static final int MOVES = 2;
   private static final SlotRange THIRD = new SlotRange(0, Slots.COUNT / 3);
 
   private record Trial(double seconds, SteadyWriter.Result writes) {
@@ -79,7 +81,7 @@ public final class Migration {
     Trial trial;
     try (SteadyWriter writer =
         new SteadyWriter(cluster, 1 - target, movingKeys, valueBytes, WRITES_PER_SECOND)) {
-      Thread.sleep(500);
+      Thread.sleep(WARM_UP);
       long start = System.nanoTime();
       cluster.startMove(target, THIRD);
       TwoShards.await(() -> cluster.owns(target, THIRD.first()));
@@ -88,11 +90,10 @@ public final class Migration {
       Thread.sleep(100);
       trial = new Trial(seconds, writer.finish());
     }
+    TwoShards.await(
+        () ->
+            Info.of(cluster.connection(0)).keys() + Info.of(cluster.connection(1)).keys() == keys);
     awaitCleanUp(cluster.connection(1 - target));
-    long held = Info.of(cluster.connection(0)).keys() + Info.of(cluster.connection(1)).keys();
-    if (held != keys) {
-      throw new IllegalStateException("the shards hold " + held + " keys, and not " + keys);
-    }
     return trial;
   }
 

@@ -69,7 +69,7 @@ final class Export extends Transfer {
     keysAtStart = engine.store().size();
     List<ReplicatedState> states =
         engine.replicated().stream().filter(state -> !state.equals(slots)).toList();
-    stream = new SnapshotStream(worker, executor, states, this::takes);
+    stream = new SnapshotStream(worker, executor, states, this::wants, this::saving);
     engine.setTap(new SlotTap(engine, stream, moving));
     advancedAt = System.nanoTime();
   }
@@ -85,17 +85,17 @@ final class Export extends Transfer {
     }
   }
 
-  private boolean takes(Entry entry) {
+  private boolean wants(long key, int length) {
     keysSeen++;
-    if (!moving.matches(entry.keyAddress(), entry.keyLength())) {
-      return false;
-    }
+    return moving.matches(key, length);
+  }
+
+  private void saving(Entry entry) {
     // An index that has been flushed is in no database, and the move is failing.
     engine.store().strangers().addToCount(Math.max(0, entry.db()), 1);
     if (!entry.isPacked() && entry.bytes() >= LARGE_VALUE) {
       largeBytes.addAndGet(entry.bytes());
     }
-    return true;
   }
 
   @Override

@@ -42,6 +42,10 @@ public final class SlotKeeper implements ReplicatedState {
     this.engine = engine;
     this.workers = workers;
     engine.replicate(this);
+    if (engine.log() != null) {
+      // Building the codecs takes tens of milliseconds, which must not fall in a pause.
+      publish(Json.read(Json.bytes(SlotLayout.WHOLE), SlotLayout.class));
+    }
   }
 
   public Family family() {

@@ -10,10 +10,11 @@ import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
+import io.holdfast.node.store.Strangers;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,8 @@ public final class SnapshotStream implements AutoCloseable {
   private final Engine engine;
   private final Worker worker;
   private final Walk walk;
-  private final Predicate<Entry> wanted;
+  private final Strangers.Test wanted;
+  private final Consumer<Entry> saving;
   private final Reply open = new Reply(new Buffer());
   private final ValueEncoder encoder = new ValueEncoder(open);
   private final Deque<Buffer> pieces = new ArrayDeque<>();
@@ -43,12 +45,20 @@ public final class SnapshotStream implements AutoCloseable {
 
   /** Begins a snapshot of this moment, at which the caller holds every partition. */
   public SnapshotStream(Worker worker, Executor executor) {
-    this(worker, executor, executor.engine().replicated(), _ -> true);
+    this(worker, executor, executor.engine().replicated(), (_, _) -> true, _ -> {});
   }
 
-  /** The same for part of the data. {@code wanted} is asked once about each key, on any thread. */
+  /**
+   * The same for part of the data. {@code wanted} is asked once about each key, and {@code saving}
+   * is shown each that it takes, on any thread.
+   */
   public SnapshotStream(
-      Worker worker, Executor executor, List<ReplicatedState> states, Predicate<Entry> wanted) {
+      Worker worker,
+      Executor executor,
+      List<ReplicatedState> states,
+      Strangers.Test wanted,
+      Consumer<Entry> saving) {
+    this.saving = saving;
     this.wanted = wanted;
     this.engine = executor.engine();
     this.worker = worker;
@@ -173,7 +183,15 @@ public final class SnapshotStream implements AutoCloseable {
   private final class Filler implements Walk.Target {
     @Override
     public long save(int entryDb, Entry entry, long cursor) {
-      return cursor != 0 || wanted.test(entry) ? encode(entryDb, entry, cursor) : Snapshot.DONE;
+      if (cursor == 0) {
+        saving.accept(entry);
+      }
+      return encode(entryDb, entry, cursor);
+    }
+
+    @Override
+    public boolean wants(long key, int length) {
+      return wanted.matches(key, length);
     }
 
     @Override

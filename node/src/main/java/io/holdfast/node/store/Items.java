@@ -5,6 +5,9 @@ import java.util.Arrays;
 
 /** A reusable list of the items in a bucket or two. */
 final class Items {
+  private static final int CACHE_LINE = 64;
+  private static final int LONGEST_PREFETCH = 8 * CACHE_LINE;
+
   private long[] items = new long[32];
   private int size;
 
@@ -37,5 +40,37 @@ final class Items {
       sum += Mem.getByte(items[i]);
     }
     touched = sum;
+  }
+
+  /** The same for their keys, which may reach into the next cache line. */
+  void prefetchKeys() {
+    prefetch();
+    int sum = 0;
+    for (int i = 0; i < size; i++) {
+      sum += Mem.getByte(Item.value(items[i]) - 1);
+    }
+    touched = sum;
+  }
+
+  /** The same for the start of their values. */
+  void prefetchValues() {
+    int sum = 0;
+    for (int i = 0; i < size; i++) {
+      long last = items[i] + Math.min(Item.size(items[i]), LONGEST_PREFETCH) - 1;
+      for (long at = last; at > items[i]; at -= CACHE_LINE) {
+        sum += Mem.getByte(at);
+      }
+    }
+    touched = sum;
+  }
+
+  void retain(Strangers.Test wanted) {
+    int kept = 0;
+    for (int i = 0; i < size; i++) {
+      if (wanted.matches(Item.key(items[i]), Item.keyLength(items[i]))) {
+        items[kept++] = items[i];
+      }
+    }
+    size = kept;
   }
 }

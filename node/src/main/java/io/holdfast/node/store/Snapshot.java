@@ -29,13 +29,23 @@ public final class Snapshot {
      * @return the cursor of the next part, or {@link #DONE}
      */
     long save(int db, Entry entry, long cursor);
+
+    /** Asked once about each key, before its value is read. */
+    default boolean wants(long key, int length) {
+      return true;
+    }
   }
 
+  /** Enough items for their cache misses to overlap. */
+  private static final int ITEMS_PER_STEP = 32;
+
   private final Sink sink;
+  private final Strangers.Test wanted;
   private final List<Deque<Table>> tablesByPartition = new ArrayList<>();
 
   Snapshot(Keyspace keyspace, Sink sink) {
     this.sink = sink;
+    this.wanted = sink::wants;
     for (Partition partition : keyspace.store.partitions) {
       Deque<Table> tables = new ArrayDeque<>();
       for (Index index : partition.indexes) {
@@ -107,17 +117,27 @@ public final class Snapshot {
         savePart(unfinished.removeFirst());
         return true;
       }
+      items.clear();
       next = saved.nextClearBit(next);
-      if (next < regions) {
-        saveRegion(next);
+      if (next >= regions) {
+        return false;
       }
-      return next < regions;
+      for (int left = ITEMS_PER_STEP;
+          left > 0 && next < regions && items.size() < ITEMS_PER_STEP;
+          left--) {
+        collect(next);
+        next = saved.nextClearBit(next);
+      }
+      saveCollected();
+      return true;
     }
 
     private void saveNow(long hash) {
       int region = (int) hash & (regions - 1);
       if (!saved.get(region)) {
-        saveRegion(region);
+        items.clear();
+        collect(region);
+        saveCollected();
       }
       for (int left = unfinished.size(); left > 0; left--) {
         Unfinished value = unfinished.removeFirst();
@@ -129,13 +149,17 @@ public final class Snapshot {
       }
     }
 
-    private void saveRegion(int region) {
+    private void collect(int region) {
       saved.set(region);
-      items.clear();
       for (long bucket = region; bucket < index.buckets(); bucket += regions) {
         index.collect((int) bucket, items);
       }
-      items.prefetch();
+    }
+
+    private void saveCollected() {
+      items.prefetchKeys();
+      items.retain(wanted);
+      items.prefetchValues();
       for (int i = 0; i < items.size(); i++) {
         long cursor = sink.save(dbAtStart, view.show(partition, index, items.get(i)), 0);
         if (cursor != DONE) {

@@ -27,6 +27,8 @@ public final class Strangers {
     boolean matches(long key, int length);
   }
 
+  private static final int BUCKETS_PER_STEP = 4;
+
   private final AtomicLongArray counts = new AtomicLongArray(Store.DATABASES);
 
   /** For each partition, the database that the sweep is in and its cursor there. */
@@ -107,7 +109,9 @@ public final class Strangers {
     restartSweep();
   }
 
-  /** Deletes the strangers of one bucket. Returns false if the partition had been swept already. */
+  /**
+   * Deletes the strangers of a few buckets. Returns false if the partition had been swept already.
+   */
   boolean sweepStep(Keyspace keyspace, Partition partition, Items items) {
     int number = partition.number;
     int db = sweepDbs.get(number);
@@ -116,13 +120,17 @@ public final class Strangers {
     }
     Index index = partition.indexes[db];
     items.clear();
-    sweepCursors[number] = index.scan(sweepCursors[number], items);
-    items.prefetch();
+    for (int left = BUCKETS_PER_STEP; left > 0; left--) {
+      sweepCursors[number] = index.scan(sweepCursors[number], items);
+      if (sweepCursors[number] == 0) {
+        break;
+      }
+    }
+    items.prefetchKeys();
+    items.retain(test);
     for (int i = 0; i < items.size(); i++) {
       long item = items.get(i);
-      if (matches(item)) {
-        keyspace.lose(partition, index, Item.hash(item), item, Keyspace.Loss.MOVED);
-      }
+      keyspace.lose(partition, index, Item.hash(item), item, Keyspace.Loss.MOVED);
     }
     if (sweepCursors[number] == 0) {
       sweepDbs.set(number, db + 1);
