@@ -23,7 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * a time. They retire as the run goes on, so that unknown outcomes do not pile up on one key until
  * they could explain anything, and every key is read once more at the end.
  */
-final class Registers {
+public final class Registers {
   private static final int KEYS_IN_USE = 4;
   private static final int OPERATIONS_PER_KEY = 200;
   private static final int OPERATIONS_SHOWN = 12;
@@ -38,7 +38,7 @@ final class Registers {
   private final AtomicLong issued = new AtomicLong();
   private final long origin = System.nanoTime();
 
-  void runOne(ServerConnection master) {
+  public void runOne(ServerConnection master) {
     var random = ThreadLocalRandom.current();
     long number = issued.incrementAndGet();
     String key = "register:" + (number / OPERATIONS_PER_KEY + random.nextInt(KEYS_IN_USE));
@@ -46,7 +46,7 @@ final class Registers {
     run(master, key, kind, kind == Kind.SET ? number * SPACING : null);
   }
 
-  void readAll(ServerConnection master) {
+  public void readAll(ServerConnection master) {
     histories.keySet().forEach(key -> run(master, key, Kind.GET, null));
   }
 
@@ -69,12 +69,12 @@ final class Registers {
     return reply.isNil() ? null : reply.asLong();
   }
 
-  List<Operation> operations() {
+  public List<Operation> operations() {
     return histories.values().stream().flatMap(Queue::stream).toList();
   }
 
   /** For each key that is not linearizable, the offending operation and what led up to it. */
-  List<String> violations() {
+  public List<String> violations() {
     return histories.entrySet().stream()
         .flatMap(
             key ->

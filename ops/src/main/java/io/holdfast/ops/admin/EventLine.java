@@ -43,10 +43,18 @@ public final class EventLine {
   private static String story(ClusterEvent event) {
     String node = event.fields().get("address");
     if (node == null) {
-      return event.name().equals("+new-epoch") ? "epoch " + event.payload() : event.payload();
+      String slots = event.fields().get("slots") + " slots to " + event.fields().get("target");
+      return switch (event.name()) {
+        case "+new-epoch" -> "epoch " + event.payload();
+        case "+move" -> "moving " + slots;
+        case "+moved" -> "moved " + slots;
+        case "-move" -> "the move of " + slots + " is off";
+        default -> event.payload();
+      };
     }
     return switch (event.name()) {
       case "+monitor" -> node + " is the first master";
+      case "-monitor" -> "the shard is forgotten";
       case "+slave" -> node + " is a replica";
       case "+reboot" -> node + " has restarted";
       case "+sdown" -> node + " is down";
@@ -69,8 +77,8 @@ public final class EventLine {
   public static Style style(String name) {
     return switch (name) {
       case "+sdown", "+odown", "+lossy-failover", "+empty-start" -> Style.RED;
-      case "-in-sync", "+try-failover", "-handover", "+from-snapshot" -> Style.YELLOW;
-      case "+switch-master", "+in-sync", "-sdown", "-odown" -> Style.GREEN;
+      case "-in-sync", "+try-failover", "-handover", "-move", "+from-snapshot" -> Style.YELLOW;
+      case "+switch-master", "+moved", "+in-sync", "-sdown", "-odown" -> Style.GREEN;
       default -> Style.CYAN;
     };
   }
