@@ -1,0 +1,63 @@
+package io.holdfast.node.forward;
+
+import static io.holdfast.node.TestShard.until;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.node.Node;
+import io.holdfast.node.TestShard;
+import io.holdfast.protocol.resp.Resp;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The key "b" is the first shard's, and "a" the second's. */
+class DeadShardTest {
+  @Test
+  void aDeadShardTakesOnlyItsOwnSlotsDown(@TempDir Path dir) throws IOException {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (TestShard cluster = new TestShard(dir)) {
+      int port;
+      try (ServerSocket free = new ServerSocket(0, 1, loopback)) {
+        port = free.getLocalPort();
+      }
+      Node first = cluster.add("first", config -> config.memcachedPort(port));
+      Node second = cluster.addTo("second", "second");
+      cluster.move("main", "second", 8192, 16_383);
+      ServerConnection client = cluster.connect(first);
+      client.call("MSET", "a", 1, "b", 2);
+      try (Socket memcached = new Socket(loopback, port)) {
+        memcached.setSoTimeout(30_000);
+        memcached.getOutputStream().write("get a b\r\n".getBytes(US_ASCII));
+        String values = "VALUE a 0 1\r\n1\r\nVALUE b 0 1\r\n2\r\nEND\r\n";
+        assertThat(memcached.getInputStream().readNBytes(values.length()))
+            .asString(US_ASCII)
+            .isEqualTo(values);
+
+        second.close();
+        memcached.getOutputStream().write("get a b\r\n".getBytes(US_ASCII));
+        assertThat(memcached.getInputStream().readAllBytes())
+            .asString(US_ASCII)
+            .matches("SERVER_ERROR MASTERDOWN .*\r\n");
+      }
+      List<Resp> replies =
+          client.pipeline(
+              List.of(
+                  List.of("MGET", "a", "b"),
+                  List.of("DBSIZE"),
+                  List.of("INCR", "b"),
+                  List.of("PUBLISH", "news", 1)));
+      assertThat(replies.subList(0, 2)).allMatch(reply -> reply.toString().contains("MASTERDOWN"));
+      assertThat(replies.subList(2, 4)).containsExactly(new Resp.Int(3), new Resp.Int(0));
+
+      cluster.addTo("second", "second");
+      until(() -> client.tryCall("GET", "a").equals(Resp.bulk("1")));
+    }
+  }
+}
