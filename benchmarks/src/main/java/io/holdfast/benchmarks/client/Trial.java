@@ -4,13 +4,13 @@ import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import io.holdfast.protocol.Address;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One client under one load, in a JVM of its own. Half the operations are SETs and half GETs. */
+/** One client, in a JVM of its own. Half the operations are SETs and half GETs. */
 final class Trial {
   private static final String VALUE = "v".repeat(32);
   private static final int BATCH_KEYS = 500;
@@ -19,9 +19,9 @@ final class Trial {
 
   /** The loads. With one blocking thread, the inverse of the rate is the mean latency. */
   enum Load {
-    SINGLE(1),
+    PIPELINED(1),
     THREADS(64),
-    PIPELINED(1);
+    SINGLE(1);
 
     final int threads;
 
@@ -30,44 +30,64 @@ final class Trial {
     }
   }
 
+  /** One round's figures. */
+  record Result(long perSecond, long perCpuSecond, long garbageBytes) {
+    static Result parse(String line) {
+      long[] figures = Arrays.stream(line.split(" ")).mapToLong(Long::parseLong).toArray();
+      return new Result(figures[0], figures[1], figures[2]);
+    }
+
+    String line() {
+      return perSecond + " " + perCpuSecond + " " + garbageBytes;
+    }
+  }
+
   private record Sample(long nanos, long operations, long cpuNanos, long allocatedBytes) {}
 
   private final LongAdder operations = new LongAdder();
   private final Driver driver;
   private final Load load;
+  private volatile boolean over;
 
   private Trial(Driver driver, Load load) {
     this.driver = driver;
     this.load = load;
   }
 
-  /** Takes the address, the client, the load, and the seconds to measure after twice as many. */
+  /** Takes the address and the client. Runs a round for each input line, {@code LOAD MILLIS}. */
   public static void main(String[] args) throws InterruptedException {
-    Load load = Load.valueOf(args[2]);
-    Duration time = Duration.ofSeconds(Long.parseLong(args[3]));
-    Trial trial = new Trial(Driver.open(args[1], Address.parse(args[0]), load.threads), load);
-    for (int i = 0; i < load.threads; i++) {
-      int first = i * KEYS.size() / load.threads;
-      Thread.ofPlatform().daemon().start(() -> trial.work(first));
+    Driver driver = Driver.open(args[1], Address.parse(args[0]), Load.THREADS.threads);
+    for (String line = IO.readln(); line != null; line = IO.readln()) {
+      String[] words = line.split(" ", 2);
+      IO.println(new Trial(driver, Load.valueOf(words[0])).run(Long.parseLong(words[1])).line());
     }
-    Thread.sleep(time.multipliedBy(2));
-    Sample start = trial.sample();
-    Thread.sleep(time);
-    Sample end = trial.sample();
+    System.exit(0);
+  }
+
+  private Result run(long millis) throws InterruptedException {
+    List<Thread> threads =
+        IntStream.range(0, load.threads)
+            .mapToObj(
+                i -> Thread.ofPlatform().unstarted(() -> work(i * KEYS.size() / load.threads)))
+            .toList();
+    threads.forEach(Thread::start);
+    Sample start = sample();
+    Thread.sleep(millis);
+    Sample end = sample();
+    over = true;
+    for (Thread thread : threads) {
+      thread.join();
+    }
     double count = (double) (end.operations() - start.operations());
-    System.out.printf(
-        ClientComparison.ROW,
-        load,
-        args[1],
+    return new Result(
         Math.round(count * 1e9 / (end.nanos() - start.nanos())),
         Math.round(count * 1e9 / (end.cpuNanos() - start.cpuNanos())),
         Math.round((end.allocatedBytes() - start.allocatedBytes()) / count));
-    System.exit(0);
   }
 
   private void work(int first) {
     try {
-      for (int at = first; ; at %= KEYS.size()) {
+      for (int at = first; !over; at %= KEYS.size()) {
         if (load == Load.PIPELINED) {
           driver.pipeline(KEYS.subList(at, at + BATCH_KEYS), VALUE).forEach(Trial::check);
           operations.add(2 * BATCH_KEYS);
