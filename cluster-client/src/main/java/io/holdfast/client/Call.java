@@ -37,14 +37,15 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
   @Nullable Pin pin;
   @Nullable Call<?> next;
 
-  /** Where it counts as pending, and for how much. */
-  volatile @Nullable Endpoint charged;
+  /** Where it counts as pending, and for how much. Other threads read it only for a message. */
+  @Nullable Endpoint charged;
 
   int weight = 1;
 
   /** Its {@link Writers} token, if it has one, and whether the last send carried it. */
-  int writer = Writers.NONE;
+  @Nullable Writers issuer;
 
+  int writer;
   long sequence;
   boolean sentWithToken;
 
@@ -137,7 +138,7 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
   T await() {
     while (true) {
       try {
-        return get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        return isDone() ? get() : get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
       } catch (TimeoutException e) {
         expire();
       } catch (InterruptedException e) {

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * A RESP3 connection and the calls that await its replies, oldest first. It lives on the I/O
  * thread.
  *
+ * <p>A transaction's commands are sent only once its MULTI has been accepted, since after a refused
+ * one each would run by itself. Nothing else is sent in between.
+ *
  * <p>Silence is counted in ticks, not time, so a pause of our own is not taken for the server's.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
@@ -53,6 +56,7 @@ final class Connection extends ByteToMessageDecoder {
   private Owner owner = new Owner() {};
   private Wire wire = new Wire(null);
   private @Nullable ByteBuf batch;
+  private @Nullable Call<?> awaitingMulti;
   private int quietTicks;
   private boolean closed;
 
@@ -77,7 +81,7 @@ final class Connection extends ByteToMessageDecoder {
   }
 
   boolean isWritable() {
-    return !closed && channel.isWritable();
+    return !closed && awaitingMulti == null && channel.isWritable();
   }
 
   Collection<Call<?>> inFlight() {
@@ -89,14 +93,22 @@ final class Connection extends ByteToMessageDecoder {
     if (inFlight.isEmpty()) {
       quietTicks = 0;
     }
+    if (call.command.body() != null) {
+      awaitingMulti = call;
+    }
+    inFlight.add(call);
+    ByteBuf out = batch();
+    wire.write(call, out);
+    if (out.readableBytes() >= BATCH_BYTES) {
+      flush();
+    }
+  }
+
+  private ByteBuf batch() {
     if (batch == null) {
       batch = channel.alloc().ioBuffer(BATCH_BYTES / 8);
     }
-    inFlight.add(call);
-    wire.write(call, batch);
-    if (batch.readableBytes() >= BATCH_BYTES) {
-      flush();
-    }
+    return batch;
   }
 
   void flush() {
@@ -214,6 +226,14 @@ final class Connection extends ByteToMessageDecoder {
     Resp reply = wire.read(call, value);
     if (reply == null) {
       return;
+    }
+    if (call.equals(awaitingMulti)) {
+      awaitingMulti = null;
+      if (!(reply instanceof Resp.Err)) {
+        wire.writeBody(call, batch());
+        flush();
+        return;
+      }
     }
     inFlight.remove();
     if (call.housekeeping) {

@@ -35,14 +35,13 @@ final class Dialer {
   private final Settings settings;
   private final EventLoop loop;
   private final Threads threads;
-  private final Writers writers;
+  private final Writers sharedWriters = new Writers();
   private volatile boolean cluster;
 
-  Dialer(Settings settings, Threads threads, Writers writers) {
+  Dialer(Settings settings, Threads threads) {
     this.settings = settings;
     this.loop = threads.io();
     this.threads = threads;
-    this.writers = writers;
   }
 
   /** Tells it that the nodes are a Redis Cluster's, whose replicas serve reads only if asked to. */
@@ -75,11 +74,6 @@ final class Dialer {
       connection.close();
       throw e;
     }
-  }
-
-  /** Returns the dialect of a node that gave this reply to {@code HF.HELLO}. */
-  Wire wire(Resp greeting) {
-    return new Wire(greeting instanceof Resp.Err ? null : writers);
   }
 
   private CompletableFuture<Connection> dial(
@@ -157,7 +151,10 @@ final class Dialer {
               .whenComplete((reply, failure) -> check(reply, failure, result));
     }
     if (greet) {
-      last = connection.ask(Command.read("HF.HELLO")).thenAccept(r -> connection.speak(wire(r)));
+      last =
+          connection
+              .ask(Command.read("HF.HELLO"))
+              .thenAccept(r -> connection.speak(Wire.after(r, sharedWriters)));
     }
     last.whenComplete(
         (reply, failure) -> {

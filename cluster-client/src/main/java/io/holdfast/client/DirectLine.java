@@ -14,7 +14,8 @@ import org.slf4j.LoggerFactory;
  * <p>Going through the I/O thread costs two thread wake-ups, which is most of a call on a fast
  * network, and buys nothing when there is no other call to batch with. So a blocking call that
  * finds nothing pending for its node takes this line. Anything unusual (a refusal, a broken socket,
- * silence) sends it down the ordinary path, which alone knows how to retry.
+ * silence) sends it down the ordinary path, which alone knows how to retry. The line is closed
+ * then, because its {@link Writers} go with the call.
  */
 final class DirectLine {
   private static final Logger LOG = LoggerFactory.getLogger(DirectLine.class);
@@ -93,6 +94,7 @@ final class DirectLine {
     open.wire().read(call, reply);
     if (Refusal.of(call, reply) != Refusal.NONE) {
       call.refused();
+      hangUp();
       return false;
     }
     router.release(call);
@@ -131,7 +133,7 @@ final class DirectLine {
       } else {
         hangUp();
         ServerConnection socket = router.dialer().openDirect(endpoint.address());
-        line = new Line(socket, router.dialer().wire(socket.tryCall("HF.HELLO")), twin);
+        line = new Line(socket, Wire.after(socket.tryCall("HF.HELLO"), new Writers()), twin);
       }
     } catch (UncheckedIOException | ServerException e) {
       LOG.debug("No direct connection to {}", endpoint, e);

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -166,6 +167,10 @@ final class Discovery {
     Thread.sleep(GAP_MILLIS);
     boolean news = current != null && !current.equals(before);
     if (news) {
+      // Whatever was asked before the router had the news is answered by it.
+      CountDownLatch installed = new CountDownLatch(1);
+      io.execute(installed::countDown);
+      installed.await();
       signals.takeRefreshRequest();
     }
     return news;

@@ -57,8 +57,12 @@ final class Engine {
   <T extends @Nullable Object> T runBlocking(Call<T> call) {
     threads.checkMayBlock();
     boolean plain = !call.prefersReplica && call.command.stride() == 0 && call.pin == null;
-    if (!plain || !router.routes().master(call.command).direct.carry(call)) {
+    Endpoint master = router.routes().master(call.command);
+    if (!plain || !master.direct.carry(call)) {
       start(call, false);
+      if (master.pending.get() >= Yielding.CROWD) {
+        router.yielding.briefly(call, call.createdAt);
+      }
     }
     return call.await();
   }

@@ -26,8 +26,9 @@ final class Router {
 
   private static final int PROMPT_REDIRECTS = 2;
 
+  final Yielding yielding = new Yielding();
+
   private final Threads threads;
-  private final Writers writers = new Writers();
   private final Dialer dialer;
   private final Runnable refresh;
   private final AtomicReference<@Nullable Call<?>> submitted = new AtomicReference<>();
@@ -45,7 +46,7 @@ final class Router {
   Router(Settings settings, Threads threads, Runnable refresh) {
     this.threads = threads;
     this.refresh = refresh;
-    this.dialer = new Dialer(settings, threads, writers);
+    this.dialer = new Dialer(settings, threads);
     this.nowhere = new Endpoint(null, this);
     this.routes = new Routes(new Topology(Topology.Kind.SINGLE, List.of()), a -> nowhere, nowhere);
     threads.io().scheduleWithFixedDelay(this::tick, TICK_NANOS, TICK_NANOS, TimeUnit.NANOSECONDS);
@@ -94,6 +95,7 @@ final class Router {
   }
 
   private void drain() {
+    yielding.beforeBatch();
     Call<?> oldest = null;
     for (Call<?> call = submitted.getAndSet(null); call != null; ) {
       Call<?> older = call.next;
@@ -194,7 +196,7 @@ final class Router {
 
   /** Gives back what a call holds. Its carrier does this once, when it lets the call go. */
   void release(Call<?> call) {
-    writers.release(call);
+    Writers.release(call);
     Endpoint endpoint = call.charged;
     if (endpoint != null) {
       endpoint.pending.addAndGet(-call.weight);
@@ -242,7 +244,9 @@ final class Router {
     }
     call.refused();
     call.prefersReplica = false;
-    if (refusal != Refusal.ASK && refusal != Refusal.LATER) {
+    // A redirect that the map has caught up with is no news.
+    boolean expected = refusal == Refusal.MOVED && !routes.master(call.command).equals(from);
+    if (refusal != Refusal.ASK && refusal != Refusal.LATER && !expected) {
       refreshTopology();
     }
     boolean redirected = refusal == Refusal.MOVED || refusal == Refusal.ASK;

@@ -1,6 +1,7 @@
 package io.holdfast.client;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.protocol.resp.RespEncoder;
@@ -28,27 +29,43 @@ final class Wire {
     this.writers = writers;
   }
 
+  /** Returns the dialect of a node that gave this reply to {@code HF.HELLO}. */
+  static Wire after(Resp greeting, Writers writers) {
+    return new Wire(greeting instanceof Resp.Err ? null : writers);
+  }
+
   boolean deduplicates() {
     return writers != null;
   }
 
+  /** Writes a call; of a transaction, only as far as MULTI. */
   void write(Call<?> call, ByteBuf out) {
     call.repliesDue = 1;
+    call.sentWithToken = writers != null && call.command.isWrite();
     if (call.asking) {
       out.writeBytes(ASKING);
       call.repliesDue++;
     }
-    List<Command> body = call.command.body();
-    if (body != null) {
+    if (call.command.body() == null) {
+      writeCommand(call, out);
+    } else {
       out.writeBytes(MULTI);
-      for (Command queued : body) {
-        writeCount(queued, 0, out);
-        // NOSCRIPT would come too late inside a transaction, so scripts go in full.
-        writeWords(call, queued, true, out);
-      }
-      call.repliesDue += 1 + body.size();
     }
-    call.sentWithToken = writers != null && call.command.isWrite();
+  }
+
+  /** Writes the rest of a transaction whose MULTI has been accepted. */
+  void writeBody(Call<?> call, ByteBuf out) {
+    List<Command> body = requireNonNull(call.command.body());
+    for (Command queued : body) {
+      writeCount(queued, 0, out);
+      // NOSCRIPT would come too late inside a transaction, so scripts go in full.
+      writeWords(call, queued, true, out);
+    }
+    call.repliesDue = body.size() + 1;
+    writeCommand(call, out);
+  }
+
+  private void writeCommand(Call<?> call, ByteBuf out) {
     writeCount(call.command, call.sentWithToken ? 2 : 0, out);
     if (writers != null && call.sentWithToken) {
       writers.writeToken(call, out.writeBytes(call.isResend() ? AGAIN : ONCE));

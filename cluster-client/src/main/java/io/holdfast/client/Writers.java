@@ -11,10 +11,11 @@ import java.util.Arrays;
  * reply and the client never has to acknowledge anything. The writer freed last is reused first,
  * which keeps their number at the client's peak concurrency. See docs/client-protocol.md.
  *
+ * <p>It takes no locks: the I/O thread has one, and each direct line has its own.
+ *
  * <p>Token bytes: | 0 client id | 12 writer number | 16 sequence number | 24
  */
 final class Writers {
-  static final int NONE = -1;
   static final int TOKEN_BYTES = 24;
 
   private final byte[] clientId = new byte[12];
@@ -29,26 +30,23 @@ final class Writers {
 
   /** Writes the call's token, which is the same each time it is sent. */
   void writeToken(Call<?> call, ByteBuf out) {
-    if (call.writer == NONE) {
-      assign(call);
+    if (call.issuer == null) {
+      call.issuer = this;
+      call.writer = freeCount > 0 ? free[--freeCount] : created++;
+      call.sequence = ++sequence;
     }
-    out.writeBytes(clientId).writeInt(call.writer).writeLong(call.sequence);
+    out.writeBytes(call.issuer.clientId).writeInt(call.writer).writeLong(call.sequence);
   }
 
   /** Frees the writer of a call that will not be sent again. */
-  void release(Call<?> call) {
-    if (call.writer != NONE) {
-      free(call.writer);
-      call.writer = NONE;
+  static void release(Call<?> call) {
+    if (call.issuer != null) {
+      call.issuer.free(call.writer);
+      call.issuer = null;
     }
   }
 
-  private synchronized void assign(Call<?> call) {
-    call.writer = freeCount > 0 ? free[--freeCount] : created++;
-    call.sequence = ++sequence;
-  }
-
-  private synchronized void free(int writer) {
+  private void free(int writer) {
     if (freeCount == free.length) {
       free = Arrays.copyOf(free, 2 * freeCount);
     }

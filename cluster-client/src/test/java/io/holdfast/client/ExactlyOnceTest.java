@@ -141,4 +141,20 @@ class ExactlyOnceTest extends Fixture {
     assertThat(result).isCancelled();
     assertThat(client.get("n")).isNull();
   }
+
+  @Test
+  void aTransactionWhoseMultiIsRefusedRunsNothing() {
+    FakeNode strict = open(new FakeNode(new FakeNode.Data()));
+    strict.on("MULTI", (session, words) -> new Resp.Err("NOPERM no MULTI for this user"));
+    HoldfastClient<String> limited = connect(strict);
+    for (String[] watched : new String[][] {{}, {"n"}}) {
+      Transaction<String> transaction = limited.transaction(watched);
+      CompletableFuture<Long> result = transaction.incr("n");
+      assertThatThrownBy(transaction::execute)
+          .isInstanceOf(ServerException.class)
+          .hasMessageContaining("NOPERM");
+      assertThat(result).isCompletedExceptionally();
+      assertThat(limited.get("n")).isNull();
+    }
+  }
 }

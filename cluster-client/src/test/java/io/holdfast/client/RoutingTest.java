@@ -110,24 +110,32 @@ class RoutingTest extends Fixture {
   @Test
   void aBurstOfRedirectsCausesOneRefresh() {
     FakeServer seed = open(new FakeServer("cluster"));
+    // As in Valkey, so that the connection is not closed when the node leaves the map.
+    first.on("HF.HELLO", (session, words) -> new Resp.Err("ERR unknown command"));
     AtomicReference<FakeServer> owner = new AtomicReference<>(first);
     seed.on(
         "CLUSTER",
         (session, words) ->
             Resp.array(Resp.array(0, 16_383, Resp.array("", owner.get().address().port()))));
+    long start = System.nanoTime();
     HoldfastClient<String> client = connect(seed);
     client.async().get("warm").join();
     Resp moved = new Resp.Err("MOVED 1 " + second.address());
-    first.on("GET", (session, words) -> moved);
+    first.on(
+        "GET",
+        (session, words) -> {
+          Thread.sleep(1); // So that the burst outlasts the refresh.
+          return moved;
+        });
     owner.set(second);
     Pipeline<String> pipeline = client.pipeline();
     for (int i = 0; i < 200; i++) {
-      var unused = pipeline.get("k" + i);
+      assertThat(pipeline.get("k" + i)).isNotDone();
     }
     pipeline.execute();
     assertThat(second.count("GET")).isEqualTo(200);
     until(() -> seed.count("CLUSTER") > 1);
-    // A straggler from the retired node may come after the quiet spell, on a loaded machine.
-    assertThat(seed.count("CLUSTER")).isLessThanOrEqualTo(4);
+    long periodic = Duration.ofNanos(System.nanoTime() - start).toSeconds() / 5;
+    assertThat(seed.count("CLUSTER") - periodic).isLessThanOrEqualTo(2);
   }
 }
