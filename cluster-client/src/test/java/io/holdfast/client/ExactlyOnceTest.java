@@ -122,10 +122,11 @@ class ExactlyOnceTest extends Fixture {
     for (String[] watched : new String[][] {{}, {"n"}}) {
       client.del("n");
       Transaction<String> transaction = client.transaction(watched);
-      var unused = transaction.incr("n");
+      CompletableFuture<Long> first = transaction.incr("n");
       CompletableFuture<Long> second = transaction.incr("n");
       node.repliesToLose.set(1);
       assertThat(transaction.execute()).isTrue();
+      assertThat(first).isCompletedWithValue(1L);
       assertThat(second).isCompletedWithValue(2L);
       assertThat(client.get("n")).isEqualTo("2");
     }

@@ -89,16 +89,16 @@ class ClientFailoverTest {
     }
   }
 
-  /** Waits until every counter has risen by more than the calls that were in flight. */
+  /** Waits until each counter has risen by more than its calls in flight, or a caller fails. */
   private void awaitProgress() {
     long[] before = IntStream.range(0, COUNTERS).mapToLong(calls::get).toArray();
     patiently()
         .pollInterval(Duration.ofMillis(10))
-        .failFast(() -> callers.stream().filter(Future::isDone).forEach(Future::resultNow))
         .until(
             () ->
-                IntStream.range(0, COUNTERS)
-                    .allMatch(n -> calls.get(n) > before[n] + THREADS / COUNTERS));
+                callers.stream().anyMatch(Future::isDone)
+                    || IntStream.range(0, COUNTERS)
+                        .allMatch(n -> calls.get(n) > before[n] + THREADS / COUNTERS));
   }
 
   /** Flat out when a fault comes, and gently while the processors are needed to restart nodes. */
