@@ -81,7 +81,7 @@ record StockClient(
   }
 
   static StockClient redisPy(Address seed) throws IOException {
-    return script("python3", "redis_py.py", seed);
+    return script(PEERS + "/redis-py/bin/python", "redis_py.py", seed);
   }
 
   static StockClient ioredis(Address seed) throws IOException {
@@ -122,7 +122,6 @@ record StockClient(
       throws IOException {
     String path = System.getProperty("holdfast.root") + "/chaos-tests/src/test/clients/" + file;
     var builder = new ProcessBuilder(interpreter, path, seed.host(), "" + seed.port(), PASSWORD);
-    builder.environment().put("PYTHONPATH", PEERS + "/redis-py");
     builder.environment().put("NODE_PATH", PEERS + "/ioredis/node_modules");
     Process process = builder.redirectError(Redirect.INHERIT).start();
     PrintWriter requests = new PrintWriter(process.outputWriter(UTF_8), true);
