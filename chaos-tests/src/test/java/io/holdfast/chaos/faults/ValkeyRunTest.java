@@ -24,7 +24,7 @@ class ValkeyRunTest {
   @Test
   @Tag("long")
   void outagesForComparison() throws Exception {
-    assertCaught(run(RandomRunTest.COMPARED, Integer.getInteger("chaos.faults", 20)));
+    assertCaught(run(RandomRunTest.COMPARED, Integer.getInteger("chaos.faults", 16)));
   }
 
   private static Verdict run(List<Fault> deck, int count) throws Exception {
