@@ -5,8 +5,12 @@ import static io.holdfast.chaos.rig.LocalCluster.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.chaos.rig.Sites;
+import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.resp.Resp;
+import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -18,7 +22,7 @@ class PartitionTest extends Scenario {
   private static final Duration LINGER = Duration.ofSeconds(1);
 
   @Test
-  void theMasterIsCutOffWithASentinelAndSomeClients() throws Exception {
+  void theMasterIsCutOffWithASentinelAndSomeClients() {
     assertMasterIsReplaced(Sites::isolate);
   }
 
@@ -35,23 +39,23 @@ class PartitionTest extends Scenario {
   }
 
   @Test
-  void theMasterHearsNothingButIsHeard() throws Exception {
+  void theMasterHearsNothingButIsHeard() {
     assertMasterIsReplaced(Sites::deafen);
   }
 
   @Test
-  void theMasterHearsAllButIsNotHeard() throws Exception {
+  void theMasterHearsAllButIsNotHeard() {
     assertMasterIsReplaced(Sites::mute);
   }
 
   @Test
-  void theMasterCanDialButCannotBeDialled() throws Exception {
+  void theMasterCanDialButCannotBeDialled() {
     assertMasterIsReplaced(Sites::wallIn);
   }
 
   /** It never learns of the failover, so only the replicas' fence stops its writes. */
   @Test
-  void theMasterLosesTheSentinelsButNotItsReplicas() throws Exception {
+  void theMasterLosesTheSentinelsButNotItsReplicas() {
     assertMasterIsReplaced(
         (sites, master) -> cluster.sentinels().forEach(sentinel -> sites.forbid(sentinel, master)));
   }
@@ -90,12 +94,27 @@ class PartitionTest extends Scenario {
     assertMasterIsReplaced(Sites::lose);
   }
 
-  private void assertMasterIsReplaced(BiConsumer<Sites, Address> fault)
-      throws InterruptedException {
+  private void assertMasterIsReplaced(BiConsumer<Sites, Address> fault) {
     Address master = bed.master();
-    fault.accept(bed.sites(), master);
-    bed.load().awaitSuccessorTo(master);
-    Thread.sleep(LINGER);
+    try (ServerConnection leftBehind = cluster.open(master)) {
+      leftBehind.call("SET", "quiet", "old");
+      fault.accept(bed.sites(), master);
+      bed.load().awaitSuccessorTo(master);
+      call(bed.master(), "SET", "quiet", "new");
+
+      // A write in flight holds up reads of the load's keys. Only the lease can stop this one.
+      assertThat(ask(leftBehind, LINGER, "GET", "quiet"))
+          .isNotEqualTo(Optional.of(Resp.bulk("old")));
+    }
+  }
+
+  private static Optional<Resp> ask(ServerConnection node, Duration wait, Object... words) {
+    try {
+      node.send(words);
+      return node.poll(wait);
+    } catch (UncheckedIOException _) {
+      return Optional.empty();
+    }
   }
 
   private Address nodeBeside(Address sentinel) {
