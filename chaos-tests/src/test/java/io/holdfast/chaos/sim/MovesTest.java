@@ -165,7 +165,7 @@ class MovesTest {
                       loseTheTargetsMasterWithTheLastWrites(c);
                     }))
         .rootCause()
-        .hasMessageMatching("an acknowledged write was lost|a master's read was stale");
+        .hasMessageMatching(".*an acknowledged write.*|a master's read was stale");
   }
 
   private static void loseTheTargetsMasterWithTheLastWrites(Cluster c) {

@@ -4,11 +4,10 @@ import static io.holdfast.chaos.sim.Seeds.story;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.node.cluster.Gate;
-import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.Change;
 import io.holdfast.sentinel.core.Request;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** Stories about what operators do: handovers, restarts, forced failovers. */
@@ -58,22 +57,43 @@ class OperatorTest {
   }
 
   @Test
-  void aHandoverIsRolledBackIfItsTargetDiesBeforeTheCommit() {
-    rollsBackIfTargetDiesOnce(shard -> shard.successor() != null);
+  void aHandoversTargetThatDiesAfterTheCommitIsFailedOver() {
+    story(
+        c -> {
+          SimNode target = c.replicas().getFirst();
+          c.follower().ask(handoverTo(target));
+          c.await("the commit", () -> c.master().equals(target));
+          target.kill();
+          c.awaitNewMaster(target);
+          assertThat(c.outageMillis()).isLessThan(500);
+        });
+  }
+
+  /** The old master still holds leases then, and its successor must not serve until they end. */
+  @Test
+  void aHandoverCommitsLateBehindTheBackOfAMasterThatHasCarriedOn() {
+    story(
+        c -> {
+          SimNode old = c.master();
+          c.consensus.holdBack(Change.CommitHandover.class::isInstance);
+          c.follower().ask(HANDOVER);
+          c.runFor(1500);
+          assertThat(old.servesAs(Gate.Mode.MASTER)).isTrue();
+          c.network.isolate(old);
+          c.consensus.commit(c.consensus.heldBack().getFirst());
+          assertThat(c.master()).isNotEqualTo(old);
+          c.awaitNewMaster(old);
+        });
   }
 
   @Test
-  void aHandoverIsRolledBackIfItsTargetDiesAfterTheCommit() {
-    rollsBackIfTargetDiesOnce(Shard::failingOver);
-  }
-
-  private static void rollsBackIfTargetDiesOnce(Predicate<Shard> moment) {
+  void aHandoverIsRolledBackIfItsTargetDiesBeforeTheCommit() {
     story(
         c -> {
           SimNode old = c.master();
           SimNode target = c.replicas().getFirst();
           SimSentinel.Ticket ticket = c.follower().ask(handoverTo(target));
-          c.await("the moment", () -> moment.test(c.shard()));
+          c.await("the handover", () -> c.shard().successor() != null);
           target.kill();
           c.runFor(1000);
           assertThat(c.master()).isEqualTo(old);

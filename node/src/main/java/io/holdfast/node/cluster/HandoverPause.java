@@ -4,7 +4,7 @@ import io.holdfast.protocol.cluster.Shard;
 
 /**
  * A master's part in a handover: it stops taking commands until its in-sync set has its whole log.
- * The failover that follows is safe without this, so the master may give up at any moment. The
+ * The promotion that follows is safe without this, so the master may give up at any moment. The
  * pause only sees to it that every reply gets out and that no replica needs a full sync.
  */
 final class HandoverPause {

@@ -104,7 +104,9 @@ public sealed interface Change {
   record AbortHandover(String shard, long epoch, Member successor, String reason)
       implements OfShard {}
 
-  /** Opens the next epoch, once the master has paused and its in-sync set has its whole log. */
+  /**
+   * Gives the successor the next epoch, once the master has paused and its set has its whole log.
+   */
   record CommitHandover(String shard, long epoch, long inSyncVersion) implements OfShard {}
 
   /** Opens the epoch after {@code epoch}, which freezes the in-sync set and fences every node. */
@@ -131,8 +133,7 @@ public sealed interface Change {
   enum Basis {
     /** It is in sync. */
     IN_SYNC,
-    /** It is in sync, and the whole set stopped for a handover, which ends all leases. */
-    HANDOVER,
+
     /** An operator accepts the loss of what it lacks. */
     STALE,
     /** No registered node has any data. */

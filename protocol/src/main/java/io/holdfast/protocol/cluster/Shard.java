@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param nodes every registered node in its latest incarnation, oldest registration first
  * @param down the members that a majority of sentinels cannot reach
  * @param successor the target of a handover that is under way
- * @param leasesReleased the previous master and all its replicas stopped in good order, so this
- *     epoch's master has no lease to wait out
+ * @param leasesReleased the in-sync set is still that of the handover, so once it has the epoch's
+ *     first record, nobody is left to use an older lease
  * @param move the slot move that this shard is the source or the target of
  */
 public record Shard(

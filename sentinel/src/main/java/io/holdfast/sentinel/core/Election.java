@@ -54,7 +54,7 @@ final class Election {
   Optional<Change.Promote> outcome(boolean patient, boolean lossyFailover) {
     List<Watch> copies = fenced.stream().filter(w -> inSync(w) && w.position() != null).toList();
     if (!copies.isEmpty()) {
-      boolean wait = patient && awaiting(w -> inSync(w) && (handover() || !oldMaster(w)));
+      boolean wait = patient && awaiting(w -> inSync(w) && !oldMaster(w));
       return wait ? Optional.empty() : Optional.of(amongCopies(copies));
     }
     if (fenced.isEmpty() || awaiting(this::inSync)) {
@@ -71,26 +71,20 @@ final class Election {
   }
 
   private Change.Promote amongCopies(List<Watch> copies) {
-    Watch furthest = Collections.max(copies, BY_POSITION);
+
     Comparator<Watch> preference =
-        Comparator.<Watch, Boolean>comparing(
-                w -> w.member().equals(shard.successor()) && BY_POSITION.compare(w, furthest) == 0)
-            .thenComparing(STAYING)
-            // A handover rolls back to the old master; any other failover is meant to replace it.
-            .thenComparing(watch -> oldMaster(watch) == handover())
+        STAYING
+            .thenComparing(watch -> !oldMaster(watch))
             .thenComparing(NEARBY)
             .thenComparing(BY_POSITION);
     Watch heir = Collections.max(copies, preference);
     List<Watch> kept =
         copies.stream()
             .filter(watch -> BY_POSITION.compare(watch, heir) <= 0)
-            .filter(watch -> watch.equals(heir) || handover() || !oldMaster(watch))
+            .filter(watch -> watch.equals(heir) || !oldMaster(watch))
             .toList();
-    boolean allStopped =
-        handover()
-            && copies.size() == shard.inSync().size()
-            && copies.stream().anyMatch(this::oldMaster);
-    return promote(heir, kept, allStopped ? Change.Basis.HANDOVER : Change.Basis.IN_SYNC);
+
+    return promote(heir, kept, Change.Basis.IN_SYNC);
   }
 
   private Change.Promote promote(Watch heir, List<Watch> members, Change.Basis basis) {
@@ -113,9 +107,5 @@ final class Election {
 
   private boolean oldMaster(Watch watch) {
     return watch.member().equals(shard.master());
-  }
-
-  private boolean handover() {
-    return shard.successor() != null;
   }
 }

@@ -211,13 +211,20 @@ final class ShardTransition {
     return true;
   }
 
+  /**
+   * Needs no fence, and so takes one commit: the successor is in sync, and stops acknowledging
+   * before it leads. That holds even if the old master has tired of waiting and carried on.
+   */
   private boolean commitHandover(Change.CommitHandover commit) {
     if (!servingAt(commit.epoch(), commit.inSyncVersion())
         || successor == null
         || !inSync.contains(successor)) {
       return false;
     }
+    Member heir = successor;
     openEpoch(Shard.Phase.FENCING, "handover");
+    install(heir, inSync);
+    leasesReleased = true;
     return true;
   }
 
@@ -251,7 +258,7 @@ final class ShardTransition {
   private boolean promote(Change.Promote promote, boolean lossyFailover) {
     boolean entitled =
         switch (promote.basis()) {
-          case IN_SYNC, HANDOVER -> inSync.containsAll(promote.inSync());
+          case IN_SYNC -> inSync.containsAll(promote.inSync());
           case STALE -> phase == Shard.Phase.FORCING || lossyFailover;
           // A node that came back since the proposal may have brought data.
           case EMPTY -> nodes.stream().map(NodeInfo::member).allMatch(promote.inSync()::contains);
@@ -265,17 +272,25 @@ final class ShardTransition {
     }
     boolean empty = promote.basis() == Change.Basis.EMPTY;
     mark(promote.master(), false);
-    announceChoice(promote);
-    master = promote.master();
-    phase = Shard.Phase.SERVING;
-    successor = null;
-    leasesReleased = promote.basis() == Change.Basis.HANDOVER;
-    announceSwitch();
-    replaceInSync(empty ? List.of(master) : promote.inSync());
+    announceLoss(promote);
+    install(promote.master(), empty ? List.of(promote.master()) : promote.inSync());
     return true;
   }
 
-  private void announceChoice(Change.Promote promote) {
+  private void install(Member heir, List<Member> members) {
+    if (!heir.id().equals(master.id())) {
+      notice("+selected-slave", heir);
+      notice("+promoted-slave", heir);
+    }
+    notices.add(Notice.aboutMaster("+failover-end", result()));
+    master = heir;
+    phase = Shard.Phase.SERVING;
+    successor = null;
+    announceSwitch();
+    replaceInSync(members);
+  }
+
+  private void announceLoss(Change.Promote promote) {
     NodeInfo heir = before.node(promote.master().id()).orElseThrow();
     if (promote.basis() == Change.Basis.STALE) {
       notices.add(
@@ -285,14 +300,6 @@ final class ShardTransition {
       notices.add(
           Notice.about("+empty-start", before, heir).because("no registered node has any data"));
     }
-    if (successor != null && !successor.equals(heir.member())) {
-      notices.add(Notice.aboutMaster("-handover", before).because("its target did not answer"));
-    }
-    if (!heir.id().equals(master.id())) {
-      notice("+selected-slave", heir);
-      notice("+promoted-slave", heir);
-    }
-    notices.add(Notice.aboutMaster("+failover-end", before));
   }
 
   private void announceSwitch() {
@@ -307,6 +314,7 @@ final class ShardTransition {
     members.stream().filter(m -> !inSync.contains(m)).forEach(m -> notice("+in-sync", m));
     inSync = members;
     inSyncVersion++;
+    leasesReleased = false;
   }
 
   private boolean servingAt(long expectedEpoch, long expectedVersion) {
