@@ -8,6 +8,9 @@ sentinels:
   - 10.0.0.13:26379
 password-file: /etc/holdfast/password
 cluster-secret-file: /etc/holdfast/cluster-secret
+tls-ca-file: /etc/holdfast/ca.pem
+tls-cert-file: /etc/holdfast/cert.pem
+tls-key-file: /etc/holdfast/key.pem
 
 node:
   shard: main
