@@ -17,6 +17,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
@@ -47,7 +49,13 @@ final class SnapshotFile {
       ReplicationLog.Context context,
       long incarnation,
       boolean atShutdown,
-      long savedAt) {}
+      long savedAt) {
+    /** JSON may leave out anything. */
+    Header {
+      Stream.of(context, label.clusterId(), label.shard(), label.history(), label.standsFor())
+          .forEach(Objects::requireNonNull);
+    }
+  }
 
   private SnapshotFile() {}
 

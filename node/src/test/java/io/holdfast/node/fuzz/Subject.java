@@ -27,7 +27,10 @@ public final class Subject implements AutoCloseable {
   private static Subject shared;
 
   private final Path dir = Files.createTempDirectory("holdfast-fuzz");
-  private final Node node = Node.start(NodeConfig.in(dir).maxMemory(MEMORY).build());
+
+  /** A node with one thread has locks that no second thread may use. */
+  private final Node node = Node.start(NodeConfig.in(dir).threads(2).maxMemory(MEMORY).build());
+
   private final AtomicReference<Throwable> fault = new AtomicReference<>();
   private final Workers workers = new Workers(node.engine(), 1, (_, cause) -> fault.set(cause));
   private final Executor executor = new Executor(node.engine(), 0, () -> {});
