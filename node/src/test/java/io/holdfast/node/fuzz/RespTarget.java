@@ -23,6 +23,11 @@ public final class RespTarget {
 
   private RespTarget() {}
 
+  /** Starting the node is slow under instrumentation, and must not count as an input's time. */
+  public static void fuzzerInitialize() throws IOException {
+    Subject.get();
+  }
+
   public static void fuzzerTestOneInput(byte[] data) throws IOException {
     int step = 1 + data.length % 23;
     boolean authenticated = data.length % 5 != 0;

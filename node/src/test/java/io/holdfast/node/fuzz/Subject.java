@@ -78,7 +78,7 @@ public final class Subject implements AutoCloseable {
 
   public void holdingAllLocks(Consumer<Executor> work) {
     while (!executor.withLocks(locks -> locks.wantAll(), () -> work.accept(executor))) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
   }
 

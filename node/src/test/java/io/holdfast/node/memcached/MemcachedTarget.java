@@ -24,6 +24,11 @@ public final class MemcachedTarget {
 
   private MemcachedTarget() {}
 
+  /** Starting the node is slow under instrumentation, and must not count as an input's time. */
+  public static void fuzzerInitialize() throws IOException {
+    Subject.get();
+  }
+
   public static void fuzzerTestOneInput(byte[] data) throws IOException {
     if (!Subject.get().equals(subject)) {
       subject = Subject.get();

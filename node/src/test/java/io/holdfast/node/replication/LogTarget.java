@@ -29,6 +29,11 @@ public final class LogTarget extends FrameReader {
     this.replayer = Replayer.ofLog(executor.engine(), new ReplicationLog.Context(0, 1));
   }
 
+  /** Starting the node is slow under instrumentation, and must not count as an input's time. */
+  public static void fuzzerInitialize() throws IOException {
+    Subject.get();
+  }
+
   public static void fuzzerTestOneInput(byte[] data) throws IOException {
     boolean framed = data.length > 0 && Byte.toUnsignedInt(data[0]) < Frame.values().length;
     ByteBuf stream = framed ? Unpooled.wrappedBuffer(data) : inFrames(data);

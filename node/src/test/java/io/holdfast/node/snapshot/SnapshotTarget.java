@@ -18,6 +18,11 @@ import java.util.zip.CRC32C;
 public final class SnapshotTarget {
   private SnapshotTarget() {}
 
+  /** Starting the node is slow under instrumentation, and must not count as an input's time. */
+  public static void fuzzerInitialize() throws IOException {
+    Subject.get();
+  }
+
   public static void fuzzerTestOneInput(byte[] data) throws IOException {
     Subject subject = Subject.get();
     Path file = subject.dir().resolve("snapshot");
