@@ -11,6 +11,7 @@ import io.holdfast.node.NodeConfig;
 import io.holdfast.node.TestShard;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.cluster.ClusterMap;
@@ -85,6 +86,22 @@ class TlsTest {
       Path stranger = Files.writeString(dir.resolve("other.pem"), authority().getCertificatePEM());
       assertThatThrownBy(() -> askForMap(PLAIN.with(Tls.forClient(stranger)), node))
           .hasMessageContaining("failed the TLS handshake");
+    }
+  }
+
+  @Test
+  void slotsMoveAndRequestsAreForwardedInsideTls() throws Exception {
+    try (TestShard cluster = new TestShard(dir, secured)) {
+      ServerConnection near = cluster.connect(cluster.add("near"));
+      near.call("SET", "{far}moved", "x".repeat(1 << 20));
+      ServerConnection far = cluster.connect(cluster.addTo("second", "far"));
+      cluster.move("main", "second", Slots.of("far"), Slots.of("far"));
+
+      assertThat(near.call("GET", "{far}moved").asBytes()).hasSize(1 << 20);
+      near.send("BLPOP", "{far}list", 0);
+      far.call("RPUSH", "{far}list", "x");
+      assertThat(near.read().asList()).hasSize(2);
+      assertThat(near.call("INFO", "stats").asText()).containsPattern("forwarded_requests:[1-9]");
     }
   }
 
