@@ -21,7 +21,7 @@ public final class Migration {
   private static final int DATA_BYTES = 1 << 30;
   private static final int KEY_BYTES = 16;
   private static final int WRITES_PER_SECOND = 50_000;
-  private static final Duration WARM_UP = Duration.ofSeconds(2);
+  private static final Duration WARM_UP = Duration.ofSeconds(1);
   private static final int MOVES = 2;
   private static final SlotRange THIRD = new SlotRange(0, Slots.COUNT / 3);
 
@@ -70,6 +70,9 @@ public final class Migration {
       cluster.masters.getFirst().fill("SET key:{n} {value}", valueBytes, 0, keys);
       List<Trial> trials = new ArrayList<>();
       for (int move = 1; move <= MOVES; move++) {
+        if (move > 1) {
+          awaitCleanUp(cluster.connection(move % 2));
+        }
         trials.add(move(cluster, move % 2));
         System.err.println(cluster.getClass().getSimpleName() + ": " + trials.getLast());
       }
@@ -93,7 +96,7 @@ public final class Migration {
     TwoShards.await(
         () ->
             Info.of(cluster.connection(0)).keys() + Info.of(cluster.connection(1)).keys() == keys);
-    awaitCleanUp(cluster.connection(1 - target));
+
     return trial;
   }
 
