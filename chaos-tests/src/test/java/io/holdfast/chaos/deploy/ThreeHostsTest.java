@@ -40,7 +40,9 @@ class ThreeHostsTest {
   void theGuideGivesASecuredClusterThatRestartsUnderLoadWithNothingLost() throws Exception {
     workstation = new Machine(dir);
     workstation.switchAt("10.0.0.1");
-    workstation.run("ln -s '%s/ops' ops; mvn() { :; }\n%s".formatted(ROOT, block("**1. ")));
+    workstation.run(
+        "mvn() { mkdir -p ops/target; cp '%s'/ops/target/*.tar.gz ops/target; }\n%s"
+            .formatted(ROOT, block("**1. ")));
     for (String address : ADDRESSES) {
       install(address);
     }

@@ -28,7 +28,7 @@ public final class SnapshotTarget {
     Path file = subject.dir().resolve("snapshot");
     Files.write(file, data.length == 0 || data[0] == 'H' ? data : inFrames(data));
     try {
-      new Persistence(subject.engine(), subject.workers(), subject.dir(), 1).load(0).orElseThrow();
+      new Persistence(subject.engine(), subject.workers(), subject.dir(), 1).load(0);
     } catch (IOException e) {
       if (!e.getMessage().startsWith(file.toString())) {
         throw new AssertionError("the error does not name the file", e);
