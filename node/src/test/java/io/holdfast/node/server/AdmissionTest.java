@@ -9,6 +9,7 @@ import io.holdfast.node.NodeConfig;
 import io.holdfast.node.TestShard;
 import io.holdfast.protocol.Credentials;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,8 +55,8 @@ class AdmissionTest {
     NodeConfig config = NodeConfig.in(dir).credentials(new Credentials("password", "")).build();
     try (Node node = Node.start(config);
         var known = ServerConnection.open(HOST, node.port(), Duration.ofSeconds(30), "password");
-        Socket silent = new Socket(HOST, node.port());
-        Socket guessing = new Socket(HOST, node.port())) {
+        Socket silent = new Socket(InetAddress.getLoopbackAddress(), node.port());
+        Socket guessing = new Socket(InetAddress.getLoopbackAddress(), node.port())) {
       guessing.getOutputStream().write("AUTH wrong\r\n*2\r\n$4\r\nAUTH".getBytes(US_ASCII));
 
       assertThat(readToEnd(guessing)).startsWith("-WRONGPASS");
@@ -71,7 +72,7 @@ class AdmissionTest {
       do {
         List<Socket> wave = new ArrayList<>();
         for (int i = 0; i < WAVE; i++) {
-          wave.add(new Socket(HOST, port));
+          wave.add(new Socket(InetAddress.getLoopbackAddress(), port));
           if (i % 2 == 0) {
             wave.getLast().getOutputStream().write("PING\r\n".getBytes(US_ASCII));
           }
