@@ -93,9 +93,10 @@ public final class Migration {
       Thread.sleep(100);
       trial = new Trial(seconds, writer.finish());
     }
-    TwoShards.await(
-        () ->
-            Info.of(cluster.connection(0)).keys() + Info.of(cluster.connection(1)).keys() == keys);
+    long held = Info.of(cluster.connection(target)).keys();
+    if (held != (target == 0 ? keys : movingKeys.size())) {
+      throw new IllegalStateException("the target holds " + held + " keys after the move");
+    }
 
     return trial;
   }
