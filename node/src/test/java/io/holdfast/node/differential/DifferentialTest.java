@@ -142,6 +142,8 @@ class DifferentialTest {
             .filter(command -> command.keys().any() || command.is(WRITE) || command.is(READONLY))
             .filter(command -> Stream.of(INTERNAL, ADMIN, PUBSUB).noneMatch(command::is))
             .map(Command::name)
+            // A stand-alone Redis has none of these to compare with.
+            .filter(name -> !name.startsWith("hf.") && !name.startsWith("cluster|"))
             .filter(name -> !drawn.contains(name))
             .toList();
     assertThat(missing).as("commands with no line in resources/differential").isEmpty();

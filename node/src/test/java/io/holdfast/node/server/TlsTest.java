@@ -114,7 +114,7 @@ class TlsTest {
     Credentials open = Credentials.NONE.with(load());
     try (Node _ = Node.start(NodeConfig.in(dir).credentials(open).memcachedPort(port).build());
         Socket socket = open.socket()) {
-      socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+      socket.connect(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port));
       socket.getOutputStream().write("get k\r\n".getBytes(US_ASCII));
       assertThat(socket.getInputStream().readNBytes(5)).asString(US_ASCII).isEqualTo("END\r\n");
     }
@@ -176,7 +176,7 @@ class TlsTest {
 
   private String subjectAt(int port) throws IOException {
     try (var socket = (SSLSocket) PLAIN.with(Tls.forClient(dir.resolve("ca.pem"))).socket()) {
-      socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+      socket.connect(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port));
       return socket.getSession().getPeerPrincipal().getName();
     }
   }
