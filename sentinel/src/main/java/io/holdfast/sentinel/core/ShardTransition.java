@@ -218,7 +218,8 @@ final class ShardTransition {
   private boolean commitHandover(Change.CommitHandover commit) {
     if (!servingAt(commit.epoch(), commit.inSyncVersion())
         || successor == null
-        || !inSync.contains(successor)) {
+        || !inSync.contains(successor)
+        || !before.lists(successor)) {
       return false;
     }
     Member heir = successor;
