@@ -113,7 +113,7 @@ class HttpPortTest {
     List<Socket> idle = new ArrayList<>();
     try {
       while (idle.size() < HttpPort.MOST_CONNECTIONS) {
-        idle.add(new Socket(InetAddress.ofLiteral("127.0.0.1"), http.port()));
+        idle.add(new Socket(InetAddress.getLoopbackAddress(), http.port()));
       }
       assertThat(status(LIVE)).isEqualTo(200);
       idle.getFirst().setSoTimeout(5000);

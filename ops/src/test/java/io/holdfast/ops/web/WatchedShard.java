@@ -81,7 +81,7 @@ final class WatchedShard implements AutoCloseable {
 
   static String request(Credentials client, int port, String... head) throws IOException {
     try (Socket socket = client.socket()) {
-      socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+      socket.connect(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port));
       socket.setSoTimeout(30_000);
       socket.getOutputStream().write((String.join("\r\n", head) + "\r\n\r\n").getBytes(UTF_8));
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
