@@ -31,7 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <!-- JUnit tags left out of a plain build. The "full" profile takes in all but "long". -->
-    <excluded.tags>root,peer,long</excluded.tags>
+    <excluded.tags>root,peer,slow,long</excluded.tags>
     <errorprone.options>-Xep:EnumOrdinal:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <ratis.version>3.3.0</ratis.version>
   </properties>
@@ -223,7 +223,7 @@
       </build>
     </profile>
 
-    <!-- Adds the tests that need root (network namespaces) or a peer server (Valkey, memcached). -->
+    <!-- Adds the tests that need root (network namespaces) or a peer server (Valkey, memcached), and the slow ones. -->
     <profile>
       <id>full</id>
       <properties>

@@ -16,10 +16,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Java client hides failovers and slot moves, and applies each write once. */
+@Tag("slow")
 class ClientFailoverTest {
   private static final int THREADS = 64;
   private static final int COUNTERS = 16;

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A master that answers no client for seconds: it stays if it is working, and goes if not. */
+@Tag("slow")
 class BusyOrWedgedTest extends Scenario {
   /** Runs for ARGV[1] seconds, and writes all the while. */
   private static final String LONG_SCRIPT =

@@ -10,9 +10,11 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Faults of replicas and sentinels, and a stranger in a member's place. */
+@Tag("slow")
 class BystanderLossTest extends Scenario {
   /** Twice what it takes to find a silent node down. */
   private static final Duration A_WHILE = Duration.ofSeconds(2);

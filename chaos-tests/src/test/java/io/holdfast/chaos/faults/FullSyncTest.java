@@ -15,11 +15,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** A replica that starts from nothing, beside a master that holds hundreds of megabytes. */
+@Tag("slow")
 class FullSyncTest extends Scenario {
   private static final String VALUE = "v".repeat(1000);
   private static final String GAVE_UP = "it has stopped reading while writers wait for it";

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class RandomRunTest extends Scenario {
   /** The faults whose outages are compared with Valkey's. */
   static final List<Fault> COMPARED =

@@ -23,12 +23,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Moves slots between two shards of real processes, killing one party to each move. Clients work on
  * every node's cluster port throughout, so whichever node believes it has a slot gets to answer.
  */
+@Tag("slow")
 class ReshardingTest {
   private static final String OTHER = "other";
   private static final int BALLAST_KEYS = 300;

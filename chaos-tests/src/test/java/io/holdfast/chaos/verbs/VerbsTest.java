@@ -17,10 +17,12 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The operator's verbs on one real cluster, which each test leaves whole and with its one key. */
+@Tag("slow")
 class VerbsTest {
   private static final String SHARD = "main";
   private static LocalCluster cluster;
