@@ -11,7 +11,7 @@ import java.util.Deque;
  * one thread, or one network card, which sends in quick succession wake only once.
  */
 final class Flusher {
-  private static final int MOST_WAITING = 32;
+  private static final int MOST_WAITING = 64;
 
   private final Deque<Channel> waiting = new ArrayDeque<>();
 

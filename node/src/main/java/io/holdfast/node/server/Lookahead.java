@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  */
 final class Lookahead {
   private static final int MOST_CONNECTIONS = 16;
-  private static final int ENOUGH_KEYS = 96;
+  private static final int ENOUGH_KEYS = 48;
 
   private final Store store;
   private final List<Batch> batches = Stream.generate(Batch::new).limit(MOST_CONNECTIONS).toList();
