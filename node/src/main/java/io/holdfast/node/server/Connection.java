@@ -174,7 +174,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     }
     boolean backedUp = detour != null && detour.isFull();
     long offset = mailbox.bytes() == 0 || backedUp ? 0 : mailbox.drainTo(replies);
-    paused = !outputShare.allows(output.unsent());
+    paused = !outputShare.allows(output.retained());
     Outcome outcome =
         paused || session.quitting
             ? Outcome.DONE
@@ -229,7 +229,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (output.isHolding()) {
       worker.watchHeld(this);
     }
-    if (!outputShare.allows(output.unsent()) || output.unsent() > MOST_PUSHED_BYTES) {
+    if (!outputShare.allows(output.retained()) || output.unsent() > MOST_PUSHED_BYTES) {
       dropIfSubscriberIsBehind();
     }
   }
@@ -312,7 +312,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   }
 
   private void resumeIfAble() {
-    if (!closed && outputShare.allows(output.unsent()) && paused) {
+    if (!closed && outputShare.allows(output.retained()) && paused) {
       worker.schedule(this);
     }
   }

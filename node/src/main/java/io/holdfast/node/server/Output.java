@@ -27,6 +27,9 @@ final class Output {
   private long heldBytes;
   private long totalBytes;
 
+  /** The longest run of replies added since the client last had nothing left to take. */
+  private long longest;
+
   Output(Channel channel, Engine engine, Flusher flusher) {
     this.flusher = flusher;
     this.channel = channel;
@@ -35,6 +38,7 @@ final class Output {
 
   /** Sends or holds replies that saw the log up to {@code offset}. */
   void add(ByteBuf bytes, long offset, boolean needsLease) {
+    longest = Math.max(unsent() == 0 ? 0 : longest, bytes.readableBytes());
     totalBytes += bytes.readableBytes();
     boolean awaitsLease = needsLease && !isLeased();
     if (held.isEmpty() && !awaitsLease && offset <= engine.committed()) {
@@ -70,6 +74,12 @@ final class Output {
   long unsent() {
     return heldBytes
         + (channel.isWritable() || !channel.isActive() ? 0 : channel.bytesBeforeWritable());
+  }
+
+  /** The memory that those take: a large reply's is freed only when its last byte has gone. */
+  long retained() {
+    long unsent = unsent();
+    return unsent == 0 ? 0 : Math.max(unsent, longest);
   }
 
   /** Rises for as long as the client is taking replies. */
