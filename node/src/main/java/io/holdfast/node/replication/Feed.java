@@ -71,6 +71,7 @@ final class Feed extends FrameReader {
     this.sent = from;
     this.sendUpTo = from;
     channel.config().setWriteBufferWaterMark(WATER_MARK);
+    Channels.resetOnClose(channel);
   }
 
   @Override

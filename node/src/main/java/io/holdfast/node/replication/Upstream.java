@@ -77,6 +77,7 @@ final class Upstream extends FrameReader implements Chore {
         .config()
         .setRecvByteBufAllocator(
             new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ));
+    Channels.resetOnClose(opened);
     opened.pipeline().addLast(this);
     opened.closeFuture().addListener(_ -> worker.loop().execute(this::stop));
     control.raise(new NodeEvent.Following(answer), () -> worker.loop().execute(this::start));

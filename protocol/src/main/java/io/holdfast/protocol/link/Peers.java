@@ -89,6 +89,7 @@ public final class Peers<M> {
   }
 
   private ControlLink adopt(Channel channel) {
+    Channels.resetOnClose(channel);
     ControlLink link = new ControlLink(channel, json -> listener.received(Json.read(json, type)));
     channels.add(channel);
     channel.closeFuture().addListener(done -> channels.remove(channel));
