@@ -40,7 +40,6 @@ public final class Proxy implements Closeable {
   private final Listener listener;
   private final Routing routing;
   private final SharedSettings settings;
-  private final List<Address> sentinels;
   private final Memcached memcached;
   private final Condition condition;
   private int port;
@@ -54,12 +53,15 @@ public final class Proxy implements Closeable {
     workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
     listener = new Listener(workers, config.credentials(), config.maxClients());
     LinkDialer dialer = new LinkDialer(config.credentials());
-    this.sentinels = List.copyOf(sentinels);
     settings =
         new SharedSettings(
-            engine.parameters(), engine.users(), dialer, workers.all().getFirst().loop());
-    engine.parameters().shareWith(changes -> settings.change(changes, sentinels));
-    engine.users().keepWith(change -> settings.change(change, sentinels));
+            engine.parameters(),
+            engine.users(),
+            dialer,
+            workers.all().getFirst().loop(),
+            () -> sentinels);
+    engine.parameters().shareWith(settings::change);
+    engine.users().keepWith(settings::change);
     routing = new Routing(workers, dialer, id);
     routing.speak(Memcached.FORWARDED);
     scripting = new Scripting(engine);
@@ -86,7 +88,7 @@ public final class Proxy implements Closeable {
    */
   public static Proxy start(NodeConfig config, List<Address> sentinels) throws IOException {
     Binding binding = Binding.of(config.bind(), config.announce(), config.credentials(), true);
-    Proxy proxy = new Proxy(config, sentinels);
+    Proxy proxy = new Proxy(config, List.copyOf(sentinels));
     try {
       proxy.serve(binding, config);
       return proxy;
@@ -118,12 +120,15 @@ public final class Proxy implements Closeable {
     boolean newer = map.version() > known.version() || !map.clusterId().equals(known.clusterId());
     if (map.founded() && newer && !stopped().isDone()) {
       routing.follow(map);
-      settings.fetch(map, !map.clusterId().equals(known.clusterId()), sentinels);
+      settings.fetch(map, !map.clusterId().equals(known.clusterId()));
     }
   }
 
   private @Nullable String whyNotReady() {
-    return routing.routes().isKnown() ? null : "no sentinel has shown it a shard";
+    if (!routing.routes().isKnown()) {
+      return "no sentinel has shown it a shard";
+    }
+    return settings.areKnown() ? null : "no sentinel has sent it the users";
   }
 
   public int port() {

@@ -13,8 +13,6 @@ import io.holdfast.sentinel.OperatorProof;
 import io.holdfast.sentinel.Sentinel;
 import io.holdfast.sentinel.SentinelConfig;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +28,8 @@ public final class TestShard implements AutoCloseable {
   private final Path dir;
   private final Credentials credentials;
   private final Address sentinelAddress;
-  private final Sentinel sentinel;
+  private final int raftPort;
+  private Sentinel sentinel;
   private final List<Node> nodes = new ArrayList<>();
   private final List<ServerConnection> connections = new ArrayList<>();
 
@@ -41,12 +40,13 @@ public final class TestShard implements AutoCloseable {
   public TestShard(Path dir, Credentials credentials) throws IOException {
     this.credentials = credentials;
     this.dir = dir;
-    int raftPort;
-    try (ServerSocket one = freePort();
-        ServerSocket two = freePort()) {
-      sentinelAddress = new Address(HOST, one.getLocalPort());
-      raftPort = two.getLocalPort();
-    }
+    sentinelAddress = new Address(HOST, Ports.free());
+    raftPort = Ports.free();
+    startSentinel();
+  }
+
+  /** Returns once it listens, which is before it has elected itself. */
+  public void startSentinel() throws IOException {
     sentinel =
         Sentinel.start(
             new SentinelConfig(
@@ -169,10 +169,6 @@ public final class TestShard implements AutoCloseable {
             Duration.ofSeconds(30),
             credentials.hasPassword() ? credentials.password() : null));
     return connections.getLast();
-  }
-
-  private static ServerSocket freePort() throws IOException {
-    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
   }
 
   @Override

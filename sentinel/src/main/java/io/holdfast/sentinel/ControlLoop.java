@@ -191,7 +191,7 @@ final class ControlLoop implements AutoCloseable {
 
   private void paint() {
     paintedAt = System.nanoTime();
-    picture = new Picture(state, machine.view(paintedAt), roster);
+    picture = new Picture(state, machine.view(paintedAt), roster.current());
   }
 
   private void handle(SentinelEvent event) {

@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 /** Carries out the {@code CONFIG SET} or {@code ACL SETUSER} of a node's client. */
 record SettingOrders(ControlLoop control) {
   void take(LinkRequest request) {
+    if (refusedForWantOfALeader(request)) {
+      return;
+    }
     carryOut(
         request,
         request.opening(ClusterSetting.Order.class).settings().entrySet().stream()
@@ -21,16 +24,23 @@ record SettingOrders(ControlLoop control) {
   }
 
   void takeUser(LinkRequest request) {
-    carryOut(request, Stream.of(new Request.SetUser(request.opening(Accounts.Order.class))));
+    Accounts.Order order = request.opening(Accounts.Order.class);
+    if (order.onlyReads() || !refusedForWantOfALeader(request)) {
+      carryOut(request, Stream.of(new Request.SetUser(order)));
+    }
+  }
+
+  /** Refuses at once, since another sentinel may have one. The node asks again if none has. */
+  private boolean refusedForWantOfALeader(LinkRequest request) {
+    String waiting = control.picture().roster().current().waiting();
+    if (waiting != null) {
+      request.refuse(waiting);
+    }
+    return waiting != null;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A node that hears nothing asks the next sentinel.
   private void carryOut(LinkRequest request, Stream<Request> jobs) {
-    String waiting = control.picture().roster().waiting();
-    if (waiting != null) {
-      request.refuse(waiting);
-      return;
-    }
     List<CompletableFuture<Outcome>> outcomes = jobs.map(control::request).toList();
     CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new))
         .thenRun(() -> answer(request, outcomes));

@@ -91,9 +91,11 @@ public final class ClusterAgent implements AutoCloseable {
     this.onCrash = onCrash;
     this.data = new DataPlane(workers, log, slots, dialer, this::raise);
     this.pulse = new Pulse(workers.all());
-    this.settings = new SharedSettings(engine.parameters(), engine.users(), dialer, loop);
-    engine.parameters().shareWith(changes -> settings.change(changes, view.sentinels()));
-    engine.users().keepWith(change -> settings.change(change, view.sentinels()));
+    this.settings =
+        new SharedSettings(
+            engine.parameters(), engine.users(), dialer, loop, () -> view.sentinels());
+    engine.parameters().shareWith(settings::change);
+    engine.users().keepWith(settings::change);
   }
 
   /** Registers with the sentinels. {@code snapshot} labels the data that was loaded, if any. */

@@ -1,5 +1,6 @@
 package io.holdfast.node.replication;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.node.command.Parameters;
@@ -15,27 +16,37 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a node's parameters and users at the cluster's, and asks the sentinels to change those. */
 public final class SharedSettings {
   private static final Logger LOG = LoggerFactory.getLogger(SharedSettings.class);
+  private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
+  private static final long PAUSE_MILLIS = 100;
 
   private final Parameters parameters;
   private final Users users;
   private final LinkDialer dialer;
   private final EventLoop loop;
+  private final Supplier<List<Address>> sentinels;
   private long version;
   private long wanted;
   private boolean fetching;
   private Map<String, String> applied = Map.of();
 
-  public SharedSettings(Parameters parameters, Users users, LinkDialer dialer, EventLoop loop) {
+  public SharedSettings(
+      Parameters parameters,
+      Users users,
+      LinkDialer dialer,
+      EventLoop loop,
+      Supplier<List<Address>> sentinels) {
     this.parameters = parameters;
     this.users = users;
     this.dialer = dialer;
     this.loop = loop;
+    this.sentinels = sentinels;
   }
 
   /** Applies a map's settings, unless a later map's are in force. */
@@ -48,47 +59,60 @@ public final class SharedSettings {
     }
   }
 
-  /** Asks each sentinel in turn. Completes when the change is in force on this node. */
-  public CompletableFuture<?> change(Map<String, String> settings, List<Address> sentinels) {
-    return send(ClusterSetting.LINK, new ClusterSetting.Order(settings), sentinels);
+  /** Completes when the change is in force on this node. */
+  public CompletableFuture<?> change(Map<String, String> settings) {
+    return insist(ClusterSetting.LINK, new ClusterSetting.Order(settings), System.nanoTime());
   }
 
   /** The same for a user. Completes when this node knows how the user is now. */
-  public synchronized CompletableFuture<?> change(Change.SetUser change, List<Address> sentinels) {
-    return send(Accounts.LINK, new Accounts.Order(change, version), sentinels);
+  public synchronized CompletableFuture<?> change(Change.SetUser change) {
+    return insist(Accounts.LINK, new Accounts.Order(change, version), System.nanoTime());
   }
 
   /**
    * For a proxy, whose maps come without users: asks for the settings of a map at least this new,
    * until a sentinel answers.
    */
-  public synchronized void fetch(
-      ClusterMap map, boolean isAnotherCluster, List<Address> sentinels) {
+  public synchronized void fetch(ClusterMap map, boolean isAnotherCluster) {
     version = isAnotherCluster ? 0 : version;
     wanted = map.version();
     if (!fetching) {
-      fetchWanted(sentinels);
+      fetchWanted();
     }
+  }
+
+  /** Whether any map's settings and users are in force yet. */
+  public synchronized boolean areKnown() {
+    return version > 0;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Either outcome leads back here.
-  private synchronized void fetchWanted(List<Address> sentinels) {
+  private synchronized void fetchWanted() {
     fetching = version < wanted;
     if (fetching) {
-      Change.SetUser nothing = new Change.SetUser("", null, null);
-      send(Accounts.LINK, new Accounts.Order(nothing, wanted), sentinels)
+      send(Accounts.LINK, Accounts.Order.toRead(wanted))
           .whenComplete(
-              (_, failure) ->
-                  loop.schedule(() -> fetchWanted(sentinels), failure == null ? 0 : 1, SECONDS));
+              (_, failure) -> loop.schedule(this::fetchWanted, failure == null ? 0 : 1, SECONDS));
     }
   }
 
-  private CompletableFuture<?> send(String purpose, Object order, List<Address> sentinels) {
-    if (sentinels.isEmpty()) {
-      return CompletableFuture.failedFuture(new IOException("this node is still starting"));
-    }
-    CompletableFuture<ClusterSetting.Receipt> receipt = ask(sentinels.getFirst(), purpose, order);
-    for (Address next : sentinels.subList(1, sentinels.size())) {
+  /** Repeats an order while the sentinels may be starting or electing. A repeat does no harm. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The pause is part of the result.
+  private CompletableFuture<Void> insist(String purpose, Object order, long since) {
+    return send(purpose, order)
+        .exceptionallyComposeAsync(
+            failure ->
+                System.nanoTime() - since < PATIENCE_NANOS
+                    ? insist(purpose, order, since)
+                    : CompletableFuture.failedFuture(failure),
+            task -> loop.schedule(task, PAUSE_MILLIS, MILLISECONDS));
+  }
+
+  /** Asks each sentinel in turn. */
+  private CompletableFuture<Void> send(String purpose, Object order) {
+    CompletableFuture<ClusterSetting.Receipt> receipt =
+        CompletableFuture.failedFuture(new IOException("this node is still starting"));
+    for (Address next : sentinels.get()) {
       receipt = receipt.exceptionallyCompose(_ -> ask(next, purpose, order));
     }
     return receipt.thenAccept(done -> follow(done.mapVersion(), done.settings()));

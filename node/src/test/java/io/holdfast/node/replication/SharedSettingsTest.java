@@ -70,6 +70,23 @@ class SharedSettingsTest {
     }
   }
 
+  @Test
+  void aChangeWaitsForTheSentinelsToStartAndElect() throws IOException {
+    try (TestShard shard = new TestShard(dir)) {
+      Node node = shard.add("first");
+      shard.stopSentinel();
+      ServerConnection admin = shard.connect(node);
+      ServerConnection other = shard.connect(node);
+      admin.send("ACL", "SETUSER", "app", "on");
+      other.send("CONFIG", "SET", "slowlog-max-len", 5);
+      shard.startSentinel();
+
+      assertThat(admin.read().asText()).isEqualTo("OK");
+      assertThat(other.read().asText()).isEqualTo("OK");
+      assertThat(get(admin, "slowlog-max-len")).isEqualTo("5");
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void theSentinelsAcceptEveryPolicy(EvictionPolicy policy) {

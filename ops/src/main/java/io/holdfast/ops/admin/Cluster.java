@@ -26,6 +26,7 @@ import javax.net.ssl.SSLException;
 /** A running cluster, as an operator reaches it. */
 public record Cluster(List<Address> sentinels, Credentials credentials) {
   public static final Duration TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration ELECTION_WAIT = Duration.ofSeconds(5);
   private static final Duration ORDER_TIMEOUT = Duration.ofSeconds(60);
 
   /** Once a sentinel that can decide has answered, how long the rest get to show a newer map. */
@@ -48,6 +49,17 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
   /** The view of the best-informed sentinel. Throws {@link Failure} if none answers. */
   public Status status() throws InterruptedException {
     return best().status;
+  }
+
+  /** The same once an election that is under way has ended, or after some seconds of none. */
+  Status statusAfterElection() throws InterruptedException {
+    Deadline deadline = Deadline.after(ELECTION_WAIT);
+    Answer answer = best();
+    while (!answer.canDecide() && !deadline.hasPassed()) {
+      Thread.sleep(STRAGGLER_WAIT);
+      answer = best();
+    }
+    return answer.status;
   }
 
   public ServerConnection openSentinel() throws InterruptedException {

@@ -45,12 +45,12 @@ public final class DrillVerb extends ClusterVerb {
   @Override
   protected boolean run(Cluster cluster, Terminal terminal, Map<String, String> environment)
       throws InterruptedException {
-    Shard asked = choose(cluster.status());
+    Shard asked = choose(cluster.statusAfterElection());
     consent.require(
         terminal,
         "This crashes the master of %s, now %s."
             .formatted(asked.name(), asked.masterNode().address()));
-    Status status = cluster.status(); // The answer may have taken a while.
+    Status status = cluster.statusAfterElection(); // The answer may have taken a while.
     Shard shard = choose(status);
     List<String> keys = keysIn(shard);
     try (ServerConnection master = cluster.open(shard.masterNode().address(), Cluster.TIMEOUT)) {

@@ -57,7 +57,7 @@ public final class Resharding {
 
   /** The cluster once no move is under way, since a plan starts from who owns what. */
   Status settledStatus() throws InterruptedException {
-    Status status = cluster.status();
+    Status status = cluster.statusAfterElection();
     for (boolean told = false; isMoving(status); told = true) {
       if (status.waiting() != null) {
         throw new Failure("a move is under way, and cannot end: " + status.waiting());
@@ -66,7 +66,7 @@ public final class Resharding {
         terminal.print("Waiting for a move that is under way...");
       }
       Thread.sleep(POLL);
-      status = cluster.status();
+      status = cluster.statusAfterElection();
     }
     return status;
   }

@@ -25,7 +25,18 @@ public final class Accounts {
    *
    * @param mapVersion of the map in which the node read the user
    */
-  public record Order(Change.SetUser change, long mapVersion) {}
+  public record Order(Change.SetUser change, long mapVersion) {
+    private static final Change.SetUser NOTHING = new Change.SetUser("", null, null);
+
+    /** Asks only for the receipt, which a sentinel can give with no leader. */
+    public static Order toRead(long mapVersion) {
+      return new Order(NOTHING, mapVersion);
+    }
+
+    public boolean onlyReads() {
+      return change.equals(NOTHING);
+    }
+  }
 
   private Accounts() {}
 

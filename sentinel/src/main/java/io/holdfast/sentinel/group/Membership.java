@@ -72,9 +72,9 @@ public final class Membership implements AutoCloseable {
     removals.acceptFrom(acceptor);
   }
 
-  /** At most a tick old. May be read on any thread. */
+  /** At most a tick old, but never blind to an election that has ended. For any thread. */
   public Roster roster() {
-    return roster;
+    return roster.current();
   }
 
   /** Completes, with a line for the operator, when this sentinel cannot go on. */

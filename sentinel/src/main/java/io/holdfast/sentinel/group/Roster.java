@@ -16,4 +16,20 @@ public record Roster(
     @Nullable Raft raft,
     List<Contact> voters,
     @Nullable String leader,
-    @Nullable String waiting) {}
+    @Nullable String waiting) {
+
+  /**
+   * This roster, with the leader that Raft has elected since it was drawn up. Without that, a
+   * sentinel could show what its leader has decided and still say that it has none.
+   */
+  public Roster current() {
+    if (raft == null || leader != null || voters.stream().noneMatch(this::isSelf)) {
+      return this;
+    }
+    return raft.leader().map(id -> new Roster(self, raft, voters, id, null)).orElse(this);
+  }
+
+  private boolean isSelf(Contact voter) {
+    return voter.id().equals(self.id());
+  }
+}
