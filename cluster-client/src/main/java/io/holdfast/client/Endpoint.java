@@ -28,7 +28,7 @@ final class Endpoint implements Connection.Owner {
   final AtomicLong pending = new AtomicLong();
 
   final DirectLine direct;
-  final DedicatedConnections dedicated;
+  private final DedicatedConnections dedicated;
 
   /** Null for the place where calls wait while their slot has no master. */
   private final @Nullable Address address;

@@ -90,7 +90,7 @@ final class Engine {
     router.submit(call, endpoint);
   }
 
-  void checkOpen() {
+  private void checkOpen() {
     if (closed.get()) {
       throw new IllegalStateException("the client is closed");
     }

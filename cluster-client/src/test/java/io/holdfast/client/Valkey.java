@@ -1,12 +1,10 @@
 package io.holdfast.client;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +13,7 @@ import java.util.List;
 
 /** A real Valkey server or sentinel on a free loopback port. */
 final class Valkey implements AutoCloseable {
-  final Address address = new Address("127.0.0.1", freePort());
+  final Address address = new Address("127.0.0.1", Ports.free());
   private final Process process;
 
   /** Starts a server with these lines of configuration, or a sentinel if the first is for one. */
@@ -37,14 +35,6 @@ final class Valkey implements AutoCloseable {
             .redirectOutput(directory.resolve("log").toFile())
             .start();
     Fixture.until(this::listens);
-  }
-
-  static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private boolean listens() {

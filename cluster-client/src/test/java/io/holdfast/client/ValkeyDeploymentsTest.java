@@ -3,6 +3,7 @@ package io.holdfast.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.Slots;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
@@ -54,10 +55,10 @@ class ValkeyDeploymentsTest extends Fixture {
 
   @Test
   void routesInAClusterWhileASlotMoves() throws Exception {
-    int bus = Valkey.freePort();
+    int bus = Ports.free();
     Valkey low = open(new Valkey(directory, "cluster-enabled yes", "cluster-port " + bus));
     Valkey high =
-        open(new Valkey(directory, "cluster-enabled yes", "cluster-port " + Valkey.freePort()));
+        open(new Valkey(directory, "cluster-enabled yes", "cluster-port " + Ports.free()));
     low.call("CLUSTER", "ADDSLOTSRANGE", 0, 8191);
     high.call("CLUSTER", "ADDSLOTSRANGE", 8192, 16_383);
     high.call("CLUSTER", "MEET", "127.0.0.1", low.address.port(), bus);
@@ -101,7 +102,7 @@ class ValkeyDeploymentsTest extends Fixture {
             .addSanIpAddress("127.0.0.1")
             .setIsCertificateAuthority(true)
             .buildSelfSigned();
-    int port = Valkey.freePort();
+    int port = Ports.free();
     Valkey server =
         open(
             new Valkey(

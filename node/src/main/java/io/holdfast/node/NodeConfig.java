@@ -41,8 +41,8 @@ public record NodeConfig(
     LongSupplier wallClock) {
 
   public static final long LEAST_MEMORY = 1 << 20;
-  public static final long MOST_MEMORY = 1L << 40;
-  public static final int MOST_THREADS = 256;
+  private static final long MOST_MEMORY = 1L << 40;
+  private static final int MOST_THREADS = 256;
   public static final int MOST_CLIENTS = 100_000;
   public static final int USUAL_CLIENTS = 10_000;
 
@@ -65,7 +65,7 @@ public record NodeConfig(
     return new Builder(dir);
   }
 
-  public boolean inCluster() {
+  boolean inCluster() {
     return !sentinels.isEmpty();
   }
 

@@ -7,6 +7,7 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.OperatorProof;

@@ -63,7 +63,7 @@ public record Credentials(String password, String secret, @Nullable Tls tls) {
   }
 
   /** Throws {@link IllegalArgumentException} if listening there would let strangers in. */
-  public void checkBind(InetAddress bind, boolean inCluster) {
+  void checkBind(InetAddress bind, boolean inCluster) {
     if (bind.isLoopbackAddress()) {
       return;
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Message;
@@ -188,8 +189,8 @@ class GroupTest {
     cluster.addNode("b", 1);
     for (Seat seat : cluster.sentinels) {
       seat.close();
-      seat.address = new Address("localhost", freeAddress().port());
-      seat.raftPort = freeAddress().port();
+      seat.address = new Address("localhost", Ports.free());
+      seat.raftPort = Ports.free();
     }
     cluster.start();
     master.close();

@@ -4,29 +4,22 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
 /** Real sentinels and fake nodes in this process, on loopback. */
 final class TestCluster implements AutoCloseable {
   static final Credentials CREDENTIALS = new Credentials("password", "secret");
-
-  /** Below the ports of outgoing connections, which could take a stopped sentinel's. */
-  private static final AtomicInteger PORTS =
-      new AtomicInteger(ThreadLocalRandom.current().nextInt(10_000, 25_000));
 
   final List<Seat> sentinels = new ArrayList<>();
   private final List<AutoCloseable> parts = new ArrayList<>();
@@ -35,7 +28,7 @@ final class TestCluster implements AutoCloseable {
   /** A sentinel's address and directory, and the process that is there now. */
   final class Seat implements AutoCloseable {
     Address address = freeAddress();
-    int raftPort = freeAddress().port();
+    int raftPort = Ports.free();
     Path dir;
     Sentinel process;
 
@@ -174,14 +167,7 @@ final class TestCluster implements AutoCloseable {
   }
 
   static Address freeAddress() {
-    while (true) {
-      try (ServerSocket probe =
-          new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
-        return new Address("127.0.0.1", probe.getLocalPort());
-      } catch (IOException taken) {
-        // Try the next.
-      }
-    }
+    return new Address("127.0.0.1", Ports.free());
   }
 
   @Override

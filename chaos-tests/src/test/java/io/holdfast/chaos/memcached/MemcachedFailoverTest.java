@@ -5,8 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.chaos.rig.LocalCluster;
-import io.holdfast.chaos.rig.Ports;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Ports;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -37,7 +37,7 @@ class MemcachedFailoverTest {
   private static final int WRITES = 200;
 
   /** Once there is a master, the first is its port. */
-  private final List<Integer> ports = Arrays.asList(Ports.next(), Ports.next(), Ports.next());
+  private final List<Integer> ports = Arrays.asList(Ports.free(), Ports.free(), Ports.free());
 
   @Test
   void everyAcknowledgedValueAndTokenSurvives(@TempDir Path home) throws Exception {

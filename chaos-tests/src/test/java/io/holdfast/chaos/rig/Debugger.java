@@ -8,6 +8,7 @@ import com.sun.jdi.VirtualMachine;
 import com.sun.jdi.connect.AttachingConnector;
 import com.sun.jdi.connect.Connector;
 import com.sun.jdi.connect.IllegalConnectorArgumentsException;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.Map;
 public final class Debugger {
   private static final String JAVA_OPTIONS = "HOLDFAST_JAVA_OPTS";
 
-  private final int port = Ports.next();
+  private final int port = Ports.free();
 
   /** Starts a node that has ended, this once with a port for the debugger. */
   public Debugger(Program node) {

@@ -1,6 +1,7 @@
 package io.holdfast.chaos.rig;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
@@ -11,7 +12,7 @@ public interface Hosts extends AutoCloseable {
       new Hosts() {
         @Override
         public Address newAddress(int index) {
-          return new Address("127.0.0.1", Ports.next());
+          return new Address("127.0.0.1", Ports.free());
         }
 
         @Override

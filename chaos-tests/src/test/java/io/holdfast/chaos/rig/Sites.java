@@ -4,6 +4,7 @@ import static io.holdfast.chaos.rig.LocalCluster.patiently;
 import static java.util.stream.Collectors.joining;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -67,7 +68,7 @@ public final class Sites implements Hosts {
 
   @Override
   public Address newAddress(int index) {
-    return new Address(host(index % COUNT), Ports.next());
+    return new Address(host(index % COUNT), Ports.free());
   }
 
   /** A server's group id is its port, so that a rule can tell its packets from its neighbour's. */

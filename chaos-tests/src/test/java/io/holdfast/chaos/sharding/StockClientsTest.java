@@ -5,9 +5,9 @@ import static io.holdfast.chaos.sharding.StockClient.valkey;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.chaos.rig.LocalCluster;
-import io.holdfast.chaos.rig.Ports;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.OperatorProof;
@@ -50,7 +50,7 @@ class StockClientsTest {
     cluster.awaitWhole();
     Address second = cluster.master("second");
     seed = new Address(second.host(), second.port() + 1000);
-    proxy = new Address(second.host(), Ports.next());
+    proxy = new Address(second.host(), Ports.free());
     cluster.spawn(List.of("proxy", "--port", proxy.port(), "--threads", 1));
     // valkey-benchmark follows slots only between the masters that it knew at its start.
     try (ServerConnection sentinel = cluster.open(cluster.sentinels().getFirst())) {

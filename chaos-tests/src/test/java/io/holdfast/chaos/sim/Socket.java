@@ -60,10 +60,6 @@ final class Socket {
     reader = newReader;
   }
 
-  boolean closed() {
-    return closed;
-  }
-
   void send(Frame frame) {
     if (!closed) {
       peer.enqueue(frame);

@@ -3,9 +3,9 @@ package io.holdfast.chaos.verbs;
 import static io.holdfast.chaos.rig.LocalCluster.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.chaos.rig.Ports;
 import io.holdfast.chaos.rig.Program;
 import io.holdfast.client.ServerConnection;
+import io.holdfast.protocol.Ports;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;

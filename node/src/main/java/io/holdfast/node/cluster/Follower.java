@@ -157,7 +157,7 @@ final class Follower {
     }
   }
 
-  void beatSoon() {
+  private void beatSoon() {
     beatAt = turn.now() - downAfter();
   }
 

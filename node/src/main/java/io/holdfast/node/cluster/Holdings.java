@@ -61,10 +61,6 @@ final class Holdings {
     return history;
   }
 
-  long offset() {
-    return offset;
-  }
-
   void reach(long newOffset) {
     offset = newOffset;
   }

@@ -2,7 +2,6 @@ package io.holdfast.node.command;
 
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -71,10 +70,6 @@ public final class Command {
 
   public boolean is(Flag flag) {
     return (flags & flag.bit()) != 0;
-  }
-
-  public List<Flag> flags() {
-    return Arrays.stream(Flag.values()).filter(this::is).toList();
   }
 
   /** Whether it takes locks, and so must wait for the node to have a role and a lease. */

@@ -89,7 +89,7 @@ public final class Engine {
     return statistics;
   }
 
-  public ReplyRecords replyRecords() {
+  ReplyRecords replyRecords() {
     return replyRecords;
   }
 

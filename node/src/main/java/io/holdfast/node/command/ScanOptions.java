@@ -61,11 +61,6 @@ public final class ScanOptions {
     return count;
   }
 
-  /** Whether {@link #matches} can say no. */
-  public boolean isFiltered() {
-    return pattern != null;
-  }
-
   public boolean matches(long address, int length) {
     return pattern == null || pattern.matches(Mem.toBytes(address, length));
   }

@@ -11,7 +11,7 @@ import io.holdfast.node.memory.Mem;
  */
 final class TextParser {
   /** Enough for 65,000 of the longest keys. */
-  static final int LONGEST_LINE = 16 << 20;
+  private static final int LONGEST_LINE = 16 << 20;
 
   private static final int GET = (int) Line.pack("get ");
   private static final long NOREPLY = Line.pack("noreply");

@@ -46,10 +46,6 @@ public final class Span {
     return (long) pages * PagePool.PAGE;
   }
 
-  public boolean isEmpty() {
-    return used == 0;
-  }
-
   /** No item in this span expires before this time. */
   public long deadline() {
     return deadline;

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * the total is within the limit: so one deep pipeline runs freely, and many cannot add up.
  */
 final class Budget {
-  static final long ALWAYS_ALLOWED = 64 << 10;
+  private static final long ALWAYS_ALLOWED = 64 << 10;
 
   private final long limit;
   private final AtomicLong total = new AtomicLong();

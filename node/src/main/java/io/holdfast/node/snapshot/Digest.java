@@ -5,7 +5,6 @@ import io.holdfast.node.memory.Hash;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.Type;
-import io.holdfast.node.text.Numbers;
 import io.holdfast.node.type.Walker;
 import io.holdfast.node.type.Walkers;
 import java.util.EnumMap;
@@ -87,12 +86,6 @@ final class Digest implements Walk.Target, Walker.Words {
       sum += element;
       position += positionStep;
     }
-  }
-
-  @Override
-  public void integer(long value) {
-    long at = number.ensure(Numbers.LONGEST);
-    bytes(at, (int) (Numbers.write(at, value) - at));
   }
 
   @Override

@@ -96,12 +96,6 @@ public final class ValueEncoder implements Walker.Words {
   }
 
   @Override
-  public void integer(long value) {
-    words++;
-    out.bulkLong(value);
-  }
-
-  @Override
   public void score(double value) {
     words++;
     out.real(value);

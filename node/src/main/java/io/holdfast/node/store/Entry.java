@@ -21,9 +21,6 @@ public final class Entry implements AutoCloseable {
   /** The bit of a {@link #token} that marks a key as only holding the place of a leased value. */
   public static final long PLACEHOLDER = 1L << 62;
 
-  /** The most that a collection can pack. */
-  public static final int LONGEST_PACKED = Item.LONGEST_INLINE;
-
   /** Longer strings are external, so that a new TTL or name does not copy them. */
   private static final int LONGEST_PACKED_STRING = 16 << 10;
 

@@ -252,7 +252,7 @@ public final class Keyspace {
     return misses;
   }
 
-  boolean isExpired(long item) {
+  private boolean isExpired(long item) {
     return Item.isExpired(item, now) && role != Role.REPLAY;
   }
 

@@ -14,7 +14,7 @@ final class Partition implements Slabs.Mover {
 
   final int number;
   final PartitionLock lock;
-  final PagePool pool;
+  private final PagePool pool;
   final Slabs slabs;
   final BlockHeap heap;
   final ItemWriter writer;

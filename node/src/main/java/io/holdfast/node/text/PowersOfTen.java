@@ -7,7 +7,7 @@ import java.math.BigInteger;
  */
 final class PowersOfTen {
   static final int LOWEST = -348;
-  static final int HIGHEST = 340;
+  private static final int HIGHEST = 340;
 
   private static final int SCALE = 1280;
   private static final long[] SIGNIFICANDS = new long[HIGHEST - LOWEST + 1];

@@ -12,8 +12,6 @@ public interface Walker {
   interface Words {
     void bytes(long address, int length);
 
-    void integer(long value);
-
     void score(double value);
 
     /** Whether this part is large enough. Ask between elements. */

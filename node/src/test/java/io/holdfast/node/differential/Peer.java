@@ -3,10 +3,9 @@ package io.holdfast.node.differential;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,9 +23,7 @@ final class Peer implements AutoCloseable {
             .getOrDefault(
                 "HOLDFAST_PEERS", System.getProperty("user.home") + "/.cache/holdfast-peers");
     Path installed = Path.of(peers, folder, "bin", program);
-    try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = probe.getLocalPort();
-    }
+    port = Ports.free();
     String path = Files.isExecutable(installed) ? installed.toString() : program;
     process =
         new ProcessBuilder(path, "--bind", "127.0.0.1", "--port", "" + port, "--save", "")

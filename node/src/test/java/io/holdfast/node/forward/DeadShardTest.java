@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,10 +23,7 @@ class DeadShardTest {
   void aDeadShardTakesOnlyItsOwnSlotsDown(@TempDir Path dir) throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     try (TestShard cluster = new TestShard(dir)) {
-      int port;
-      try (ServerSocket free = new ServerSocket(0, 1, loopback)) {
-        port = free.getLocalPort();
-      }
+      int port = Ports.free();
       Node first = cluster.add("first", config -> config.memcachedPort(port));
       Node second = cluster.addTo("second", "second");
       cluster.move("main", "second", 8192, 16_383);

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -35,9 +35,7 @@ class ForwardingTest {
   static void start() throws IOException {
     shard = new TestShard(dir);
     for (String name : List.of("a", "b")) {
-      try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-        MEMCACHED_PORTS.add(free.getLocalPort());
-      }
+      MEMCACHED_PORTS.add(Ports.free());
       NODES.add(
           shard.add(
               name, config -> config.maxMemory(32 << 20).memcachedPort(MEMCACHED_PORTS.getLast())));

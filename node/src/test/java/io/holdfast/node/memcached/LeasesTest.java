@@ -6,6 +6,7 @@ import io.holdfast.client.HoldfastClient;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.TestShard;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,7 +28,7 @@ class LeasesTest {
   private static final Duration TTL = Duration.ofMinutes(1);
   private static final String MANY_ASKED = "(?s).*cmdstat_hf.lease:calls=\\d\\d.*";
 
-  private final int port = Wire.freePort();
+  private final int port = Ports.free();
   private final AtomicLong millis = new AtomicLong(System.currentTimeMillis());
 
   @RegisterExtension

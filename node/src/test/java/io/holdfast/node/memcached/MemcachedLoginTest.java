@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.memcached.Wire.Frame;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,7 @@ class MemcachedLoginTest {
   private static final Credentials CREDENTIALS = new Credentials("open sesame", "");
   private static final Frame GET = Frame.request(0x00, "", "k", "");
 
-  private final int port = Wire.freePort();
+  private final int port = Ports.free();
 
   @Nested
   class WithAPassword {

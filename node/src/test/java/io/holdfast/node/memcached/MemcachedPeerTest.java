@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.node.TestNode;
 import io.holdfast.node.memcached.Wire.Frame;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.Objects;
@@ -19,7 +20,7 @@ class MemcachedPeerTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final int ROUNDS = Integer.getInteger("rounds", 3000);
 
-  private final int port = Wire.freePort();
+  private final int port = Ports.free();
 
   @RegisterExtension final TestNode node = new TestNode(config -> config.memcachedPort(port));
 
@@ -37,7 +38,7 @@ class MemcachedPeerTest {
 
   @Test
   void answersAsMemcachedDoesInAllThreeProtocols() throws IOException {
-    int peerPort = Wire.freePort();
+    int peerPort = Ports.free();
     // With more threads, whether it counts in place and so keeps an item's marks is a race.
     String line = "memcached -l 127.0.0.1 -u nobody -t 1 -o no_lru_maintainer -p " + peerPort;
     Process memcached =

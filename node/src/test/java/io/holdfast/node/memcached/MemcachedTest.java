@@ -6,6 +6,7 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.memcached.Wire.Frame;
 import io.holdfast.node.store.EvictionPolicy;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ class MemcachedTest {
   private static final long START_SECONDS = 1_800_000_000;
   private static final int MEMORY = 16 << 20;
 
-  private final int port = Wire.freePort();
+  private final int port = Ports.free();
   private final AtomicLong millis = new AtomicLong(START_SECONDS * 1000);
 
   @RegisterExtension

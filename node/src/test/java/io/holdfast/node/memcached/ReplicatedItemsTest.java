@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.Slots;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ class ReplicatedItemsTest {
 
   @Test
   void theLogAndASnapshotBothCarryEveryAttribute() throws IOException {
-    int port = Wire.freePort();
+    int port = Ports.free();
     Node master = add("a", port);
     Node follower = add("b", 0);
     ServerConnection resp = shard.connect(master);
@@ -58,9 +59,9 @@ class ReplicatedItemsTest {
 
   @Test
   void tokensLeasesAndADelayedFlushOutliveTheirMaster() throws IOException {
-    int first = Wire.freePort();
+    int first = Ports.free();
     Node master = add("a", first);
-    int second = Wire.freePort();
+    int second = Ports.free();
     String token;
     try (Wire wire = new Wire(first)) {
       wire.say("set k 9 0 1", "v", "mg leased N900", "set stale 0 0 0", "", "md stale I");
@@ -81,7 +82,7 @@ class ReplicatedItemsTest {
 
   @Test
   void tokensAndLeasesMoveWithTheirSlotsAndAnyNodeServesThem() throws IOException {
-    int port = Wire.freePort();
+    int port = Ports.free();
     add("a", 0);
     add("replica", port);
     Node other = shard.addTo("other", "b");

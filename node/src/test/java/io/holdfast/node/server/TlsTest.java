@@ -11,6 +11,7 @@ import io.holdfast.node.NodeConfig;
 import io.holdfast.node.TestShard;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.Transport;
@@ -24,7 +25,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -107,10 +107,7 @@ class TlsTest {
 
   @Test
   void theMemcachedPortHasTlsToo() throws Exception {
-    int port;
-    try (ServerSocket free = new ServerSocket(0)) {
-      port = free.getLocalPort();
-    }
+    int port = Ports.free();
     Credentials open = Credentials.NONE.with(load());
     try (Node _ = Node.start(NodeConfig.in(dir).credentials(open).memcachedPort(port).build());
         Socket socket = open.socket()) {

@@ -67,11 +67,6 @@ public final class OneKey implements AutoCloseable, Keyspace.Listener {
             }
 
             @Override
-            public void integer(long value) {
-              seen.add(Long.toString(value));
-            }
-
-            @Override
             public void score(double value) {
               seen.add(Double.toString(value));
             }

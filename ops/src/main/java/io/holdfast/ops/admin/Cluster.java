@@ -62,7 +62,7 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
     return answer.status;
   }
 
-  public ServerConnection openSentinel() throws InterruptedException {
+  ServerConnection openSentinel() throws InterruptedException {
     return open(best().from, TIMEOUT);
   }
 

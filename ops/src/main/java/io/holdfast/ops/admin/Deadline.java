@@ -8,7 +8,7 @@ public record Deadline(long startNanos, Duration limit) {
     return new Deadline(System.nanoTime(), limit);
   }
 
-  public Duration elapsed() {
+  Duration elapsed() {
     return Duration.ofNanos(System.nanoTime() - startNanos);
   }
 

@@ -6,11 +6,7 @@ import io.holdfast.ops.config.Size;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
-import java.io.IOException;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import io.holdfast.protocol.Ports;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,16 +45,13 @@ record Plan(int shards, int replicas, int offset, Size maxmemory, boolean memcac
   }
 
   /** Names a port that is taken before anything starts, which beats a half-started cluster. */
-  void checkPorts() throws IOException {
+  void checkPorts() {
     for (Member member : Stream.concat(nodes().stream(), sentinels().stream()).toList()) {
       for (int port : member.ports().values()) {
-        try (var probe = new ServerSocket()) {
-          probe.bind(new InetSocketAddress(InetAddress.ofLiteral(Binding.DEFAULT_BIND), port));
-        } catch (BindException e) {
+        if (!Ports.isFree(port)) {
           throw new Failure(
               "port %d is in use; stop what holds it, or move every port with --port-offset %d"
-                  .formatted(port, offset + 100),
-              e);
+                  .formatted(port, offset + 100));
         }
       }
     }

@@ -8,9 +8,9 @@ import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.ops.Run;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,9 +40,7 @@ class ImportTest {
 
   @BeforeEach
   void startSource() throws IOException {
-    try (var probe = new ServerSocket(0)) {
-      port = probe.getLocalPort();
-    }
+    port = Ports.free();
     String peers =
         Objects.requireNonNullElse(
             System.getenv("HOLDFAST_PEERS"),

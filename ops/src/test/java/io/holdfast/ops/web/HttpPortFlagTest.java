@@ -2,17 +2,18 @@ package io.holdfast.ops.web;
 
 import static io.holdfast.ops.web.WatchedShard.patiently;
 import static io.holdfast.ops.web.WatchedShard.request;
-import static io.holdfast.ops.web.WatchedShard.takenPort;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.ops.Run;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,8 +22,8 @@ class HttpPortFlagTest {
 
   @Test
   void aPortThatWasAskedForMustBeFree() throws Exception {
-    try (ServerSocket taken = takenPort()) {
-      int port = freeFrom(30_000);
+    try (ServerSocket taken = listen(0)) {
+      int port = Ports.free();
       assertThat(
               Run.of("node", "--dir", dir, "--port", port, "--http-port", taken.getLocalPort())
                   .failure())
@@ -33,7 +34,7 @@ class HttpPortFlagTest {
 
   @Test
   void theDefaultIsTwoThousandAbove() throws Exception {
-    int port = freeFrom(30_000);
+    int port = Ports.free();
     Future<Run> node = startNode(port);
     patiently()
         .ignoreExceptions()
@@ -43,11 +44,11 @@ class HttpPortFlagTest {
 
   @Test
   void aNodeGoesOnIfTheDefaultIsTakenOrOutOfRange() throws Exception {
-    int port = freeFrom(30_000);
+    int port = Ports.free();
     try (ServerSocket _ = listen(port + 2000)) {
       stop(startNode(port), port);
     }
-    int high = freeFrom(64_000);
+    int high = IntStream.range(64_000, 65_000).filter(Ports::isFree).findFirst().orElseThrow();
     stop(startNode(high), high);
   }
 
@@ -66,18 +67,6 @@ class HttpPortFlagTest {
     }
     request(port, "SHUTDOWN NOSAVE");
     assertThat(node.get().status()).as(node.get().err()).isZero();
-  }
-
-  /** The first port from here on that is free, and whose default HTTP port is free if it exists. */
-  private static int freeFrom(int first) {
-    for (int port = first; ; port++) {
-      try (ServerSocket _ = listen(port);
-          ServerSocket _ = listen(port < 63_000 ? port + 2000 : 0)) {
-        return port;
-      } catch (IOException e) {
-        assertThat(port).as("no free port").isLessThan(first + 500);
-      }
-    }
   }
 
   private static ServerSocket listen(int port) throws IOException {

@@ -1,8 +1,8 @@
 package io.holdfast.ops.web;
 
 import static io.holdfast.ops.web.WatchedShard.CREDENTIALS;
-import static io.holdfast.ops.web.WatchedShard.freePort;
 import static io.holdfast.ops.web.WatchedShard.login;
+import static io.holdfast.ops.web.WatchedShard.openHttpPort;
 import static io.holdfast.ops.web.WatchedShard.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,7 +41,7 @@ class HttpPortTest {
 
   @BeforeEach
   void open() throws IOException {
-    http = freePort(CREDENTIALS);
+    http = openHttpPort(CREDENTIALS);
   }
 
   @Test
@@ -70,7 +70,7 @@ class HttpPortTest {
 
   @Test
   void withNoPasswordAnotherSitesNameIsRefused() throws IOException {
-    try (HttpPort open = freePort(Credentials.NONE)) {
+    try (HttpPort open = openHttpPort(Credentials.NONE)) {
       open.show(WELL);
       for (String host : List.of("localhost:8379", "127.0.0.1", "[::1]:8379")) {
         assertThat(request(open.port(), METRICS, "Host: " + host)).startsWith("HTTP/1.1 200");
@@ -90,7 +90,7 @@ class HttpPortTest {
     Path certificate = Files.writeString(dir.resolve("cert.pem"), own.getCertificatePEM());
     Path key = Files.writeString(dir.resolve("key.pem"), own.getPrivateKeyPEM());
     Credentials secured = CREDENTIALS.with(Tls.forServer(certificate, certificate, key));
-    try (HttpPort https = freePort(secured)) {
+    try (HttpPort https = openHttpPort(secured)) {
       assertThat(request(secured, https.port(), LIVE)).startsWith("HTTP/1.1 200");
       assertThat(request(https.port(), LIVE)).doesNotContain("HTTP");
     }

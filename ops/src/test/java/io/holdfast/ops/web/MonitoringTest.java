@@ -10,8 +10,8 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -147,10 +147,7 @@ class MonitoringTest {
   }
 
   private static List<String> export(int target) throws Exception {
-    int port;
-    try (ServerSocket free = WatchedShard.takenPort()) {
-      port = free.getLocalPort();
-    }
+    int port = Ports.free();
     ProcessBuilder exporter =
         new ProcessBuilder(
             "prometheus-redis-exporter",

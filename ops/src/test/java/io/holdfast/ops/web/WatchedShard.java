@@ -8,12 +8,12 @@ import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Ports;
 import io.holdfast.sentinel.Sentinel;
 import io.holdfast.sentinel.SentinelConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,18 +36,13 @@ final class WatchedShard implements AutoCloseable {
   private final List<AutoCloseable> parts = new ArrayList<>();
 
   WatchedShard(Path dir, String name) throws IOException {
-    int raftPort;
-    try (ServerSocket one = takenPort();
-        ServerSocket two = takenPort()) {
-      sentinelAddress = new Address(HOST, one.getLocalPort());
-      raftPort = two.getLocalPort();
-    }
+    sentinelAddress = new Address(HOST, Ports.free());
     sentinel =
         own(
             Sentinel.start(
                 new SentinelConfig(
                     sentinelAddress.port(),
-                    raftPort,
+                    Ports.free(),
                     dir.resolve("sentinel"),
                     List.of(sentinelAddress),
                     HOST,
@@ -66,11 +61,7 @@ final class WatchedShard implements AutoCloseable {
     return await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(20));
   }
 
-  static ServerSocket takenPort() throws IOException {
-    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-  }
-
-  static HttpPort freePort(Credentials credentials) throws IOException {
+  static HttpPort openHttpPort(Credentials credentials) throws IOException {
     return new HttpPort(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), credentials);
   }
 
@@ -112,7 +103,7 @@ final class WatchedShard implements AutoCloseable {
   }
 
   private int show(Site site) throws IOException {
-    HttpPort http = own(freePort(CREDENTIALS));
+    HttpPort http = own(openHttpPort(CREDENTIALS));
     http.show(site);
     return http.port();
   }

@@ -33,7 +33,7 @@ abstract class Handshake extends ByteToMessageDecoder {
   static final String DIALER = "link dialer";
   static final String ACCEPTOR = "link acceptor";
   static final int MAX_FRAME_BYTES = 4 << 20;
-  static final int TIME_LIMIT_SECONDS = 5;
+  private static final int TIME_LIMIT_SECONDS = 5;
 
   final ClusterSecret secret;
 

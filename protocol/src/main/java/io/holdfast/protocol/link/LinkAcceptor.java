@@ -89,12 +89,12 @@ public final class LinkAcceptor {
   }
 
   /** Whether a connection's first bytes are a link's. No client protocol starts with a zero. */
-  public static boolean opensLink(ByteBuf first) {
+  private static boolean opensLink(ByteBuf first) {
     return first.isReadable() && first.getByte(first.readerIndex()) == Handshake.MARK;
   }
 
   /** Takes over a channel, on its loop, and the bytes read from it so far. */
-  public void adopt(Channel channel, ByteBuf first) {
+  private void adopt(Channel channel, ByteBuf first) {
     ChannelPipeline pipeline = channel.pipeline();
     while (pipeline.last() != null) {
       pipeline.removeLast();

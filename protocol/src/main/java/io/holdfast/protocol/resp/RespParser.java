@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RespParser {
   /** The longest line: a status, an error, a length or an inline request. */
-  public static final int MAX_LINE_BYTES = InlineCommand.MAX_BYTES;
+  private static final int MAX_LINE_BYTES = InlineCommand.MAX_BYTES;
 
   private static final int MAX_DEPTH = 128;
   private static final int MAX_STRING_BYTES = Integer.MAX_VALUE - 16;

@@ -51,7 +51,7 @@ public record Listing(
           Map.entry("sort_ro", "read set sortedset list slow dangerous"));
 
   /** Everything that a client may run, by its first word, in alphabetical order. */
-  public static List<Listing> of(CommandTable table) {
+  static List<Listing> of(CommandTable table) {
     Map<String, List<Listing>> byFirstWord = new TreeMap<>();
     for (Family family : table.families()) {
       for (Command command : family.commands()) {
@@ -78,7 +78,7 @@ public record Listing(
         : new Listing(word, first.group, null, rows);
   }
 
-  public Stream<Listing> andChildren() {
+  Stream<Listing> andChildren() {
     return Stream.concat(Stream.of(this), children.stream());
   }
 
@@ -91,7 +91,7 @@ public record Listing(
   }
 
   /** Under Redis's names. */
-  public List<String> flags() {
+  List<String> flags() {
     List<String> flags = new ArrayList<>();
     for (Flag flag : Flag.values()) {
       if (flag.isStandard() && flag != MAY_REPLICATE && is(flag)) {

@@ -13,6 +13,7 @@ import io.holdfast.node.Proxy;
 import io.holdfast.node.TestShard;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.ClusterMap;
@@ -20,7 +21,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,9 +43,7 @@ class ClusterUsersTest {
 
   @BeforeAll
   static void start(@TempDir Path dir) throws IOException {
-    try (ServerSocket free = new ServerSocket(0)) {
-      memcachedPort = free.getLocalPort();
-    }
+    memcachedPort = Ports.free();
     cluster = new TestShard(dir, CREDENTIALS);
     near = cluster.add("near", config -> config.memcachedPort(memcachedPort));
     assertThat(say(cluster.connect(near), "ACL SETUSER app " + RULES)).isEqualTo("OK");
