@@ -2,10 +2,8 @@ package io.holdfast.node;
 
 import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.cluster.SnapshotLabel;
-import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Entrance;
-import io.holdfast.node.command.Parameter;
 import io.holdfast.node.command.acl.UserFile;
 import io.holdfast.node.command.cluster.ClusterCommands;
 import io.holdfast.node.forward.Routing;
@@ -16,29 +14,21 @@ import io.holdfast.node.replication.Identity;
 import io.holdfast.node.replication.ReplicationCommands;
 import io.holdfast.node.replication.SlotKeeper;
 import io.holdfast.node.replication.Standing;
-import io.holdfast.node.resp.RespProtocol;
-import io.holdfast.node.scripting.Scripting;
-import io.holdfast.node.server.Listener;
-import io.holdfast.node.server.Protocol;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.snapshot.DigestCommands;
 import io.holdfast.node.snapshot.Persistence;
 import io.holdfast.node.snapshot.SnapshotCommands;
-import io.holdfast.node.store.Store;
 import io.holdfast.protocol.Binding;
-import io.holdfast.protocol.CrashProof;
 import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,19 +49,15 @@ public final class Node implements Closeable {
   private final NodeConfig config;
   private final DataDirectory directory;
   private final Identity identity;
+  private final ServerCore core;
   private final Lifecycle lifecycle;
   private final Engine engine;
-  private final Scripting scripting;
-  private final Memcached memcached;
   private final Workers workers;
-  private final Listener listener;
   private final Persistence persistence;
   private final SlotKeeper slots;
   private final Condition condition;
   private final @Nullable Routing routing;
   private final @Nullable ClusterAgent agent;
-  private int port;
-  private int clusterPort;
   private boolean serving;
   private boolean closed;
 
@@ -79,13 +65,11 @@ public final class Node implements Closeable {
     this.config = config;
     this.directory = directory;
     identity = new Identity(directory);
-    String runId = Identity.randomId();
-    lifecycle = new Lifecycle(CrashProof.of(config.credentials().secret(), runId));
     ReplicationLog log = config.inCluster() ? new ReplicationLog(LOG_BYTES) : null;
-    Store store = new Store(config.maxMemory(), config.threads(), config.policy());
-    engine = new Engine(store, new Clock(config.wallClock()), log);
-    workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
-    listener = new Listener(workers, config.credentials(), config.maxClients());
+    core = new ServerCore(config, log);
+    lifecycle = core.lifecycle;
+    engine = core.engine;
+    workers = core.workers;
     persistence =
         new Persistence(engine, workers, directory.path(), identity.member().incarnation());
     slots = new SlotKeeper(engine, workers);
@@ -99,33 +83,11 @@ public final class Node implements Closeable {
 
     Standing standing = new Standing(engine, identity.member().id(), agent);
     condition = new Condition(engine, workers, standing, standing::whyNotReady);
-    scripting = new Scripting(engine);
-    Commands.install(engine, config);
-    memcached =
-        new Memcached(
-            engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
-    engine.table().add(lifecycle.family());
     engine.table().add(slots.family());
     engine.table().add(new ClusterCommands(standing::map, identity.member().id()).family());
     engine.table().add(new ReplicationCommands(standing, agent).family());
     engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
     engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
-    engine.info().add("Server", out -> out.put("run_id", runId));
-    engine
-        .info()
-        .add("Server", out -> out.put("tcp_port", out.isForClusterPort() ? clusterPort : port));
-    engine.info().add("Clients", out -> out.put("maxclients", listener.maxClients()));
-    engine.parameters().add(Parameter.fixed("port", () -> port));
-    engine.parameters().add(Parameter.fixed("bind", config::bind));
-    engine
-        .parameters()
-        .add(
-            Parameter.integer(
-                "maxclients",
-                1,
-                NodeConfig.MOST_CLIENTS,
-                listener::maxClients,
-                listener::setMaxClients));
     engine.info().add("Persistence", persistence::describe);
     engine.info().add("Replication", standing::describe);
   }
@@ -160,14 +122,9 @@ public final class Node implements Closeable {
       routing.speak(Memcached.FORWARDED);
       routing.admitPipes(links);
     }
-    port = listen(binding, config.port(), Entrance.PLAIN, agent == null ? null : links);
-    if (config.inCluster()) {
-      clusterPort = listenForClusterClients(binding);
-    }
-    if (config.memcachedPort() != 0) {
-      listener.listen(
-          new InetSocketAddress(binding.bind(), config.memcachedPort()),
-          memcached.service(routing));
+    core.listen(binding, Entrance.PLAIN, routing, agent == null ? null : links);
+    if (routing != null) {
+      listenForClusterClients(binding, routing);
     }
     Optional<SnapshotLabel> loaded = persistence.load(identity.previousIncarnation());
     condition.serve(links);
@@ -182,46 +139,33 @@ public final class Node implements Closeable {
     NodeInfo self =
         new NodeInfo(
             identity.member(),
-            binding.announced(port),
-            clusterPort,
+            binding.announced(port()),
+            clusterPort(),
             config.memcachedPort(),
             config.maxMemory(),
             config.standby());
     agent.start(self, config.shard(), config.sentinels(), loaded.orElse(null), links);
   }
 
-  private int listenForClusterClients(Binding binding) throws IOException {
+  private void listenForClusterClients(Binding binding, Routing routing) throws IOException {
     if (config.clusterPort() != 0 || config.port() == 0) {
-      return listen(binding, config.clusterPort(), Entrance.CLUSTER, null);
+      core.listenForClusterClients(binding, config.clusterPort(), routing);
+      return;
     }
     try {
-      return listen(binding, port + CLUSTER_PORT_DISTANCE, Entrance.CLUSTER, null);
+      core.listenForClusterClients(binding, port() + CLUSTER_PORT_DISTANCE, routing);
     } catch (IOException | IllegalArgumentException e) {
       LOG.warn("No port for Redis Cluster clients ({}); set --cluster-port", e.getMessage());
-      return 0;
     }
-  }
-
-  private int listen(Binding binding, int number, Entrance entrance, @Nullable LinkAcceptor links)
-      throws IOException {
-    Supplier<Protocol> local = () -> new RespProtocol(engine.table());
-    Routing router = routing;
-    return listener.listen(
-        new InetSocketAddress(binding.bind(), number),
-        new Listener.Service(
-            router == null ? local : () -> router.route(local.get(), entrance),
-            !config.credentials().hasPassword(),
-            RespProtocol.TOO_MANY_CLIENTS,
-            links));
   }
 
   /** 0 if there is none. */
   public int clusterPort() {
-    return clusterPort;
+    return core.clusterPort();
   }
 
   public int port() {
-    return port;
+    return core.port();
   }
 
   public Condition condition() {
@@ -244,18 +188,18 @@ public final class Node implements Closeable {
       return;
     }
     closed = true;
-    scripting.kill();
+    core.killScript();
     try {
       if (serving && !lifecycle.hasFailed()) {
         leaveAndSave();
       }
     } finally {
-      listener.close();
+      core.stopListening();
       if (agent != null) {
         agent.close();
       }
       if (!lifecycle.hasFailed()) {
-        releaseData();
+        core.release(routing);
       }
       directory.close();
       lifecycle.stopped().complete(null);
@@ -282,17 +226,5 @@ public final class Node implements Closeable {
     }
     engine.setGate(new Gate(Gate.Mode.PAUSED, Long.MAX_VALUE));
     return workers.exclusively(_ -> Optional.of(SnapshotLabel.STANDALONE));
-  }
-
-  private void releaseData() {
-    workers.close();
-    if (routing != null) {
-      routing.close();
-    }
-    scripting.close();
-    engine.store().close();
-    if (engine.log() != null) {
-      engine.log().close();
-    }
   }
 }

@@ -1,29 +1,21 @@
 package io.holdfast.node;
 
 import io.holdfast.node.cluster.Gate;
-import io.holdfast.node.command.Clock;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.cluster.ClusterCommands;
 import io.holdfast.node.forward.Routing;
 import io.holdfast.node.memcached.Memcached;
-import io.holdfast.node.replication.Identity;
 import io.holdfast.node.replication.ReplicationCommands;
 import io.holdfast.node.replication.SharedSettings;
 import io.holdfast.node.replication.Standing;
-import io.holdfast.node.resp.RespProtocol;
-import io.holdfast.node.scripting.Scripting;
-import io.holdfast.node.server.Listener;
 import io.holdfast.node.server.Workers;
-import io.holdfast.node.store.Store;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
-import io.holdfast.protocol.CrashProof;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.link.LinkDialer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -33,25 +25,17 @@ import org.jspecify.annotations.Nullable;
  * that stands alone. It is no member of the cluster: its owner tells it each new map.
  */
 public final class Proxy implements Closeable {
-  private final Lifecycle lifecycle;
-  private final Engine engine;
-  private final Scripting scripting;
-  private final Workers workers;
-  private final Listener listener;
+  private final ServerCore core;
   private final Routing routing;
   private final SharedSettings settings;
-  private final Memcached memcached;
   private final Condition condition;
-  private int port;
 
   private Proxy(NodeConfig config, List<Address> sentinels) {
-    String id = Identity.randomId();
-    lifecycle = new Lifecycle(CrashProof.of(config.credentials().secret(), id));
-    Store store = new Store(config.maxMemory(), config.threads(), config.policy());
-    engine = new Engine(store, new Clock(config.wallClock()), null);
+    core = new ServerCore(config, null);
+    String id = core.runId;
+    Engine engine = core.engine;
+    Workers workers = core.workers;
     engine.setGate(new Gate(Gate.Mode.MASTER, Long.MAX_VALUE));
-    workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
-    listener = new Listener(workers, config.credentials(), config.maxClients());
     LinkDialer dialer = new LinkDialer(config.credentials());
     settings =
         new SharedSettings(
@@ -64,18 +48,10 @@ public final class Proxy implements Closeable {
     engine.users().keepWith(settings::change);
     routing = new Routing(workers, dialer, id);
     routing.speak(Memcached.FORWARDED);
-    scripting = new Scripting(engine);
-    Commands.install(engine, config);
-    memcached =
-        new Memcached(
-            engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
     Standing standing = new Standing(engine, id, null);
     condition = new Condition(engine, workers, standing, this::whyNotReady);
-    engine.table().add(lifecycle.family());
     engine.table().add(new ReplicationCommands(standing, null).family());
     engine.table().add(new ClusterCommands(() -> ClusterMap.EMPTY, id).family());
-    engine.info().add("Server", out -> out.put("run_id", id));
-    engine.info().add("Server", out -> out.put("tcp_port", port));
     engine.info().add("Persistence", out -> out.put("loading", 0));
     engine.info().add("Replication", standing::describe);
   }
@@ -90,27 +66,11 @@ public final class Proxy implements Closeable {
     Binding binding = Binding.of(config.bind(), config.announce(), config.credentials(), true);
     Proxy proxy = new Proxy(config, List.copyOf(sentinels));
     try {
-      proxy.serve(binding, config);
+      proxy.core.listen(binding, Entrance.MASTERS, proxy.routing, null);
       return proxy;
     } catch (IOException | RuntimeException e) {
       proxy.close();
       throw e;
-    }
-  }
-
-  private void serve(Binding binding, NodeConfig config) throws IOException {
-    port =
-        listener.listen(
-            new InetSocketAddress(binding.bind(), config.port()),
-            new Listener.Service(
-                () -> routing.route(new RespProtocol(engine.table()), Entrance.MASTERS),
-                !config.credentials().hasPassword(),
-                RespProtocol.TOO_MANY_CLIENTS,
-                null));
-    if (config.memcachedPort() != 0) {
-      listener.listen(
-          new InetSocketAddress(binding.bind(), config.memcachedPort()),
-          memcached.service(routing));
     }
   }
 
@@ -132,11 +92,11 @@ public final class Proxy implements Closeable {
   }
 
   public int port() {
-    return port;
+    return core.port();
   }
 
   public Engine engine() {
-    return engine;
+    return core.engine;
   }
 
   public Condition condition() {
@@ -145,16 +105,13 @@ public final class Proxy implements Closeable {
 
   /** Completes when the proxy wants to be closed; exceptionally if it cannot go on. */
   public CompletableFuture<Void> stopped() {
-    return lifecycle.stopped();
+    return core.lifecycle.stopped();
   }
 
   @Override
   public synchronized void close() {
-    lifecycle.stopped().complete(null);
-    listener.close();
-    workers.close();
-    routing.close();
-    scripting.close();
-    engine.store().close();
+    stopped().complete(null);
+    core.stopListening();
+    core.release(routing);
   }
 }

@@ -90,6 +90,15 @@ class ShardsTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  void theLimitOnClientsIsShown(boolean viaProxy) {
+    ServerConnection client = plain(viaProxy);
+    assertThat(client.call("CONFIG", "GET", "maxclients").asList().stream().map(Resp::asText))
+        .containsExactly("maxclients", "10000");
+    assertThat(client.call("INFO", "clients").asText()).contains("maxclients:10000");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
   void listingsCoverTheCluster(boolean viaProxy) {
     ServerConnection client = plain(viaProxy);
     client.call("SELECT", 3);

@@ -1,0 +1,134 @@
+package io.holdfast.node;
+
+import io.holdfast.node.command.Clock;
+import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Entrance;
+import io.holdfast.node.command.Parameter;
+import io.holdfast.node.forward.Routing;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.memcached.Memcached;
+import io.holdfast.node.replication.Identity;
+import io.holdfast.node.resp.RespProtocol;
+import io.holdfast.node.scripting.Scripting;
+import io.holdfast.node.server.Listener;
+import io.holdfast.node.server.Protocol;
+import io.holdfast.node.server.Workers;
+import io.holdfast.node.store.Store;
+import io.holdfast.protocol.Binding;
+import io.holdfast.protocol.CrashProof;
+import io.holdfast.protocol.link.LinkAcceptor;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link Node} and a {@link Proxy} both have: a store, commands, workers and ports. */
+final class ServerCore {
+  final String runId = Identity.randomId();
+  final Lifecycle lifecycle;
+  final Engine engine;
+  final Workers workers;
+
+  private final NodeConfig config;
+  private final Listener listener;
+  private final Scripting scripting;
+  private final Memcached memcached;
+
+  private int port;
+  private int clusterPort;
+
+  ServerCore(NodeConfig config, @Nullable ReplicationLog log) {
+    this.config = config;
+    lifecycle = new Lifecycle(CrashProof.of(config.credentials().secret(), runId));
+    Store store = new Store(config.maxMemory(), config.threads(), config.policy());
+    engine = new Engine(store, new Clock(config.wallClock()), log);
+    workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
+    listener = new Listener(workers, config.credentials(), config.maxClients());
+    scripting = new Scripting(engine);
+    Commands.install(engine, config);
+    memcached =
+        new Memcached(
+            engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
+    engine.table().add(lifecycle.family());
+    describePorts();
+  }
+
+  private void describePorts() {
+    var info = engine.info();
+    info.add("Server", out -> out.put("run_id", runId));
+    info.add("Server", out -> out.put("tcp_port", out.isForClusterPort() ? clusterPort : port));
+    info.add("Clients", out -> out.put("maxclients", listener.maxClients()));
+    var parameters = engine.parameters();
+    parameters.add(Parameter.fixed("port", () -> port));
+    parameters.add(Parameter.fixed("bind", config::bind));
+    parameters.add(
+        Parameter.integer(
+            "maxclients",
+            1,
+            NodeConfig.MOST_CLIENTS,
+            listener::maxClients,
+            listener::setMaxClients));
+  }
+
+  /** Opens {@code --port} and, if there is one, {@code --memcached-port}. */
+  void listen(
+      Binding binding, Entrance entrance, @Nullable Routing routing, @Nullable LinkAcceptor links)
+      throws IOException {
+    port = listenForResp(binding, config.port(), entrance, routing, links);
+    if (config.memcachedPort() != 0) {
+      listener.listen(
+          new InetSocketAddress(binding.bind(), config.memcachedPort()),
+          memcached.service(routing));
+    }
+  }
+
+  void listenForClusterClients(Binding binding, int number, Routing routing) throws IOException {
+    clusterPort = listenForResp(binding, number, Entrance.CLUSTER, routing, null);
+  }
+
+  private int listenForResp(
+      Binding binding,
+      int number,
+      Entrance entrance,
+      @Nullable Routing routing,
+      @Nullable LinkAcceptor links)
+      throws IOException {
+    Supplier<Protocol> local = () -> new RespProtocol(engine.table());
+    return listener.listen(
+        new InetSocketAddress(binding.bind(), number),
+        new Listener.Service(
+            routing == null ? local : () -> routing.route(local.get(), entrance),
+            !config.credentials().hasPassword(),
+            RespProtocol.TOO_MANY_CLIENTS,
+            links));
+  }
+
+  int port() {
+    return port;
+  }
+
+  int clusterPort() {
+    return clusterPort;
+  }
+
+  void killScript() {
+    scripting.kill();
+  }
+
+  void stopListening() {
+    listener.close();
+  }
+
+  /** Stops the workers, and then frees all that they could touch. */
+  void release(@Nullable Routing routing) {
+    workers.close();
+    if (routing != null) {
+      routing.close();
+    }
+    scripting.close();
+    engine.store().close();
+    if (engine.log() != null) {
+      engine.log().close();
+    }
+  }
+}
