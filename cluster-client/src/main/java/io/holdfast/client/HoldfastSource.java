@@ -13,8 +13,6 @@ import java.util.function.Consumer;
 
 /** Follows Holdfast's versioned map and numbered events. */
 final class HoldfastSource implements TopologySource {
-  private static final String MAP_CHANNEL = "holdfast:map";
-  private static final String EVENT_CHANNEL = "holdfast:events";
   private static final long NOT_YET = -1;
 
   private final Consumer<Topology> sink;
@@ -41,8 +39,8 @@ final class HoldfastSource implements TopologySource {
       accept(Json.read(items.get(0).asBytes(), ClusterMap.class), server);
       return false;
     }
-    server.ask("SUBSCRIBE", MAP_CHANNEL);
-    server.ask("SUBSCRIBE", EVENT_CHANNEL);
+    server.ask("SUBSCRIBE", ClusterMap.CHANNEL);
+    server.ask("SUBSCRIBE", ClusterEvent.CHANNEL);
     return true;
   }
 
@@ -72,9 +70,9 @@ final class HoldfastSource implements TopologySource {
 
   @Override
   public void pushed(Server server, Signals.Message message) throws IOException {
-    if (message.channel().equals(MAP_CHANNEL)) {
+    if (message.channel().equals(ClusterMap.CHANNEL)) {
       accept(Json.read(message.text(), ClusterMap.class), server);
-    } else if (message.channel().equals(EVENT_CHANNEL)) {
+    } else if (message.channel().equals(ClusterEvent.CHANNEL)) {
       ClusterEvent event = Json.read(message.text(), ClusterEvent.class);
       if (event.number() == lastEvent + 1) {
         deliver(event);

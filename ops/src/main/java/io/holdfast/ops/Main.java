@@ -122,7 +122,7 @@ public final class Main {
       verb = parsed.subcommand();
       Settings.fill(verb, environment, terminal);
     } catch (ParameterException e) {
-      terminal.remark(Mistakes.explain(e));
+      terminal.remark(UsageErrors.explain(e));
       return MISUSED;
     } catch (Failure e) {
       terminal.remark(String.valueOf(e.getMessage()));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.ClusterEvent;
+import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.sentinel.core.ClusterState;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -32,13 +33,13 @@ final class Announcer {
   }
 
   void announce(ClusterState before, ClusterState after) {
-    clients.publish("holdfast:map", Json.bytes(after.map().withoutUsers()));
+    clients.publish(ClusterMap.CHANNEL, Json.bytes(after.map().withoutUsers()));
     for (ClusterEvent event : after.eventsAfter(before.lastEvent())) {
       if (event.name().equals("-user")) {
         clients.all().stream().filter(s -> s.user.equals(event.payload())).forEach(Session::close);
       }
       clients.publish(event.name(), event.payload().getBytes(UTF_8));
-      clients.publish("holdfast:events", Json.bytes(event));
+      clients.publish(ClusterEvent.CHANNEL, Json.bytes(event));
       if (event.timeMillis() >= startedAtMillis && !UNLOGGED.contains(event.name())) {
         String reason = event.fields().get("reason");
         LOG.info("{} {}{}", event.name(), event.payload(), reason == null ? "" : ": " + reason);

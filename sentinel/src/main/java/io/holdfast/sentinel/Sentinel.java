@@ -39,7 +39,7 @@ public final class Sentinel implements AutoCloseable {
 
   private final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
   private volatile @Nullable ControlLoop control;
-  private volatile @Nullable Lookout lookout;
+  private volatile @Nullable Monitoring monitoring;
 
   private Sentinel() {}
 
@@ -63,14 +63,14 @@ public final class Sentinel implements AutoCloseable {
     return stopped;
   }
 
-  public Lookout lookout() {
-    return Objects.requireNonNull(lookout);
+  public Monitoring monitoring() {
+    return Objects.requireNonNull(monitoring);
   }
 
   private synchronized void assemble(SentinelConfig config) throws IOException {
     Binding binding = Binding.of(config.bind(), config.announce(), config.credentials(), true);
     DataDirectory directory = own(DataDirectory.lock(config.dir()));
-    Thread.ofPlatform().daemon().name("rehearsal").start(Rehearsal::run);
+    Thread.ofPlatform().daemon().name("warm-up").start(WarmUp::run);
     EventLoop clientLoop = newLoop("sentinel-clients");
     EventLoop raftLoop = newLoop("sentinel-raft");
     EventLoop controlLoop = newLoop("sentinel-control");
@@ -88,7 +88,7 @@ public final class Sentinel implements AutoCloseable {
     ControlLoop decisions =
         own(new ControlLoop(controlLoop, dialer, acceptor, config.downAfter(), membership::roster));
     control = decisions;
-    lookout = new Lookout(decisions, dialer, clientLoop);
+    monitoring = new Monitoring(decisions, dialer, clientLoop);
     acceptor.serve(ClusterSetting.LINK, clientLoop, new SettingOrders(decisions)::take);
     acceptor.serve(Accounts.LINK, clientLoop, new SettingOrders(decisions)::takeUser);
 

@@ -186,7 +186,7 @@ class ClientPortTest {
 
   @Test
   void theRehearsalReachesAPromotion() {
-    assertThat(Rehearsal.run().master().id()).isEqualTo("replica");
+    assertThat(WarmUp.run().master().id()).isEqualTo("replica");
   }
 
   private static String code(Resp reply) {

@@ -17,7 +17,7 @@ class StartTest {
       Status first;
       do {
         Thread.sleep(1); // The fault was a tick's lag, which a slower poll would miss.
-        first = only.process.lookout().status();
+        first = only.process.monitoring().status();
       } while (!first.map().founded());
 
       assertThat(first.waiting()).isNull();

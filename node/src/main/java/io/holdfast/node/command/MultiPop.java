@@ -29,6 +29,11 @@ public record MultiPop(int firstKey, int lastKey, boolean fromStart, long count)
     return new MultiPop(position + 1, where - 1, args.is(where, start), Math.max(1, count));
   }
 
+  /** As {@link Blocking#await}, for the blocking forms, whose timeout comes first. */
+  public int await(Call call, Type type) {
+    return Blocking.await(call, firstKey, lastKey, type, Blocking.timeout(call, 1));
+  }
+
   /** The position of the first key that exists, or {@link Blocking#NOTHING}. */
   public int firstHolding(Call call, Type type) {
     for (int i = firstKey; i <= lastKey; i++) {

@@ -41,7 +41,7 @@ final class Environment implements AutoCloseable {
 
   /** Whether a script was stopped by force, which may have left anything half done. */
   boolean isSpoiled() {
-    return lua.supervisor.verdict() != null;
+    return lua.guard.verdict() != null;
   }
 
   long footprint() {
@@ -148,7 +148,7 @@ final class Environment implements AutoCloseable {
   }
 
   private String describe(LuaError error) {
-    String verdict = lua.supervisor.verdict();
+    String verdict = lua.guard.verdict();
     return verdict != null ? verdict : "ERR " + error.getMessage();
   }
 

@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
  *       function's own frame, so messages and line numbers are those of a C function and calls need
  *       no wrapper.
  *   <li>Whatever catches errors ({@code pcall}, {@code coroutine.resume}) is Java too. It puts the
- *       usual hook back, and lets nothing be caught once the {@link Supervisor} has said stop.
- *   <li>The allocator refuses only Lua code. Java asks the supervisor before it allocates.
+ *       usual hook back, and lets nothing be caught once the {@link ScriptGuard} has said stop.
+ *   <li>The allocator refuses only Lua code. Java asks the guard before it allocates.
  * </ul>
  */
 final class Interpreter implements AutoCloseable {
@@ -41,7 +41,7 @@ final class Interpreter implements AutoCloseable {
     int call(LuaStack stack);
   }
 
-  final Supervisor supervisor;
+  final ScriptGuard guard;
   final Collector collector;
   final LuaStack stack;
   final Output output;
@@ -56,12 +56,12 @@ final class Interpreter implements AutoCloseable {
   private boolean inLuaCode;
 
   Interpreter(long memoryLimit, Supplier<@Nullable String> breath) {
-    supervisor = new Supervisor(heap, memoryLimit, breath);
-    output = new Output(supervisor);
+    guard = new ScriptGuard(heap, memoryLimit, breath);
+    output = new Output(guard);
     sites = new CallSites(heap);
     mainThread = LuaApi.newState(Upcalls.ALLOCATOR, number);
     collector = new Collector(Threads.sharedState(mainThread), heap);
-    stack = new LuaStack(mainThread, collector, supervisor);
+    stack = new LuaStack(mainThread, collector, guard);
     stack.pushTable(0, 0); // Stays at index 1 and holds the anchored values.
     // Lua makes this string just outside a protected call, where a refusal would be fatal.
     anchor("error in error handling");
@@ -131,7 +131,7 @@ final class Interpreter implements AutoCloseable {
     int status = LuaApi.loadBuffer(stack.thread(), source, length, name);
     inLuaCode = false;
     collector.release(held);
-    supervisor.checkProgress();
+    guard.checkProgress();
     int most = LuaHeap.MAX_PARAMETERS_BEFORE_VARARG;
     if (status == LuaApi.OK && Values.mostParametersBeforeVararg(stack.pointer(-1)) > most) {
       stack.pop(1);
@@ -159,7 +159,7 @@ final class Interpreter implements AutoCloseable {
     inLuaCode = false;
     if (status != LuaApi.OK) {
       watch(thread);
-      supervisor.checkProgress();
+      guard.checkProgress();
     }
     return status == LuaApi.OK;
   }
@@ -177,7 +177,7 @@ final class Interpreter implements AutoCloseable {
     inLuaCode = true;
     int status = LuaApi.resume(coroutine, arguments);
     inLuaCode = false;
-    supervisor.checkProgress();
+    guard.checkProgress();
     return status;
   }
 
@@ -196,7 +196,7 @@ final class Interpreter implements AutoCloseable {
   }
 
   private void interrupt() {
-    supervisor.requestBreath();
+    guard.requestBreath();
     Threads.hastenHook(mainThread);
   }
 
@@ -238,7 +238,7 @@ final class Interpreter implements AutoCloseable {
   /** Lua's count hook. */
   void onHook(long thread) {
     try {
-      if (supervisor.allowsProgress()) {
+      if (guard.allowsProgress()) {
         return;
       }
     } catch (Throwable e) {
@@ -253,7 +253,7 @@ final class Interpreter implements AutoCloseable {
       return heap.resize(block, oldSize, newSize);
     }
     try {
-      return supervisor.allowsGrowth(newSize - oldSize) ? heap.resize(block, oldSize, newSize) : 0;
+      return guard.allowsGrowth(newSize - oldSize) ? heap.resize(block, oldSize, newSize) : 0;
     } catch (Throwable e) {
       fail(e);
       return 0;
@@ -261,7 +261,7 @@ final class Interpreter implements AutoCloseable {
   }
 
   private void fail(Throwable cause) {
-    supervisor.stop("ERR Script stopped by an internal error: see the node's log");
+    guard.stop("ERR Script stopped by an internal error: see the node's log");
     LOG.error("A script was stopped by an internal error", cause);
   }
 }

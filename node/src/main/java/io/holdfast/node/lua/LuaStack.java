@@ -12,14 +12,14 @@ import java.lang.foreign.Arena;
  */
 final class LuaStack {
   private final Collector collector;
-  private final Supervisor supervisor;
+  private final ScriptGuard guard;
   private final long noHashNodes;
   private long thread;
 
-  LuaStack(long thread, Collector collector, Supervisor supervisor) {
+  LuaStack(long thread, Collector collector, ScriptGuard guard) {
     this.thread = thread;
     this.collector = collector;
-    this.supervisor = supervisor;
+    this.guard = guard;
     pushTable(0, 0);
     noHashNodes = Values.hashNodes(pointer(-1));
     pop(1);
@@ -135,12 +135,12 @@ final class LuaStack {
   }
 
   void pushString(long chars, long length) {
-    supervisor.checkGrowth(length);
+    guard.checkGrowth(length);
     push(Values.STRING, collector.intern(chars, (int) length));
   }
 
   void pushString(String text) {
-    supervisor.checkGrowth(text.length());
+    guard.checkGrowth(text.length());
     pushUnmetered(text);
   }
 
@@ -153,7 +153,7 @@ final class LuaStack {
   }
 
   void pushTable(int elements, int fields) {
-    supervisor.checkGrowth((long) elements * SLOT_BYTES);
+    guard.checkGrowth((long) elements * SLOT_BYTES);
     reserve(1);
     long held = collector.hold();
     LuaApi.createTable(thread, elements, fields);
@@ -162,7 +162,7 @@ final class LuaStack {
 
   /** Replaces the upvalues on top with a function that closes over them. */
   void pushCFunction(long code, int upvalues) {
-    supervisor.checkGrowth(0);
+    guard.checkGrowth(0);
     reserve(1);
     long held = collector.hold();
     LuaApi.pushClosure(thread, code, upvalues);
@@ -207,7 +207,7 @@ final class LuaStack {
       Values.copy(slot(-1), Values.element(object, position));
       pop(1);
     } else {
-      supervisor.checkGrowth(0);
+      guard.checkGrowth(0);
       LuaApi.rawSetElement(thread, table, position);
     }
   }
@@ -242,7 +242,7 @@ final class LuaStack {
       pushString(key == Values.NIL ? "table index is nil" : "table index is NaN");
       throw LuaError.valueOnTop();
     }
-    supervisor.checkGrowth(0);
+    guard.checkGrowth(0);
     LuaApi.rawSet(thread, table);
   }
 
@@ -265,7 +265,7 @@ final class LuaStack {
 
   /** Replaces the key on top with the next key and its value, or pops it at the table's end. */
   boolean next(int table) {
-    supervisor.checkProgress();
+    guard.checkProgress();
     reserve(1);
     return LuaApi.next(thread, table) != 0;
   }

@@ -9,10 +9,10 @@ import io.holdfast.node.memory.Mem;
  */
 final class Output implements AutoCloseable {
   private final Buffer buffer = new Buffer();
-  private final Supervisor supervisor;
+  private final ScriptGuard guard;
 
-  Output(Supervisor supervisor) {
-    this.supervisor = supervisor;
+  Output(ScriptGuard guard) {
+    this.guard = guard;
   }
 
   long size() {
@@ -25,7 +25,7 @@ final class Output implements AutoCloseable {
 
   /** Adds this many undefined bytes and returns their address, good until the next addition. */
   long extend(long bytes) {
-    supervisor.checkGrowth(buffer.size() + bytes);
+    guard.checkGrowth(buffer.size() + bytes);
     return buffer.extend(bytes);
   }
 

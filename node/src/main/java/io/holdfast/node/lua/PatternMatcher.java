@@ -8,8 +8,8 @@ import io.holdfast.node.memory.Mem;
  * Matches Lua 5.1's patterns (reference manual, 5.4.1) by backtracking.
  *
  * <p>Lua's own matcher can run for years without a hook, and recurses until the process dies. This
- * one answers to the supervisor and has a depth limit. Positions are addresses; a pattern, like any
- * Lua string, ends in a zero byte.
+ * one answers to the guard and has a depth limit. Positions are addresses; a pattern, like any Lua
+ * string, ends in a zero byte.
  */
 final class PatternMatcher {
   static final long NO_MATCH = 0;
@@ -19,7 +19,7 @@ final class PatternMatcher {
   private static final long OPEN = -1;
   private static final long POSITION = -2;
 
-  private final Supervisor supervisor;
+  private final ScriptGuard guard;
   private final long[] starts = new long[MAX_CAPTURES];
   private final long[] lengths = new long[MAX_CAPTURES];
   private int captures;
@@ -28,8 +28,8 @@ final class PatternMatcher {
   private long matchStart;
   private long matchEnd;
 
-  PatternMatcher(Supervisor supervisor) {
-    this.supervisor = supervisor;
+  PatternMatcher(ScriptGuard guard) {
+    this.guard = guard;
   }
 
   /** Returns where a match that starts exactly at {@code at} ends, or {@link #NO_MATCH}. */
@@ -76,7 +76,7 @@ final class PatternMatcher {
     }
     long at = from;
     for (long item = pattern; at != NO_MATCH; ) {
-      supervisor.checkProgress();
+      guard.checkProgress();
       int first = getUnsignedByte(item);
       if (first == 0) {
         return at;
@@ -122,7 +122,7 @@ final class PatternMatcher {
     long most = quantifier == '?' ? from + 1 : subjectEnd;
     long at = from;
     while (at < most && accepts(at, item, itemEnd)) {
-      supervisor.checkProgress();
+      guard.checkProgress();
       at++;
     }
     for (long least = quantifier == '+' ? from + 1 : from; at >= least; at--) {

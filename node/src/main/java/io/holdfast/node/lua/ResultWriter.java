@@ -7,14 +7,14 @@ final class ResultWriter {
   private static final int MAX_DEPTH = 1000;
 
   private final LuaStack stack;
-  private final Supervisor supervisor;
+  private final ScriptGuard guard;
   private final Fields fields;
   private long start;
   private boolean nativeBooleans;
 
   ResultWriter(Interpreter lua, Fields fields) {
     stack = lua.stack;
-    supervisor = lua.supervisor;
+    guard = lua.guard;
     this.fields = fields;
   }
 
@@ -30,7 +30,7 @@ final class ResultWriter {
   }
 
   private void writeTop(Reply reply, int depth) {
-    supervisor.checkGrowth(reply.mark() - start);
+    guard.checkGrowth(reply.mark() - start);
     int top = stack.top();
     switch (stack.type(top)) {
       case Values.STRING -> reply.bulk(stack.chars(top), stack.length(top));

@@ -20,7 +20,7 @@ final class StringFunctions {
     this.lua = lua;
     stack = lua.stack;
     output = lua.output;
-    matcher = new PatternMatcher(lua.supervisor);
+    matcher = new PatternMatcher(lua.guard);
     lookUp = lua.evaluate("return function(t, key) return t[key] end");
     nextMatch = lua.register(_ -> nextMatch());
   }
@@ -93,7 +93,7 @@ final class StringFunctions {
         pushPositions(at - chars, at - chars + length);
         return 2;
       }
-      lua.supervisor.checkProgress();
+      lua.guard.checkProgress();
     }
     stack.pushNil();
     return 1;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.admin.Listing;
+import io.holdfast.node.command.admin.CommandInfo;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -100,7 +100,7 @@ class AclRulesTest {
 
   @Test
   void everyCommandIsInTheSameCategories() {
-    for (Listing row : shared().toList()) {
+    for (CommandInfo row : shared().toList()) {
       List<String> theirs =
           info(row).asList().get(6).asList().stream().map(c -> c.asText().substring(1)).toList();
       if (!row.categories().stream().sorted().toList().equals(theirs.stream().sorted().toList())) {
@@ -131,12 +131,12 @@ class AclRulesTest {
     assertThat(differences).isEmpty();
   }
 
-  private Stream<Listing> shared() {
-    return Listing.rows(node.node().engine().table()).stream()
+  private Stream<CommandInfo> shared() {
+    return CommandInfo.rows(node.node().engine().table()).stream()
         .filter(row -> row.command() != null && !info(row).isNil());
   }
 
-  private Resp info(Listing row) {
+  private Resp info(CommandInfo row) {
     return redis.call("COMMAND", "INFO", row.name()).asList().getFirst();
   }
 

@@ -2,7 +2,7 @@ package io.holdfast.ops.admin;
 
 import io.holdfast.ops.config.Addresses;
 import io.holdfast.ops.config.Secrets;
-import io.holdfast.ops.config.Trust;
+import io.holdfast.ops.config.TlsSetting;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Verb;
 import java.io.IOException;
@@ -21,7 +21,7 @@ public abstract class ClusterVerb implements Verb {
   Addresses sentinels;
 
   @Mixin Secrets secrets;
-  @Mixin Trust trust;
+  @Mixin TlsSetting tls;
 
   protected abstract boolean run(
       Cluster cluster, Terminal terminal, Map<String, String> environment)
@@ -31,7 +31,7 @@ public abstract class ClusterVerb implements Verb {
   public final boolean run(Terminal terminal, Map<String, String> environment)
       throws IOException, InterruptedException {
     return run(
-        new Cluster(sentinels.list(), trust.addTo(secrets.credentials(environment))),
+        new Cluster(sentinels.list(), tls.addTo(secrets.credentials(environment))),
         terminal,
         environment);
   }

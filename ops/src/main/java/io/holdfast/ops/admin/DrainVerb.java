@@ -24,8 +24,8 @@ public final class DrainVerb extends ClusterVerb {
       throws InterruptedException {
     var resharding = new Resharding(cluster, terminal);
     Status status = resharding.settledStatus();
-    List<Spread.Step> plan =
-        Spread.drain(Cluster.shard(status, shard).shard(), status.map().shards().values());
+    List<SlotPlanner.Step> plan =
+        SlotPlanner.drain(Cluster.shard(status, shard).shard(), status.map().shards().values());
     if (!plan.isEmpty()) {
       resharding.run(plan, status.map(), dryRun);
     }

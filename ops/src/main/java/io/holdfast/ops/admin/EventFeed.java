@@ -20,7 +20,7 @@ public final class EventFeed implements AutoCloseable {
   private static final int REMEMBERED = 4096;
 
   private final Terminal terminal;
-  private final Broadcast broadcast;
+  private final SentinelChannel channel;
   private final BlockingQueue<ClusterEvent> arrivals = new ArrayBlockingQueue<>(REMEMBERED);
   private final TreeMap<Long, ClusterEvent> seen = new TreeMap<>();
   private long last;
@@ -28,10 +28,10 @@ public final class EventFeed implements AutoCloseable {
   public EventFeed(Cluster cluster, long since, Terminal terminal) {
     this.terminal = terminal;
     last = since;
-    broadcast =
-        new Broadcast(
+    channel =
+        new SentinelChannel(
             cluster,
-            "holdfast:events",
+            ClusterEvent.CHANNEL,
             sentinel -> sentinel.call("HOLDFAST", "EVENTS", 0).asList(),
             this::arrive);
   }
@@ -76,6 +76,6 @@ public final class EventFeed implements AutoCloseable {
 
   @Override
   public void close() {
-    broadcast.close();
+    channel.close();
   }
 }

@@ -23,7 +23,7 @@ public final class RebalanceVerb extends ClusterVerb {
     if (map.shards().isEmpty()) {
       throw new Failure("no node has joined");
     }
-    List<Spread.Step> plan = Spread.rebalance(map.shards().values());
+    List<SlotPlanner.Step> plan = SlotPlanner.rebalance(map.shards().values());
     if (plan.isEmpty()) {
       terminal.print("The slots are balanced already.");
     } else {

@@ -40,9 +40,9 @@ public final class Resharding {
   private final Cluster cluster;
   private final Terminal terminal;
 
-  private final List<Spread.Step> pending = new ArrayList<>();
-  private final Set<Spread.Step> ordered = new HashSet<>();
-  private final Map<Spread.Step, Integer> failures = new HashMap<>();
+  private final List<SlotPlanner.Step> pending = new ArrayList<>();
+  private final Set<SlotPlanner.Step> ordered = new HashSet<>();
+  private final Map<SlotPlanner.Step, Integer> failures = new HashMap<>();
   private String holdUp = "";
 
   public Resharding(Cluster cluster, Terminal terminal) {
@@ -52,7 +52,7 @@ public final class Resharding {
 
   /** Spreads the slots with no word but the progress bar. */
   public void rebalanceQuietly() throws InterruptedException {
-    carryOut(Spread.rebalance(settledStatus().map().shards().values()));
+    carryOut(SlotPlanner.rebalance(settledStatus().map().shards().values()));
   }
 
   /** The cluster once no move is under way, since a plan starts from who owns what. */
@@ -71,19 +71,20 @@ public final class Resharding {
     return status;
   }
 
-  void run(List<Spread.Step> plan, ClusterMap map, boolean dryRun) throws InterruptedException {
+  void run(List<SlotPlanner.Step> plan, ClusterMap map, boolean dryRun)
+      throws InterruptedException {
     var table = new Table("FROM", "TO", "SLOTS", "RANGES");
-    for (Spread.Step step : plan) {
+    for (SlotPlanner.Step step : plan) {
       table.row(
           Text.printable(step.source()),
           Text.printable(step.target()),
           Text.number(SlotRange.count(step.slots())),
-          Spread.describe(step.slots()));
+          SlotPlanner.describe(step.slots()));
     }
     table.print(terminal);
     boolean fromOneShard =
         map.shards().values().stream().filter(shard -> !shard.slots().isEmpty()).count() == 1;
-    boolean toOneShard = plan.size() == 1 && Spread.slots(plan) == Slots.COUNT;
+    boolean toOneShard = plan.size() == 1 && SlotPlanner.slots(plan) == Slots.COUNT;
     if (fromOneShard && !toOneShard) {
       terminal.print(
           terminal.paint(Terminal.Style.YELLOW, "Warning:")
@@ -98,14 +99,14 @@ public final class Resharding {
     carryOut(plan);
     terminal.print(
         "Moved "
-            + Text.count(Spread.slots(plan), "slot")
+            + Text.count(SlotPlanner.slots(plan), "slot")
             + " in "
             + Text.duration(clock.elapsed())
             + ".");
   }
 
   /** Moves that share no shard run at the same time. */
-  private void carryOut(List<Spread.Step> plan) throws InterruptedException {
+  private void carryOut(List<SlotPlanner.Step> plan) throws InterruptedException {
     pending.addAll(plan);
     long firstEvent = cluster.status().lastEvent();
     Deadline stuck = Deadline.after(PATIENCE);
@@ -113,14 +114,15 @@ public final class Resharding {
       while (!pending.isEmpty()) {
         Status status = cluster.status();
         review(status, firstEvent);
-        terminal.progress(bar(1 - slotsLeft(status) / Spread.slots(plan)));
+        terminal.progress(bar(1 - slotsLeft(status) / SlotPlanner.slots(plan)));
         if (status.waiting() != null) {
           holdUp = status.waiting();
         } else if (startWhatCan(status) || isMoving(status)) {
           stuck = Deadline.after(PATIENCE);
         }
         if (stuck.hasPassed()) {
-          throw new Failure(Text.count(Spread.slots(pending), "slot") + " did not move: " + holdUp);
+          throw new Failure(
+              Text.count(SlotPlanner.slots(pending), "slot") + " did not move: " + holdUp);
         }
         Thread.sleep(pending.isEmpty() ? Duration.ZERO : POLL);
       }
@@ -130,7 +132,7 @@ public final class Resharding {
   }
 
   private void review(Status status, long firstEvent) throws InterruptedException {
-    for (Spread.Step step : List.copyOf(pending)) {
+    for (SlotPlanner.Step step : List.copyOf(pending)) {
       Shard target = Cluster.shard(status, step.target()).shard();
       if (SlotRange.minus(step.slots(), target.slots()).isEmpty()) {
         pending.remove(step);
@@ -144,7 +146,7 @@ public final class Resharding {
     }
   }
 
-  private void rolledBack(Spread.Step step, List<String> reasons) {
+  private void rolledBack(SlotPlanner.Step step, List<String> reasons) {
     ordered.remove(step);
     failures.put(step, reasons.size());
     String news =
@@ -157,7 +159,7 @@ public final class Resharding {
     terminal.remark(news + "; trying again");
   }
 
-  private List<String> reasonsForFailure(Spread.Step step, long firstEvent)
+  private List<String> reasonsForFailure(SlotPlanner.Step step, long firstEvent)
       throws InterruptedException {
     try (ServerConnection sentinel = cluster.openSentinel()) {
       return sentinel.call("HOLDFAST", "EVENTS", firstEvent).asList().stream()
@@ -178,7 +180,7 @@ public final class Resharding {
   /** Returns whether it started any. */
   private boolean startWhatCan(Status status) throws InterruptedException {
     Set<String> taken = new HashSet<>();
-    for (Spread.Step step : pending) {
+    for (SlotPlanner.Step step : pending) {
       if (!ordered.contains(step)
           && isFree(step.source(), status, taken)
           && isFree(step.target(), status, taken)
@@ -198,7 +200,7 @@ public final class Resharding {
     return view.waiting() == null && view.shard().move() == null && !taken.contains(name);
   }
 
-  private boolean order(Spread.Step step) throws InterruptedException {
+  private boolean order(SlotPlanner.Step step) throws InterruptedException {
     List<Object> words = new ArrayList<>(List.of("HOLDFAST", "MOVE", step.source(), step.target()));
     step.slots().forEach(range -> words.addAll(List.of(range.first(), range.last())));
     try {
@@ -217,7 +219,7 @@ public final class Resharding {
 
   private double slotsLeft(Status status) {
     double left = 0;
-    for (Spread.Step step : pending) {
+    for (SlotPlanner.Step step : pending) {
       int percent =
           ordered.contains(step) ? Cluster.shard(status, step.source()).percentMoved() : 0;
       left += SlotRange.count(step.slots()) * (1 - percent / 100.0);

@@ -54,19 +54,19 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
 
   private void balance(Status status) {
     Collection<Shard> shards = status.map().shards().values();
-    int misplaced = Spread.slots(Spread.rebalance(shards));
+    int misplaced = SlotPlanner.slots(SlotPlanner.rebalance(shards));
     heading(
         "Slots",
         misplaced == 0 ? "balanced" : "holdfast rebalance would move " + Text.number(misplaced));
-    double memory = shards.stream().mapToLong(Spread::memory).sum();
+    double memory = shards.stream().mapToLong(SlotPlanner::memory).sum();
     var table = new Table("SHARD", "OF SLOTS", "OF MEMORY", "RANGES", "");
     for (ShardView view : status.shards()) {
       Shard shard = view.shard();
       table.row(
           Text.printable(shard.name()),
           percent(SlotRange.count(shard.slots()) / (double) Slots.COUNT),
-          percent(Spread.memory(shard) / memory),
-          Spread.describe(shard.slots()),
+          percent(SlotPlanner.memory(shard) / memory),
+          SlotPlanner.describe(shard.slots()),
           move(view));
     }
     table.print(terminal);

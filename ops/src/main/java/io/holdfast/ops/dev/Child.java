@@ -19,19 +19,19 @@ import java.util.stream.Stream;
  * closes, which the kernel sees to however we end.
  */
 final class Child {
-  private final Member member;
+  private final ChildSpec spec;
   private final ProcessBuilder builder;
   private final Path log;
   private Process process;
   private Optional<Instant> diedAt = Optional.empty();
 
-  Child(Member member, String launcher, Path home, Map<String, String> environment)
+  Child(ChildSpec spec, String launcher, Path home, Map<String, String> environment)
       throws IOException {
-    this.member = member;
-    log = home.resolve(member.name() + ".log");
+    this.spec = spec;
+    log = home.resolve(spec.name() + ".log");
     List<String> command = new ArrayList<>(List.of(launcher));
-    command.addAll(member.arguments());
-    command.addAll(List.of("--dir", home.resolve(member.name()).toString(), "--supervised"));
+    command.addAll(spec.arguments());
+    command.addAll(List.of("--dir", home.resolve(spec.name()).toString(), "--supervised"));
     builder =
         new ProcessBuilder(command)
             .redirectErrorStream(true)
@@ -42,15 +42,15 @@ final class Child {
   }
 
   String name() {
-    return member.name();
+    return spec.name();
   }
 
   Address address() {
-    return member.address();
+    return spec.address();
   }
 
-  Member member() {
-    return member;
+  ChildSpec spec() {
+    return spec;
   }
 
   long pid() {

@@ -35,19 +35,19 @@ record Plan(int shards, int replicas, int offset, Size maxmemory, boolean memcac
     return new Addresses(IntStream.range(0, SENTINELS).mapToObj(i -> address(26_379, i)).toList());
   }
 
-  List<Member> sentinels() {
+  List<ChildSpec> sentinels() {
     return IntStream.range(0, SENTINELS).mapToObj(this::sentinel).toList();
   }
 
   /** The first is meant to found the first shard. */
-  List<Member> nodes() {
+  List<ChildSpec> nodes() {
     return IntStream.range(0, shards * (replicas + 1)).mapToObj(this::node).toList();
   }
 
   /** Names a port that is taken before anything starts, which beats a half-started cluster. */
   void checkPorts() {
-    for (Member member : Stream.concat(nodes().stream(), sentinels().stream()).toList()) {
-      for (int port : member.ports().values()) {
+    for (ChildSpec spec : Stream.concat(nodes().stream(), sentinels().stream()).toList()) {
+      for (int port : spec.ports().values()) {
         if (!Ports.isFree(port)) {
           throw new Failure(
               "port %d is in use; stop what holds it, or move every port with --port-offset %d"
@@ -57,15 +57,15 @@ record Plan(int shards, int replicas, int offset, Size maxmemory, boolean memcac
     }
   }
 
-  private Member sentinel(int index) {
+  private ChildSpec sentinel(int index) {
     Map<String, Integer> ports = new LinkedHashMap<>();
     ports.put("port", port(26_379, index));
     ports.put("raft-port", port(27_379, index));
     ports.put("http-port", port(28_379, index));
-    return member("sentinel", index, ports, List.of());
+    return spec("sentinel", index, ports, List.of());
   }
 
-  private Member node(int index) {
+  private ChildSpec node(int index) {
     Map<String, Integer> ports = new LinkedHashMap<>();
     ports.put("port", port(6379, index));
     ports.put("cluster-port", port(7379, index));
@@ -78,15 +78,15 @@ record Plan(int shards, int replicas, int offset, Size maxmemory, boolean memcac
       ports.put("memcached-port", port(11_211, index));
       flags.add("--memcached-port=" + ports.get("memcached-port"));
     }
-    return member("node", index, ports, flags);
+    return spec("node", index, ports, flags);
   }
 
-  private Member member(String verb, int index, Map<String, Integer> ports, List<String> flags) {
+  private ChildSpec spec(String verb, int index, Map<String, Integer> ports, List<String> flags) {
     List<String> arguments = new ArrayList<>(List.of(verb, "--sentinels=" + group()));
     var address = new Address(Binding.DEFAULT_BIND, ports.values().iterator().next());
     arguments.add("--port=" + address.port()); // Most other ports follow from this one.
     arguments.addAll(flags);
-    return new Member(verb + "-" + (index + 1), address, ports, arguments);
+    return new ChildSpec(verb + "-" + (index + 1), address, ports, arguments);
   }
 
   private Address address(int base, int index) {

@@ -9,13 +9,13 @@ import java.nio.file.Path;
 import java.util.Objects;
 
 /** What {@code dev} prints once the cluster is ready: who is where, and what to try. */
-record Welcome(Terminal terminal, Plan plan, Brood brood) {
+record Welcome(Terminal terminal, Plan plan, Children children) {
   void print(Status status) {
     terminal.print("");
     terminal.print(terminal.paint(Style.GREEN, "Holdfast is ready."));
     terminal.print("");
     var table = new Table("PROCESS", "ROLE", "ADDRESS", "PID", "CLUSTER", "MEMCACHED", "HTTP");
-    for (Child child : brood.children()) {
+    for (Child child : children.all()) {
       table.row(
           child.name(),
           role(child, status),
@@ -26,20 +26,20 @@ record Welcome(Terminal terminal, Plan plan, Brood brood) {
           port(child, "http-port"));
     }
     table.print(terminal);
-    Member sentinel = plan.sentinels().getFirst();
+    ChildSpec sentinel = plan.sentinels().getFirst();
     String dashboard =
         "http://%s:%d/".formatted(sentinel.address().host(), sentinel.ports().get("http-port"));
     terminal.print("");
     terminal.print("Dashboard: " + terminal.paint(Style.CYAN, dashboard));
     suggestions(status.map().shard(Plan.FIRST_SHARD).orElseThrow());
     terminal.print("");
-    terminal.print("Data and logs are in " + brood.home() + ". Ctrl-C stops everything.");
+    terminal.print("Data and logs are in " + children.home() + ". Ctrl-C stops everything.");
     terminal.print("");
   }
 
   private void suggestions(Shard shard) {
     Child master =
-        brood.children().stream()
+        children.all().stream()
             .filter(child -> child.address().equals(shard.masterNode().address()))
             .findAny()
             .orElseThrow();
@@ -78,6 +78,6 @@ record Welcome(Terminal terminal, Plan plan, Brood brood) {
   }
 
   private static String port(Child child, String flag) {
-    return Objects.toString(child.member().ports().get(flag), "-");
+    return Objects.toString(child.spec().ports().get(flag), "-");
   }
 }

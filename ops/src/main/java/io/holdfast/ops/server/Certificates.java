@@ -1,6 +1,6 @@
 package io.holdfast.ops.server;
 
-import io.holdfast.ops.config.Trust;
+import io.holdfast.ops.config.TlsSetting;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Tls;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 /** A server's TLS files, which it reads again every second for as long as the process lives. */
 @SuppressWarnings("NullAway.Init") // Picocli fills the mixin.
 final class Certificates {
-  @Mixin Trust trust;
+  @Mixin TlsSetting tls;
 
   @Option(
       names = "--tls-cert-file",
@@ -32,7 +32,7 @@ final class Certificates {
   private @Nullable Path key;
 
   Credentials addTo(Credentials credentials) throws IOException {
-    Path authorities = trust.authorities();
+    Path authorities = tls.authorities();
     if (authorities == null && certificate == null && key == null) {
       return credentials;
     }

@@ -40,7 +40,7 @@ public final class NodeVerb extends ServerVerb {
       description = "Port for Redis Cluster clients, in a cluster. --port + 1000 unless given.")
   @Nullable Port clusterPort;
 
-  @Mixin FrontDoor frontDoor;
+  @Mixin ClientSettings clients;
 
   @Option(
       names = "--dir",
@@ -98,7 +98,7 @@ public final class NodeVerb extends ServerVerb {
       throw new Failure("a node needs --dir; see holdfast node --help");
     }
     NodeConfig.Builder config =
-        frontDoor
+        clients
             .applyTo(NodeConfig.in(dir))
             .port(port.number())
             .clusterPort(clusterPort == null ? 0 : clusterPort.number())

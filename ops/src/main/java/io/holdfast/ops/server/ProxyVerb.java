@@ -2,8 +2,8 @@ package io.holdfast.ops.server;
 
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.Proxy;
-import io.holdfast.ops.admin.Broadcast;
 import io.holdfast.ops.admin.Cluster;
+import io.holdfast.ops.admin.SentinelChannel;
 import io.holdfast.ops.config.Addresses;
 import io.holdfast.ops.config.Port;
 import io.holdfast.ops.terminal.Failure;
@@ -37,7 +37,7 @@ public final class ProxyVerb extends ServerVerb {
       description = "The sentinels of the cluster. Required.")
   @Nullable Addresses sentinels;
 
-  @Mixin FrontDoor frontDoor;
+  @Mixin ClientSettings clients;
 
   @Override
   Port port() {
@@ -52,17 +52,17 @@ public final class ProxyVerb extends ServerVerb {
     Cluster cluster = new Cluster(sentinels.list(), credentials);
     Proxy proxy =
         Proxy.start(
-            frontDoor
+            clients
                 .applyTo(NodeConfig.in(Path.of("")))
                 .port(port.number())
                 .bind(bind, announce)
                 .credentials(credentials)
                 .build(),
             sentinels.list());
-    Broadcast maps =
-        new Broadcast(
+    SentinelChannel maps =
+        new SentinelChannel(
             cluster,
-            "holdfast:map",
+            ClusterMap.CHANNEL,
             sentinel -> List.of(sentinel.call("HOLDFAST", "MAP")),
             json -> proxy.follow(Json.read(json.asBytes(), ClusterMap.class)));
     Closeable both =

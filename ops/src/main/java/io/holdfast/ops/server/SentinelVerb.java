@@ -75,6 +75,7 @@ public final class SentinelVerb extends ServerVerb {
                 announce,
                 downAfter,
                 credentials));
-    return new Running(sentinel::close, sentinel.stopped(), new SentinelSite(sentinel.lookout()));
+    return new Running(
+        sentinel::close, sentinel.stopped(), new SentinelSite(sentinel.monitoring()));
   }
 }

@@ -7,7 +7,7 @@ import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.NodeFigures;
 import io.holdfast.protocol.cluster.NodeFigures.SizeClass;
 import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.sentinel.Lookout;
+import io.holdfast.sentinel.Monitoring;
 import io.holdfast.sentinel.Status;
 import io.holdfast.sentinel.core.ShardView;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -24,7 +24,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The dashboard's files, and the JSON that its script asks for twice a second. */
-record Dashboard(Lookout lookout) {
+record Dashboard(Monitoring monitoring) {
   private static final int MOST_EVENTS = 200;
   private static final String SCRIPT = "text/javascript; charset=utf-8";
 
@@ -64,13 +64,13 @@ record Dashboard(Lookout lookout) {
     if (!since.matches("\\d{1,18}")) {
       return Page.line(HttpResponseStatus.BAD_REQUEST, "since must be an event's number");
     }
-    Status status = lookout.status();
-    Map<String, NodeFigures> figures = new HashMap<>(lookout.figures());
+    Status status = monitoring.status();
+    Map<String, NodeFigures> figures = new HashMap<>(monitoring.figures());
     List<SizeClass> slabs = slabsOfMasters(status, figures);
     figures.replaceAll((_, whole) -> whole.withoutSlabs());
     long after = Math.max(Long.parseLong(since), status.lastEvent() - MOST_EVENTS);
     List<Story> stories =
-        lookout.events().stream()
+        monitoring.events().stream()
             .filter(event -> event.number() > after && event.number() <= status.lastEvent())
             .map(Dashboard::story)
             .toList();

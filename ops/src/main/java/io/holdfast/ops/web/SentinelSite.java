@@ -3,7 +3,7 @@ package io.holdfast.ops.web;
 import io.holdfast.ops.admin.Health;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.sentinel.Lookout;
+import io.holdfast.sentinel.Monitoring;
 import io.holdfast.sentinel.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.time.Duration;
@@ -14,25 +14,25 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A sentinel's health, its view of the cluster as metrics, and the dashboard. */
-public record SentinelSite(Lookout lookout) implements Site {
+public record SentinelSite(Monitoring monitoring) implements Site {
   @Override
   public Duration silence() {
-    return lookout.silence();
+    return monitoring.silence();
   }
 
   @Override
   public @Nullable String whyNotReady() {
-    return lookout.status().waiting() == null ? null : "it is in no group that has a leader";
+    return monitoring.status().waiting() == null ? null : "it is in no group that has a leader";
   }
 
   @Override
   public Optional<Page> page(String path, Map<String, List<String>> query) {
-    return new Dashboard(lookout).page(path, query);
+    return new Dashboard(monitoring).page(path, query);
   }
 
   @Override
   public void measure(Metrics metrics) {
-    Status status = lookout.status();
+    Status status = monitoring.status();
     metrics.flag("holdfast_data_safe", "As holdfast status says.", new Health(status).isSafe());
     for (Status.Voter voter : status.sentinels()) {
       String[] labels = {"sentinel", voter.address().toString(), "id", voter.id()};
@@ -77,7 +77,7 @@ public record SentinelSite(Lookout lookout) implements Site {
   private void measureLatest(
       Metrics metrics, Status status, String metric, String help, List<String> names) {
     Map<@Nullable String, Long> latest = new HashMap<>();
-    for (ClusterEvent event : lookout.events()) {
+    for (ClusterEvent event : monitoring.events()) {
       if (names.contains(event.name())) {
         latest.put(event.fields().get("shard"), event.timeMillis());
       }

@@ -17,9 +17,9 @@ class SpreadTest {
   @Test
   void slotsFollowMemory() {
     List<Shard> shards = List.of(shard("a", 1, SlotRange.ALL), shard("b", 1), shard("c", 2));
-    List<Shard> after = carryOut(Spread.rebalance(shards), shards);
+    List<Shard> after = carryOut(SlotPlanner.rebalance(shards), shards);
     assertThat(counts(after)).containsExactly(4096, 4096, 8192);
-    assertThat(Spread.rebalance(after)).isEmpty();
+    assertThat(SlotPlanner.rebalance(after)).isEmpty();
   }
 
   @Test
@@ -28,9 +28,9 @@ class SpreadTest {
     for (int count = 2; count <= 12; count++) {
       String name = "new-" + (100 - count);
       shards.add(shard(name, 1));
-      List<Spread.Step> plan = Spread.rebalance(shards);
+      List<SlotPlanner.Step> plan = SlotPlanner.rebalance(shards);
       assertThat(plan).allMatch(step -> step.target().equals(name));
-      assertThat(Spread.slots(plan)).isEqualTo(Slots.COUNT / count);
+      assertThat(SlotPlanner.slots(plan)).isEqualTo(Slots.COUNT / count);
       shards = new ArrayList<>(carryOut(plan, shards));
     }
   }
@@ -43,18 +43,18 @@ class SpreadTest {
             drained,
             shard("b", 1, new SlotRange(1000, 1999)),
             shard("c", 1, new SlotRange(2000, 16_383)));
-    assertThat(counts(carryOut(Spread.drain(drained, shards), shards)))
+    assertThat(counts(carryOut(SlotPlanner.drain(drained, shards), shards)))
         .containsExactly(0, 2000, 14_384);
-    assertThatThrownBy(() -> Spread.drain(drained, List.of(drained)))
+    assertThatThrownBy(() -> SlotPlanner.drain(drained, List.of(drained)))
         .hasMessageContaining("only one");
   }
 
-  private static List<Shard> carryOut(List<Spread.Step> plan, List<Shard> shards) {
+  private static List<Shard> carryOut(List<SlotPlanner.Step> plan, List<Shard> shards) {
     return shards.stream()
         .map(
             shard -> {
               List<SlotRange> slots = shard.slots();
-              for (Spread.Step step : plan) {
+              for (SlotPlanner.Step step : plan) {
                 slots =
                     step.target().equals(shard.name())
                         ? SlotRange.plus(slots, step.slots())

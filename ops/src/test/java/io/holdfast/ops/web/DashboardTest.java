@@ -32,7 +32,7 @@ class DashboardTest {
       shard.connect(shard.master.port()).call("SET", "k", "v");
       assertThat(load(shard, "wrong")).doesNotContain("Shards");
 
-      patiently().until(() -> shard.sentinel.lookout().figures().size() == 2);
+      patiently().until(() -> shard.sentinel.monitoring().figures().size() == 2);
       assertThat(load(shard, CREDENTIALS.password()))
           .contains("<title>Holdfast</title>", "Your data is safe", ">serving<", ">in sync<")
           .contains("<b>" + NAME_AS_TEXT + "</b>", "<p>" + NAME_AS_TEXT + ": " + HOST)
@@ -50,7 +50,7 @@ class DashboardTest {
   }
 
   private static List<ShardView.Node> nodes(WatchedShard shard) {
-    return shard.sentinel.lookout().status().shards().getFirst().nodes();
+    return shard.sentinel.monitoring().status().shards().getFirst().nodes();
   }
 
   private String load(WatchedShard shard, String password) throws Exception {

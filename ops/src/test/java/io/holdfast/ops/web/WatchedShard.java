@@ -52,8 +52,8 @@ final class WatchedShard implements AutoCloseable {
     master = join(dir.resolve("master"), name);
     replica = join(dir.resolve("replica"), name);
     patiently()
-        .until(() -> sentinel.lookout().status().shards().getFirst().nodes().getLast().online());
-    sentinelHttp = show(new SentinelSite(sentinel.lookout()));
+        .until(() -> sentinel.monitoring().status().shards().getFirst().nodes().getLast().online());
+    sentinelHttp = show(new SentinelSite(sentinel.monitoring()));
     masterHttp = show(new NodeSite(master));
   }
 

@@ -16,6 +16,9 @@ import java.util.TreeMap;
 public record ClusterEvent(
     long number, long timeMillis, String name, String payload, SortedMap<String, String> fields) {
 
+  /** The sentinels' pub/sub channel that carries every event, as JSON. */
+  public static final String CHANNEL = "holdfast:events";
+
   public ClusterEvent {
     fields = Collections.unmodifiableSortedMap(new TreeMap<>(fields));
   }

@@ -22,6 +22,9 @@ public record ClusterMap(
   /** "yes" lets a shard promote a stale node, unasked, when no in-sync one can be reached. */
   public static final String LOSSY_FAILOVER = "lossy-failover";
 
+  /** The sentinels' pub/sub channel that carries each new map, as JSON. */
+  public static final String CHANNEL = "holdfast:map";
+
   public static final ClusterMap EMPTY = new ClusterMap("", 0, new TreeMap<>(), new TreeMap<>());
 
   public ClusterMap {

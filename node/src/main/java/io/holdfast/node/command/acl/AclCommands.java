@@ -15,7 +15,7 @@ import io.holdfast.node.command.Help;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
-import io.holdfast.node.command.admin.Listing;
+import io.holdfast.node.command.admin.CommandInfo;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.Accounts;
 import java.security.SecureRandom;
@@ -108,7 +108,7 @@ public final class AclCommands {
     }
     Set<String> names = new HashSet<>();
     CATEGORIES.forEach(category -> names.add("@" + category));
-    Listing.rows(call.engine().table()).forEach(row -> names.add(row.name()));
+    CommandInfo.rows(call.engine().table()).forEach(row -> names.add(row.name()));
     return call.engine()
         .users()
         .change(name, stored -> edit(stored, words.subList(1, words.size()), names))
@@ -244,9 +244,9 @@ public final class AclCommands {
     }
     bulks(
         call,
-        Listing.rows(call.engine().table()).stream()
+        CommandInfo.rows(call.engine().table()).stream()
             .filter(row -> row.categories().contains(category))
-            .map(Listing::name)
+            .map(CommandInfo::name)
             .toList());
   }
 

@@ -7,7 +7,7 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.acl.Denial.Kind;
-import io.holdfast.node.command.admin.Listing;
+import io.holdfast.node.command.admin.CommandInfo;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.Glob;
 import java.util.BitSet;
@@ -33,9 +33,9 @@ final class Permissions {
 
   private final boolean unlimited;
 
-  Permissions(String user, Rules rules, List<Listing> table) {
+  Permissions(String user, Rules rules, List<CommandInfo> table) {
     this.user = user;
-    for (Listing row : table) {
+    for (CommandInfo row : table) {
       Command command = row.command();
       if (command != null && allows(rules, row)) {
         commands.set(command.number());
@@ -125,7 +125,7 @@ final class Permissions {
     return channelGlobs.stream().anyMatch(glob -> glob.matches(channel));
   }
 
-  private static boolean allows(Rules rules, Listing row) {
+  private static boolean allows(Rules rules, CommandInfo row) {
     List<String> categories = row.categories();
     boolean allowed = false;
     for (String rule : rules.commands) {

@@ -7,7 +7,7 @@ import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Session;
-import io.holdfast.node.command.admin.Listing;
+import io.holdfast.node.command.admin.CommandInfo;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
@@ -97,7 +97,7 @@ public final class Users {
     if (next.equals(rules)) {
       return;
     }
-    List<Listing> table = Listing.rows(engine.table());
+    List<CommandInfo> table = CommandInfo.rows(engine.table());
     next.forEach(
         (name, text) -> {
           if (!text.equals(rules.get(name))) {
@@ -173,7 +173,7 @@ public final class Users {
     }
   }
 
-  private static Permissions compile(String name, String text, List<Listing> table) {
+  private static Permissions compile(String name, String text, List<CommandInfo> table) {
     try {
       return new Permissions(name, Rules.parse(text), table);
     } catch (IllegalArgumentException e) {

@@ -49,18 +49,18 @@ public final class CommandCommands {
 
   private CommandCommands() {}
 
-  private static List<Listing> all(Call call) {
-    return Listing.of(call.engine().table());
+  private static List<CommandInfo> all(Call call) {
+    return CommandInfo.of(call.engine().table());
   }
 
-  private static Stream<Listing> withSubcommands(Call call) {
-    return all(call).stream().flatMap(Listing::andChildren);
+  private static Stream<CommandInfo> withSubcommands(Call call) {
+    return all(call).stream().flatMap(CommandInfo::andChildren);
   }
 
   /** The commands that the arguments name, each of which may be unknown. */
-  private static Stream<Optional<Listing>> named(Call call) {
-    Map<String, Listing> byName = new HashMap<>();
-    withSubcommands(call).forEach(listing -> byName.put(listing.name(), listing));
+  private static Stream<Optional<CommandInfo>> named(Call call) {
+    Map<String, CommandInfo> byName = new HashMap<>();
+    withSubcommands(call).forEach(info -> byName.put(info.name(), info));
     return IntStream.range(2, call.args().count())
         .mapToObj(i -> call.args().excerpt(i).toLowerCase(Locale.ROOT))
         .map(name -> Optional.ofNullable(byName.get(name)));
@@ -82,23 +82,23 @@ public final class CommandCommands {
       throw CommandException.error("COMMAND DOCS needs the names of commands");
     }
     Reply reply = call.reply();
-    List<Listing> found = named(call).flatMap(Optional::stream).toList();
+    List<CommandInfo> found = named(call).flatMap(Optional::stream).toList();
     reply.map(found.size());
-    for (Listing listing : found) {
-      reply.bulk(listing.name());
+    for (CommandInfo info : found) {
+      reply.bulk(info.name());
       reply.map(1);
       reply.bulk("group");
-      reply.bulk(listing.group());
+      reply.bulk(info.group());
     }
   }
 
   private static void list(Call call) {
-    List<Listing> found = withSubcommands(call).filter(filter(call.args())).toList();
+    List<CommandInfo> found = withSubcommands(call).filter(filter(call.args())).toList();
     call.reply().array(found.size());
-    found.forEach(listing -> call.reply().bulk(listing.name()));
+    found.forEach(info -> call.reply().bulk(info.name()));
   }
 
-  private static Predicate<Listing> filter(Args args) {
+  private static Predicate<CommandInfo> filter(Args args) {
     if (args.count() == 2) {
       return _ -> true;
     }
@@ -107,8 +107,8 @@ public final class CommandCommands {
     }
     String value = args.excerpt(4).toLowerCase(Locale.ROOT);
     return switch (args.excerpt(3).toLowerCase(Locale.ROOT)) {
-      case "aclcat" -> listing -> listing.categories().contains(value);
-      case "pattern" -> listing -> new Glob(value).matches(listing.name());
+      case "aclcat" -> info -> info.categories().contains(value);
+      case "pattern" -> info -> new Glob(value).matches(info.name());
       case "module" -> _ -> false;
       default -> throw CommandException.syntax();
     };
@@ -154,32 +154,32 @@ public final class CommandCommands {
     return command;
   }
 
-  private static void rows(Reply reply, List<Listing> listings) {
-    reply.array(listings.size());
-    listings.forEach(listing -> row(reply, listing));
+  private static void rows(Reply reply, List<CommandInfo> infos) {
+    reply.array(infos.size());
+    infos.forEach(info -> row(reply, info));
   }
 
-  private static void row(Reply reply, Listing listing) {
-    Keys keys = listing.keys();
+  private static void row(Reply reply, CommandInfo info) {
+    Keys keys = info.keys();
     reply.array(10);
-    reply.bulk(listing.name());
-    reply.integer(listing.arity());
-    words(reply, listing.flags());
+    reply.bulk(info.name());
+    reply.integer(info.arity());
+    words(reply, info.flags());
     reply.integer(keys.first());
     reply.integer(keys.last());
     reply.integer(keys.step());
-    words(reply, listing.categories().stream().map(category -> "@" + category).toList());
+    words(reply, info.categories().stream().map(category -> "@" + category).toList());
     words(reply, List.of());
-    keySpecs(reply, listing);
-    rows(reply, listing.children());
+    keySpecs(reply, info);
+    rows(reply, info.children());
   }
 
   /** A spec of unknown type tells a client to ask COMMAND GETKEYS. */
-  private static void keySpecs(Reply reply, Listing listing) {
-    Keys keys = listing.keys();
+  private static void keySpecs(Reply reply, CommandInfo info) {
+    Keys keys = info.keys();
     long mark = reply.mark();
     if (keys.first() != 0) {
-      beginSpec(reply, listing, "index", 1);
+      beginSpec(reply, info, "index", 1);
       field(reply, "index", keys.first());
       step(reply, "find_keys", "range", 3);
       field(reply, "lastkey", keys.last() < 0 ? keys.last() : keys.last() - keys.first());
@@ -187,16 +187,16 @@ public final class CommandCommands {
       field(reply, "limit", 0);
     }
     if (keys.movable() != null) {
-      beginSpec(reply, listing, "unknown", 0);
+      beginSpec(reply, info, "unknown", 0);
       step(reply, "find_keys", "unknown", 0);
     }
     reply.setAt(mark, (keys.first() != 0 ? 1 : 0) + (keys.movable() != null ? 1 : 0));
   }
 
-  private static void beginSpec(Reply reply, Listing listing, String type, int fields) {
+  private static void beginSpec(Reply reply, CommandInfo info, String type, int fields) {
     reply.map(3);
     reply.bulk("flags");
-    words(reply, listing.is(PUBSUB) ? List.of("not_key") : keyFlags(listing.is(READONLY)));
+    words(reply, info.is(PUBSUB) ? List.of("not_key") : keyFlags(info.is(READONLY)));
     step(reply, "begin_search", type, fields);
   }
 

@@ -80,8 +80,7 @@ public final class ListPops {
 
   private static void blmpop(Call call) {
     MultiPop pop = MultiPop.parse(call.args(), 2, "left", "right");
-    long timeout = Blocking.timeout(call, 1);
-    int key = Blocking.await(call, pop.firstKey(), pop.lastKey(), Type.LIST, timeout);
+    int key = pop.await(call, Type.LIST);
     if (key != Blocking.ASLEEP) {
       takeWithName(call, key, pop.fromStart(), pop.count(), true);
     }

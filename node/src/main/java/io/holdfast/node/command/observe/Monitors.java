@@ -59,7 +59,7 @@ final class Monitors {
     line.append(now.getEpochSecond()).append('.').append(micros);
     line.append(" [").append(sender.db).append(' ');
     line.append(inScript ? "lua" : sender.link.remoteAddress()).append(']');
-    for (String word : Words.of(command, args, MOST_WORDS, LONGEST_WORD)) {
+    for (String word : ShownRequest.of(command, args, MOST_WORDS, LONGEST_WORD)) {
       quote(word, line.append(' '));
     }
     return line.append("\r\n").toString().getBytes(US_ASCII);

@@ -29,7 +29,7 @@ final class SlowLog {
   void consider(long nanos, Session session, Command command, Args args) {
     long threshold = thresholdMicros;
     if (threshold >= 0 && nanos / 1000 >= threshold) {
-      add(nanos / 1000, session, Words.of(command, args, MOST_WORDS, LONGEST_WORD));
+      add(nanos / 1000, session, ShownRequest.of(command, args, MOST_WORDS, LONGEST_WORD));
     }
   }
 

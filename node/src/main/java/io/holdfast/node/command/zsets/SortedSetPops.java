@@ -69,8 +69,7 @@ public final class SortedSetPops {
 
   private static void bzmpop(Call call) {
     MultiPop pop = MultiPop.parse(call.args(), 2, "min", "max");
-    long timeout = Blocking.timeout(call, 1);
-    int key = Blocking.await(call, pop.firstKey(), pop.lastKey(), Type.ZSET, timeout);
+    int key = pop.await(call, Type.ZSET);
     if (key != Blocking.ASLEEP) {
       takeWithName(call, key, pop);
     }

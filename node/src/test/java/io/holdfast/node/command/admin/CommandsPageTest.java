@@ -26,15 +26,15 @@ class CommandsPageTest {
     Path path = Path.of(System.getProperty("holdfast.root"), "docs/commands.md");
     String page = Files.readString(path);
     StringBuilder expected = new StringBuilder(page.substring(0, page.indexOf(MARK)) + MARK);
-    Listing.of(node.node().engine().table()).stream()
-        .flatMap(Listing::andChildren)
-        .filter(listing -> listing.command() != null)
-        .collect(Collectors.groupingBy(Listing::group, TreeMap::new, Collectors.toList()))
+    CommandInfo.of(node.node().engine().table()).stream()
+        .flatMap(CommandInfo::andChildren)
+        .filter(info -> info.command() != null)
+        .collect(Collectors.groupingBy(CommandInfo::group, TreeMap::new, Collectors.toList()))
         .forEach(
-            (group, listings) -> {
+            (group, infos) -> {
               expected.append("\n## ").append(group).append("\n\n");
               expected.append("| Command | Arguments | Keys | Flags |\n|---|---|---|---|\n");
-              listings.forEach(listing -> expected.append(row(listing)));
+              infos.forEach(info -> expected.append(row(info)));
             });
     if (Boolean.getBoolean("regenerate")) {
       Files.writeString(path, expected);
@@ -42,15 +42,15 @@ class CommandsPageTest {
     assertThat(path).as("run %s", REGENERATE).hasContent(expected.toString());
   }
 
-  private static String row(Listing listing) {
-    int nameWords = listing.name().contains("|") ? 2 : 1;
+  private static String row(CommandInfo info) {
+    int nameWords = info.name().contains("|") ? 2 : 1;
     return "| `%s` | %d%s | %s | %s |\n"
         .formatted(
-            listing.name().replace('|', ' ').toUpperCase(Locale.ROOT),
-            Math.abs(listing.arity()) - nameWords,
-            listing.arity() < 0 ? "+" : "",
-            keys(listing.keys(), nameWords - 1),
-            String.join(", ", listing.flags()));
+            info.name().replace('|', ' ').toUpperCase(Locale.ROOT),
+            Math.abs(info.arity()) - nameWords,
+            info.arity() < 0 ? "+" : "",
+            keys(info.keys(), nameWords - 1),
+            String.join(", ", info.flags()));
   }
 
   private static String keys(Keys keys, int skipped) {

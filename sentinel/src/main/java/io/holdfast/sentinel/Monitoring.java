@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * What a sentinel shows to dashboards and metrics. Any thread may ask, and none is kept waiting.
  */
-public final class Lookout {
+public final class Monitoring {
   /** Nodes are asked only while somebody is looking: once a second, and 200 a second at most. */
   private static final long BETWEEN_ROUNDS = MILLISECONDS.toNanos(950);
 
@@ -34,7 +34,7 @@ public final class Lookout {
   private final Map<Member, Answer> answers = new ConcurrentHashMap<>();
   private long nextRound = System.nanoTime();
 
-  Lookout(ControlLoop control, LinkDialer dialer, EventLoop loop) {
+  Monitoring(ControlLoop control, LinkDialer dialer, EventLoop loop) {
     this.control = control;
     this.dialer = dialer;
     this.loop = loop;

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * What COMMAND and the reference page say of one command, or of a word such as CLIENT that only has
  * subcommands.
  */
-public record Listing(
-    String name, String group, @Nullable Command command, List<Listing> children) {
+public record CommandInfo(
+    String name, String group, @Nullable Command command, List<CommandInfo> children) {
   /** Besides the administrative ones: these can be slow, destroy much or tell of the node. */
   private static final Set<String> DANGEROUS =
       Set.of("flushall", "flushdb", "swapdb", "keys", "info");
@@ -51,14 +51,14 @@ public record Listing(
           Map.entry("sort_ro", "read set sortedset list slow dangerous"));
 
   /** Everything that a client may run, by its first word, in alphabetical order. */
-  static List<Listing> of(CommandTable table) {
-    Map<String, List<Listing>> byFirstWord = new TreeMap<>();
+  static List<CommandInfo> of(CommandTable table) {
+    Map<String, List<CommandInfo>> byFirstWord = new TreeMap<>();
     for (Family family : table.families()) {
       for (Command command : family.commands()) {
         if (!command.is(INTERNAL)) {
           byFirstWord
               .computeIfAbsent(command.name().split("\\|", 2)[0], _ -> new ArrayList<>())
-              .add(new Listing(command.name(), family.group(), command, List.of()));
+              .add(new CommandInfo(command.name(), family.group(), command, List.of()));
         }
       }
     }
@@ -66,19 +66,19 @@ public record Listing(
   }
 
   /** The same, with each subcommand after its first word. */
-  public static List<Listing> rows(CommandTable table) {
-    return of(table).stream().flatMap(Listing::andChildren).toList();
+  public static List<CommandInfo> rows(CommandTable table) {
+    return of(table).stream().flatMap(CommandInfo::andChildren).toList();
   }
 
-  private static Listing gather(String word, List<Listing> rows) {
-    rows.sort(Comparator.comparing(Listing::name));
-    Listing first = rows.getFirst();
+  private static CommandInfo gather(String word, List<CommandInfo> rows) {
+    rows.sort(Comparator.comparing(CommandInfo::name));
+    CommandInfo first = rows.getFirst();
     return first.name.equals(word)
-        ? new Listing(word, first.group, first.command, rows.subList(1, rows.size()))
-        : new Listing(word, first.group, null, rows);
+        ? new CommandInfo(word, first.group, first.command, rows.subList(1, rows.size()))
+        : new CommandInfo(word, first.group, null, rows);
   }
 
-  Stream<Listing> andChildren() {
+  Stream<CommandInfo> andChildren() {
     return Stream.concat(Stream.of(this), children.stream());
   }
 

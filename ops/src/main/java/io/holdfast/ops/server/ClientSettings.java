@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The settings that a node and a proxy share: how they meet their clients. */
-final class FrontDoor {
+final class ClientSettings {
   private static final int MOST_DEFAULT_THREADS = 8;
 
   @Option(

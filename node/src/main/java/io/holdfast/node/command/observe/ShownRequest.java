@@ -7,11 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A request as others may see it: cut to size, and with no secret. */
-final class Words {
+final class ShownRequest {
   /** Where a memcached operation keeps its options, in binary. */
   private static final int MEMCACHED_HEADER = 2;
 
-  private Words() {}
+  private ShownRequest() {}
 
   /** Any command that logs in or administers may carry a password, so none shows its arguments. */
   static List<String> of(Command command, Args args, int mostWords, int longestWord) {

@@ -5,4 +5,5 @@ import java.util.List;
 import java.util.Map;
 
 /** A process that {@code dev} means to run: its verb and flags, and the ports that those open. */
-record Member(String name, Address address, Map<String, Integer> ports, List<String> arguments) {}
+record ChildSpec(
+    String name, Address address, Map<String, Integer> ports, List<String> arguments) {}

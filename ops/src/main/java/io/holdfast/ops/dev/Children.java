@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The processes of {@code dev} and their directory. Closing it ends them all. */
-final class Brood implements AutoCloseable {
+final class Children implements AutoCloseable {
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
 
   /** Any other setting meant for one server would make these collide. */
@@ -30,8 +30,8 @@ final class Brood implements AutoCloseable {
   private final boolean keep;
   private final Path home;
 
-  /** With no {@code dir}, the data lives in a temporary one that goes when the brood does. */
-  Brood(
+  /** With no {@code dir}, the data lives in a temporary one that goes when they do. */
+  Children(
       @Nullable Path dir, Map<String, String> inherited, Credentials credentials, Terminal terminal)
       throws IOException {
     this.terminal = terminal;
@@ -55,13 +55,13 @@ final class Brood implements AutoCloseable {
     return home;
   }
 
-  List<Child> children() {
+  List<Child> all() {
     return children;
   }
 
-  void start(List<Member> members) throws IOException {
-    for (Member member : members) {
-      children.add(new Child(member, launcher, home, environment));
+  void start(List<ChildSpec> specs) throws IOException {
+    for (ChildSpec spec : specs) {
+      children.add(new Child(spec, launcher, home, environment));
     }
   }
 

@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
  * Decides whether the running script may go on. Once it says no, nothing can catch the error, and
  * the interpreter is thrown away.
  */
-final class Supervisor {
+final class ScriptGuard {
   private final LuaHeap heap;
   private final long memoryLimit;
   private final Supplier<@Nullable String> breath;
   private @Nullable String verdict;
   private volatile boolean breathDue;
 
-  Supervisor(LuaHeap heap, long memoryLimit, Supplier<@Nullable String> breath) {
+  ScriptGuard(LuaHeap heap, long memoryLimit, Supplier<@Nullable String> breath) {
     this.heap = heap;
     this.memoryLimit = memoryLimit;
     this.breath = breath;

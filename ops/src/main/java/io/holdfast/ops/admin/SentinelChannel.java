@@ -15,7 +15,7 @@ import java.util.function.Function;
  * is cut off costs neither a message nor a delay. A listener subscribes before it reads what went
  * before, which leaves no gap between the two. The audience must bear repeats.
  */
-public final class Broadcast implements AutoCloseable {
+public final class SentinelChannel implements AutoCloseable {
   private static final Duration RETRY = Duration.ofMillis(500);
 
   /** Is called on several threads. */
@@ -30,7 +30,7 @@ public final class Broadcast implements AutoCloseable {
   private final List<Thread> listeners;
 
   /** {@code earlier} asks a sentinel for what a new subscriber has missed. */
-  public Broadcast(
+  public SentinelChannel(
       Cluster cluster,
       String channel,
       Function<ServerConnection, List<Resp>> earlier,

@@ -15,7 +15,7 @@ import java.util.Queue;
 import java.util.stream.Collectors;
 
 /** Plans which slots go where, so that shards hold them in proportion to their memory. */
-final class Spread {
+final class SlotPlanner {
   private static final int RANGES_SHOWN = 4;
 
   /** One move. */
@@ -40,7 +40,7 @@ final class Spread {
     }
   }
 
-  private Spread() {}
+  private SlotPlanner() {}
 
   /** A shard can hold only what its smallest node can. */
   static long memory(Shard shard) {

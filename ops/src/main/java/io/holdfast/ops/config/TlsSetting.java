@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The setting that turns TLS on, for servers and for the verbs that talk to them. */
-public final class Trust {
+public final class TlsSetting {
   @Option(
       names = "--tls-ca-file",
       paramLabel = "FILE",

@@ -9,8 +9,8 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Puts what is wrong with a command line in one line, with the likely fix. */
-final class Mistakes {
-  private Mistakes() {}
+final class UsageErrors {
+  private UsageErrors() {}
 
   static String explain(ParameterException mistake) {
     CommandSpec command = mistake.getCommandLine().getCommandSpec();

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Fails over an imaginary shard, in memory, when the process starts. The first run of that code
  * loads classes and builds JSON codecs, and a real failover has no time for it.
  */
-final class Rehearsal {
+final class WarmUp {
   private static final String NAME = "rehearsal";
   private static final Address SENTINEL = new Address(NAME, 1);
   private static final NodeInfo MASTER = node("master", 2);
@@ -38,11 +38,11 @@ final class Rehearsal {
   private long now;
   private long reports;
 
-  private Rehearsal() {}
+  private WarmUp() {}
 
   /** Returns the shard as the failover leaves it. */
   static Shard run() {
-    return new Rehearsal().failOver();
+    return new WarmUp().failOver();
   }
 
   private Shard failOver() {
