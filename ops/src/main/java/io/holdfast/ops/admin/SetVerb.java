@@ -12,10 +12,16 @@ import picocli.CommandLine.Parameters;
 @Command(name = "set", description = "Change a setting of the whole cluster.")
 @SuppressWarnings("NullAway.Init") // Picocli sets them.
 public final class SetVerb extends ClusterVerb {
-  @Parameters(index = "0", paramLabel = "NAME", description = "The setting: lossy-failover.")
+  @Parameters(
+      index = "0",
+      paramLabel = "NAME",
+      description = "lossy-failover, or a CONFIG parameter that the nodes share.")
   String name;
 
-  @Parameters(index = "1", paramLabel = "VALUE", description = "Its value: yes or no.")
+  @Parameters(
+      index = "1",
+      paramLabel = "VALUE",
+      description = "Its value; yes or no for lossy-failover.")
   String value;
 
   @Mixin Consent consent;
