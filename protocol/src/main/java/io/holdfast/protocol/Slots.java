@@ -8,6 +8,8 @@ public final class Slots {
   public static final int COUNT = 16384;
 
   private static final int POLYNOMIAL = 0x1021;
+
+  /** At {@code 256 * n + b}, the checksum of the byte {@code b} followed by {@code n} zeros. */
   private static final char[] TABLE = table();
 
   private Slots() {}
@@ -31,14 +33,19 @@ public final class Slots {
     int to = tagged ? close : end;
     int crc = 0;
     for (int i = tagged ? open + 1 : offset; i < to; i++) {
-      crc = crc(crc, bytes[i]);
+      crc = ((crc << 8) ^ TABLE[((crc >>> 8) ^ bytes[i]) & 0xff]) & 0xffff;
     }
     return crc & (COUNT - 1);
   }
 
-  /** Adds one byte to a running checksum, for callers whose keys are not in an array. */
-  public static int crc(int crc, byte next) {
-    return ((crc << 8) ^ TABLE[((crc >>> 8) ^ next) & 0xff]) & 0xffff;
+  /** Adds eight bytes, the lowest first, to a running checksum: for keys that are in no array. */
+  public static int crc(int crc, long word) {
+    long bytes = word ^ Character.reverseBytes((char) crc);
+    int sum = 0;
+    for (int i = 0; i < Long.BYTES; i++) {
+      sum ^= TABLE[256 * (Long.BYTES - 1 - i) + ((int) (bytes >>> (8 * i)) & 0xff)];
+    }
+    return sum;
   }
 
   private static int indexOf(byte[] bytes, int from, int end, char wanted) {
@@ -51,10 +58,10 @@ public final class Slots {
   }
 
   private static char[] table() {
-    char[] table = new char[256];
+    char[] table = new char[256 * Long.BYTES];
     for (int i = 0; i < table.length; i++) {
-      int crc = i << 8;
-      for (int bit = 0; bit < 8; bit++) {
+      int crc = (i % 256) << 8;
+      for (int bit = 0; bit < 8 * (1 + i / 256); bit++) {
         crc = (crc & 0x8000) == 0 ? crc << 1 : (crc << 1) ^ POLYNOMIAL;
       }
       table[i] = (char) crc;

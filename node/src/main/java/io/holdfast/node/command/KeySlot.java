@@ -31,22 +31,17 @@ public final class KeySlot {
 
   public static int of(long key, int length) {
     long end = key + length;
-    int crc = 0;
-    boolean braced = false;
-    for (long at = key; at < end; at++) {
-      int next = Mem.getByte(at);
-      braced |= next == '{';
-      crc = Slots.crc(crc, (byte) next);
-    }
-    return braced ? ofTag(key, end, crc) : crc & (Slots.COUNT - 1);
+    long open = Mem.indexOf(key, end, '{');
+    long close = open < 0 ? -1 : Mem.indexOf(open + 1, end, '}');
+    return close > open + 1 ? ofAll(open + 1, close) : ofAll(key, end);
   }
 
-  private static int ofTag(long key, long end, int wholeCrc) {
-    long tag = Mem.indexOf(key, end, '{') + 1;
-    long close = Mem.indexOf(tag, end, '}');
-    int crc = close > tag ? 0 : wholeCrc;
-    for (long at = tag; at < close; at++) {
-      crc = Slots.crc(crc, (byte) Mem.getByte(at));
+  /** Zeros in front leave the checksum as it is, so they fill up the first word. */
+  private static int ofAll(long start, long end) {
+    int odd = (int) (end - start) % Long.BYTES;
+    int crc = odd == 0 ? 0 : Slots.crc(0, Mem.getPartialLong(start, odd) << (Long.SIZE - 8 * odd));
+    for (long at = start + odd; at < end; at += Long.BYTES) {
+      crc = Slots.crc(crc, Mem.getLong(at));
     }
     return crc & (Slots.COUNT - 1);
   }
