@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.chaos.rig.Debugger;
 import io.holdfast.client.ServerConnection;
+import io.holdfast.node.store.StringLoader;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.resp.Resp;
 import java.time.Duration;
@@ -26,20 +27,20 @@ class FullSyncTest extends Scenario {
   private static final String VALUE = "v".repeat(1000);
   private static final String GAVE_UP = "it has stopped reading while writers wait for it";
   private static final int BATCH = 500;
-  private static final Duration OFTEN = Duration.ofMillis(5);
+  private static final Duration OFTEN = Duration.ofMillis(20);
 
   @Test
-  void theMasterDiesDuringIt() {
+  void theMasterDiesDuringIt() throws Exception {
     Address master = bed.master();
     Address blank = bed.replicas().getFirst();
     Address heir = bed.replicas().getLast();
     bed.kill(blank);
     fill(master, 150_000);
     patiently().until(() -> shard().inSync().size() == 2);
-    bed.restartEmpty(blank);
-    patiently().pollInterval(OFTEN).until(() -> isSyncing(blank));
 
-    bed.kill(master);
+    try (var _ = stallInFullSync(blank)) {
+      bed.kill(master);
+    }
 
     bed.load().awaitSuccessorTo(master);
     assertThat(bed.master()).isEqualTo(heir);
@@ -52,12 +53,10 @@ class FullSyncTest extends Scenario {
     Address blank = bed.replicas().getFirst();
     bed.kill(blank);
     fill(master, 150_000);
-    bed.wipe(blank);
-    var debugger = new Debugger(cluster.server(blank));
-    patiently().pollInterval(OFTEN).until(() -> isSyncing(blank));
-    int logged = cluster.server(master).output().length();
 
-    try (var _ = debugger.stopDataThreads()) {
+    int logged;
+    try (var _ = stallInFullSync(blank)) {
+      logged = cluster.server(master).output().length();
       var overwrite =
           CompletableFuture.runAsync(() -> fill(master, 30_000), Thread.ofPlatform()::start);
       Thread.sleep(Duration.ofMillis(2500));
@@ -102,7 +101,7 @@ class FullSyncTest extends Scenario {
   private long peakMemoryUntilSynced(Address master, Address replica) {
     var peak = new AtomicLong();
     patiently()
-        .pollInterval(OFTEN.multipliedBy(4))
+        .pollInterval(OFTEN)
         .until(
             () -> {
               peak.accumulateAndGet(info(master).number("used_memory_rss"), Math::max);
@@ -111,8 +110,10 @@ class FullSyncTest extends Scenario {
     return peak.get();
   }
 
-  private boolean isSyncing(Address replica) {
-    return info(replica).number("master_sync_in_progress") == 1;
+  /** Starts the replica empty, and stops its data thread when it has some of the keys. */
+  private AutoCloseable stallInFullSync(Address replica) throws InterruptedException {
+    bed.wipe(replica);
+    return Debugger.runUntil(cluster.server(replica), StringLoader.class, "load", 10);
   }
 
   private void fill(Address master, int keys) {
