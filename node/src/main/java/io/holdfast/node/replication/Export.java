@@ -9,7 +9,6 @@ import io.holdfast.node.server.Chore;
 import io.holdfast.node.server.NativeBytes;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.snapshot.SnapshotStream;
-import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Strangers;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.link.Channels;
@@ -19,7 +18,6 @@ import io.netty.channel.Channel;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The source's end of a slot move: a snapshot of the moving keys, and each change to them. */
@@ -29,15 +27,11 @@ final class Export extends Transfer {
   /** What may be left to do when the slots pause. It doubles each second that it is not reached. */
   private static final long CLOSE_BEHIND = 256 << 10;
 
-  /** A value of this size is allocated at once, so the target hears of it beforehand. */
-  private static final long LARGE_VALUE = 256 << 10;
-
   private static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(10);
   private static final long LONGEST_STALL_OF_WRITERS = TimeUnit.SECONDS.toNanos(2);
   private static final int PERCENT_STEP = 5;
 
   private final Strangers.Test moving;
-  private final AtomicLong largeBytes = new AtomicLong();
 
   private @Nullable SnapshotStream stream;
   private long keysAtStart;
@@ -65,11 +59,12 @@ final class Export extends Transfer {
       return;
     }
     request.accept(move.id());
-    engine.store().strangers().define(Strangers.Kind.LEAVING, moving);
+    Strangers strangers = engine.store().strangers();
+    strangers.define(Strangers.Kind.LEAVING, moving);
     keysAtStart = engine.store().size();
     List<ReplicatedState> states =
         engine.replicated().stream().filter(state -> !state.equals(slots)).toList();
-    stream = new SnapshotStream(worker, executor, states, this::wants, this::saving);
+    stream = new SnapshotStream(worker, executor, states, this::wants, strangers::addToCount);
     engine.setTap(new SlotTap(engine, stream, moving));
     advancedAt = System.nanoTime();
   }
@@ -88,14 +83,6 @@ final class Export extends Transfer {
   private boolean wants(long key, int length) {
     keysSeen++;
     return moving.matches(key, length);
-  }
-
-  private void saving(Entry entry) {
-    // An index that has been flushed is in no database, and the move is failing.
-    engine.store().strangers().addToCount(Math.max(0, entry.db()), 1);
-    if (!entry.isPacked() && entry.bytes() >= LARGE_VALUE) {
-      largeBytes.addAndGet(entry.bytes());
-    }
   }
 
   @Override
@@ -142,10 +129,6 @@ final class Export extends Transfer {
 
   private void send(Buffer piece, Channel channel) {
     try (piece) {
-      long large = largeBytes.getAndSet(0);
-      if (large > 0) {
-        NativeBytes.writeInSlices(frame(channel, Frame.ROOM, large), channel);
-      }
       sent += piece.size();
       NativeBytes.writeInSlices(frame(channel, Frame.SNAPSHOT, piece.size()), channel);
       NativeBytes.writeInSlices(NativeBytes.drain(piece, channel.alloc()), channel);

@@ -35,7 +35,6 @@ final class Import extends Transfer {
 
   private boolean hasNews;
   private boolean ended;
-  private long largeBytes;
   private long applied;
   private long acknowledged;
 
@@ -68,12 +67,11 @@ final class Import extends Transfer {
 
   @Override
   void received(Frame frame, long value) {
-    hasNews = true;
-    switch (frame) {
-      case ROOM -> largeBytes += value;
-      case SYNCED -> ended = true;
-      default -> throw new IllegalArgumentException("a move's source sent " + frame);
+    if (frame != Frame.SYNCED) {
+      throw new IllegalArgumentException("a move's source sent " + frame);
     }
+    hasNews = true;
+    ended = true;
   }
 
   @Override
@@ -104,7 +102,11 @@ final class Import extends Transfer {
     }
     hasNews = false;
     ReplicationLog.Context before = context();
+    Keyspace keyspace = executor.keyspace();
+    keyspace.keepHeadroom(headroom()); // A short command can make a large value.
     long length = replayer.apply(input.start(), input.end(), executor) - input.start();
+    boolean refused = keyspace.isOutOfHeadroom();
+    keyspace.keepHeadroom(0);
     if (length > 0) {
       log.appendImported(before, input.start(), length, context());
       input.consumeTo(input.start() + length);
@@ -112,7 +114,9 @@ final class Import extends Transfer {
       applied += length;
       worker.wake(); // The replicas' streams have had their turn in this round.
     }
-    if (ended && hasRoom(executor.keyspace())) {
+    if (refused) {
+      fail(Move.NO_ROOM);
+    } else if (ended && hasRoom(keyspace)) {
       finish(
           Move.Phase.SWITCHING,
           slots.change(slots.layout().at(SlotLayout.Stage.ARRIVED, move.slots()), executor));
@@ -120,14 +124,17 @@ final class Import extends Transfer {
   }
 
   private boolean hasRoom(Keyspace keyspace) {
-    long needed = largeBytes + input.size() + engine.store().effectiveLimit() / RESERVE_DIVISOR;
+    long needed = input.size() + headroom();
     keyspace.assume(Keyspace.Role.REPLAY, keyspace.now(), false); // In that role it evicts nothing.
     if (keyspace.reclaimer().makeRoom(needed) == Reclaimer.Room.FULL) {
       fail(Move.NO_ROOM);
       return false;
     }
-    largeBytes = 0;
     return true;
+  }
+
+  private long headroom() {
+    return engine.store().effectiveLimit() / RESERVE_DIVISOR;
   }
 
   private void acknowledge(Channel channel) {

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One master's end of a slot move's stream. All of it runs on the first worker.
  *
- * <p>The source sends commands as {@link Frame#SNAPSHOT}, warns of a large value with {@link
- * Frame#ROOM}, and ends with {@link Frame#SYNCED}. The target answers with {@link Frame#ACK}: how
- * many bytes its in-sync set has. A flush or swap of a database at either end fails the move.
+ * <p>The source sends commands as {@link Frame#SNAPSHOT} and ends with {@link Frame#SYNCED}. The
+ * target answers with {@link Frame#ACK}: how many bytes its in-sync set has. A flush or swap of a
+ * database at either end fails the move.
  */
 abstract class Transfer extends FrameReader implements KeyObserver {
   final Move move;

@@ -13,7 +13,9 @@ import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.log.ReplicationLog.Context;
 import io.holdfast.node.resp.RequestParser;
 import io.holdfast.node.store.Databases;
+import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Store;
+import io.holdfast.node.store.StringLoader;
 import java.util.Locale;
 
 /**
@@ -23,6 +25,7 @@ import java.util.Locale;
 public final class Replayer {
   private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
   private static final String ATOMIC = ReplicationLog.ATOMIC.toLowerCase(Locale.ROOT);
+  private static final String STRINGS = ValueEncoder.STRINGS.toLowerCase(Locale.ROOT);
   private static final long LONGEST_RECORD = 1L << 40;
 
   /** The bytes are nothing that a master of this release writes. */
@@ -35,6 +38,7 @@ public final class Replayer {
   }
 
   private final RequestParser parser;
+  private final StringLoader strings;
   private final Session session = new Session(0, Session.Link.NOBODY, 0);
   private final boolean isSnapshot;
   private int db;
@@ -45,6 +49,7 @@ public final class Replayer {
 
   private Replayer(Engine engine, Context context, boolean isSnapshot) {
     this.parser = RequestParser.forLog(engine.table());
+    this.strings = new StringLoader(engine.store());
     this.isSnapshot = isSnapshot;
     this.db = context.db();
     this.now = context.now();
@@ -76,7 +81,8 @@ public final class Replayer {
   }
 
   /**
-   * Applies the whole records between two addresses.
+   * Applies the whole records between two addresses, up to any that the keyspace has no headroom
+   * for.
    *
    * @return the address after the last
    * @throws BadRecord at one that is malformed
@@ -107,6 +113,11 @@ public final class Replayer {
         Command command = batch.command(i);
         if (command != null && isEffect(command)) {
           run(command, args, executor);
+          if (executor.keyspace().isOutOfHeadroom()) {
+            return at;
+          }
+        } else if (args.count() == 2 && args.is(0, STRINGS)) {
+          load(args.address(1), args.length(1), executor.keyspace());
         } else if (args.count() == 3 && args.is(0, AT)) {
           db = (int) number(args, 1, Store.DATABASES - 1);
           now = number(args, 2, Long.MAX_VALUE);
@@ -140,8 +151,19 @@ public final class Replayer {
     return value;
   }
 
+  private int presentDb(Keyspace keyspace) {
+    return isSnapshot ? keyspace.databases().successorOf(db) : db;
+  }
+
+  private void load(long run, int length, Keyspace keyspace) {
+    int into = presentDb(keyspace);
+    if (into != Databases.FLUSHED && !strings.load(keyspace, into, run, run + length)) {
+      throw new BadRecord("a run of strings is malformed");
+    }
+  }
+
   private void run(Command command, Args args, Executor executor) {
-    session.db = isSnapshot ? executor.keyspace().databases().successorOf(db) : db;
+    session.db = presentDb(executor.keyspace());
     if (session.db == Databases.FLUSHED && !command.keys().any()) {
       session.db = 0;
     }

@@ -11,10 +11,10 @@ import io.holdfast.node.server.Worker;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.Strangers;
+import io.holdfast.node.store.StringRun;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,11 +28,16 @@ public final class SnapshotStream implements AutoCloseable {
   private static final long WALK_RESTS_AT = 1 << 20;
   private static final long WRITERS_PAUSE_AT = 4 << 20;
 
+  /** Counts keys by database. */
+  public interface Counter {
+    void add(int db, long keys);
+  }
+
   private final Engine engine;
   private final Worker worker;
   private final Walk walk;
   private final Strangers.Test wanted;
-  private final Consumer<Entry> saving;
+  private final Counter counter;
   private final Reply open = new Reply(new Buffer());
   private final ValueEncoder encoder = new ValueEncoder(open);
   private final Deque<Buffer> pieces = new ArrayDeque<>();
@@ -45,20 +50,20 @@ public final class SnapshotStream implements AutoCloseable {
 
   /** Begins a snapshot of this moment, at which the caller holds every partition. */
   public SnapshotStream(Worker worker, Executor executor) {
-    this(worker, executor, executor.engine().replicated(), (_, _) -> true, _ -> {});
+    this(worker, executor, executor.engine().replicated(), (_, _) -> true, (_, _) -> {});
   }
 
   /**
-   * The same for part of the data. {@code wanted} is asked once about each key, and {@code saving}
-   * is shown each that it takes, on any thread.
+   * The same for part of the data. {@code wanted} is asked once about each key, and {@code counter}
+   * hears of those that it takes, on any thread.
    */
   public SnapshotStream(
       Worker worker,
       Executor executor,
       List<ReplicatedState> states,
       Strangers.Test wanted,
-      Consumer<Entry> saving) {
-    this.saving = saving;
+      Counter counter) {
+    this.counter = counter;
     this.wanted = wanted;
     this.engine = executor.engine();
     this.worker = worker;
@@ -158,6 +163,15 @@ public final class SnapshotStream implements AutoCloseable {
     return next;
   }
 
+  private synchronized void encode(int stringsDb, StringRun strings) {
+    if (!closed) {
+      counter.add(stringsDb, strings.count());
+      enter(stringsDb, now);
+      encoder.encode(strings);
+      sealIfFull();
+    }
+  }
+
   private void enter(int nextDb, long nextNow) {
     if (nextDb != db || nextNow != now) {
       db = nextDb;
@@ -180,13 +194,20 @@ public final class SnapshotStream implements AutoCloseable {
     }
   }
 
-  private final class Filler implements Walk.Target {
+  private final class Filler implements Walk.Target, Snapshot.BulkSink {
+    @Override
+    public void save(int stringsDb, StringRun strings) {
+      encode(stringsDb, strings);
+    }
+
     @Override
     public long save(int entryDb, Entry entry, long cursor) {
-      if (cursor == 0) {
-        saving.accept(entry);
+      synchronized (SnapshotStream.this) {
+        if (cursor == 0 && !closed) {
+          counter.add(entryDb, 1);
+        }
+        return encode(entryDb, entry, cursor);
       }
-      return encode(entryDb, entry, cursor);
     }
 
     @Override

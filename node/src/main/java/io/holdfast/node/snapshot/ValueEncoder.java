@@ -1,8 +1,11 @@
 package io.holdfast.node.snapshot;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
+import io.holdfast.node.store.StringRun;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.type.Walker;
 import io.holdfast.node.type.Walkers;
@@ -12,15 +15,20 @@ import java.util.Map;
 /**
  * Writes a key as the commands that make it again: SET or SETRANGE, HSET, RPUSH, SADD or ZADD, a
  * part at a time, and last {@code HF.ATTR key expiry flags token} if it has any of those. Snapshots
- * therefore do not depend on how a release lays values out in memory.
+ * therefore do not depend on how a release lays values out in memory. Short strings mostly go many
+ * at once, as {@code HF.STRINGS run}.
  */
 public final class ValueEncoder implements Walker.Words {
   public static final String ATTRIBUTES = "HF.ATTR";
+
+  static final String STRINGS = "HF.STRINGS";
 
   /** About the most that one command carries. */
   static final int PART_BYTES = 64 << 10;
 
   private static final byte[] SET = {'S', 'E', 'T'};
+
+  private static final byte[] STRINGS_WORD = STRINGS.getBytes(US_ASCII);
 
   private final Map<Type, Walker> walkers = new EnumMap<>(Type.class);
   private final Reply out;
@@ -42,6 +50,12 @@ public final class ValueEncoder implements Walker.Words {
       out.bulkLong(entry.token());
     }
     return next;
+  }
+
+  void encode(StringRun strings) {
+    out.array(2);
+    out.bulk(STRINGS_WORD);
+    strings.writeTo(out.bulkOfLength(strings.bytes()));
   }
 
   /** A long string goes last part first, so that its room is allocated once. */

@@ -62,8 +62,8 @@ final class Walk implements Chore {
       return;
     }
     long deadline = System.nanoTime() + SLICE;
-    for (int step = 1; snapshot.step(partition); step++) {
-      if (target.hasEnough() || (step % 8 == 0 && System.nanoTime() - deadline > 0)) {
+    while (snapshot.step(partition)) {
+      if (target.hasEnough() || System.nanoTime() - deadline > 0) {
         return;
       }
     }

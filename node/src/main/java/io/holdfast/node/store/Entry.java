@@ -22,7 +22,7 @@ public final class Entry implements AutoCloseable {
   public static final long PLACEHOLDER = 1L << 62;
 
   /** Longer strings are external, so that a new TTL or name does not copy them. */
-  private static final int LONGEST_PACKED_STRING = 16 << 10;
+  static final int LONGEST_PACKED_STRING = 16 << 10;
 
   private final Keyspace keyspace;
   private final Blocks blocks = new Blocks();

@@ -53,6 +53,10 @@ final class Item {
     return Mem.getByte(item) & SHAPE_MASK;
   }
 
+  static boolean isPackedString(int shape) {
+    return (shape & (TYPE_MASK | EXTERNAL)) == shapeOf(Type.STRING);
+  }
+
   static int sizeFor(int shape, int keyLength, int valueLength) {
     return (isShort(keyLength, valueLength) ? 4 : 8) + fieldBytes(shape) + keyLength + valueLength;
   }

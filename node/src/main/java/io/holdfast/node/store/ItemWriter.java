@@ -38,8 +38,8 @@ final class ItemWriter {
     this.token = token;
   }
 
-  /** {@code weight} is the size of the value, wherever it is. */
-  void insert(Index index, long hash, long key, long weight, Keyspace keyspace) {
+  /** Returns the item. {@code weight} is the size of the value, wherever it is. */
+  long insert(Index index, long hash, long key, long weight, Keyspace keyspace) {
     long share = keyspace.store.effectiveLimit() / keyspace.store.partitions();
     int use =
         partition.recency.admit(
@@ -49,6 +49,7 @@ final class ItemWriter {
     Mem.copy(key, Item.key(item), keyLength);
     index.insert(hash, item);
     partition.layout++;
+    return item;
   }
 
   /** Keeps the key and {@code kept} bytes of the value. Stays in the old chunk if that fits. */

@@ -71,6 +71,8 @@ public final class Keyspace {
   private boolean showsLeases;
   private boolean tracking;
 
+  private long headroom;
+  private boolean outOfHeadroom;
   private long changes;
   private final long[] changed = new long[TRACKED_CHANGES];
   private int unstamped;
@@ -193,9 +195,25 @@ public final class Keyspace {
    * @throws Refusal if it cannot fit
    */
   public void reserve(long bytes) {
-    if (reclaimer.makeRoom(bytes) == Reclaimer.Room.FULL && role == Role.MASTER) {
+    if (reclaimer.makeRoom(bytes + headroom) == Reclaimer.Room.FULL
+        && (role == Role.MASTER || headroom > 0)) {
+      outOfHeadroom = headroom > 0;
       throw new Refusal(Refusal.Reason.OUT_OF_MEMORY);
     }
+  }
+
+  /**
+   * A replay takes whatever memory it needs, unless this is above 0: then {@link #reserve} refuses
+   * to leave less.
+   */
+  public void keepHeadroom(long bytes) {
+    headroom = bytes;
+    outOfHeadroom = false;
+  }
+
+  /** Whether a command has been refused since {@link #keepHeadroom}. */
+  public boolean isOutOfHeadroom() {
+    return outOfHeadroom;
   }
 
   /**
@@ -268,6 +286,11 @@ public final class Keyspace {
     changes++;
     track(entry.hash());
     listener.changed(entry);
+  }
+
+  /** For a change that nobody need hear of. */
+  void countChange() {
+    changes++;
   }
 
   void changedEverything() {

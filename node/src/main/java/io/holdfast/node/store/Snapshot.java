@@ -36,8 +36,13 @@ public final class Snapshot {
     }
   }
 
+  /** A sink that takes short strings many at a time, and only the other values singly. */
+  public interface BulkSink extends Sink {
+    void save(int db, StringRun strings);
+  }
+
   /** Enough items for their cache misses to overlap. */
-  private static final int ITEMS_PER_STEP = 32;
+  private static final int ITEMS_PER_STEP = 64;
 
   private final Sink sink;
   private final Strangers.Test wanted;
@@ -100,6 +105,7 @@ public final class Snapshot {
     private final BitSet saved = new BitSet();
     private final Deque<Unfinished> unfinished = new ArrayDeque<>();
     private final Items items = new Items();
+    private final StringRun strings = new StringRun();
     private int next;
 
     private Table(Entry view, Partition partition, Index index) {
@@ -160,8 +166,20 @@ public final class Snapshot {
       items.prefetchKeys();
       items.retain(wanted);
       items.prefetchValues();
-      for (int i = 0; i < items.size(); i++) {
-        long cursor = sink.save(dbAtStart, view.show(partition, index, items.get(i)), 0);
+      if (sink instanceof BulkSink bulk) {
+        Items others = strings.take(items);
+        if (strings.count() > 0) {
+          bulk.save(dbAtStart, strings);
+        }
+        saveEach(others);
+      } else {
+        saveEach(items);
+      }
+    }
+
+    private void saveEach(Items values) {
+      for (int i = 0; i < values.size(); i++) {
+        long cursor = sink.save(dbAtStart, view.show(partition, index, values.get(i)), 0);
         if (cursor != DONE) {
           Buffer key = new Buffer();
           key.append(view.keyAddress(), view.keyLength());

@@ -9,6 +9,8 @@ import io.holdfast.node.NodeConfig;
 import io.holdfast.node.TestShard;
 import io.holdfast.node.cluster.SlotLayout.Stage;
 import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.KeyObserver;
+import io.holdfast.node.memory.PagePool;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,6 +122,35 @@ class SlotMoveTest {
     awaitStage(Stage.SETTLED, target);
     assertThat(target.engine().store().size()).isEqualTo(1);
     assertThat(target.engine().total(Executor::evictedKeys)).isZero();
+  }
+
+  @Test
+  void aShortCommandThatMakesALargeValueDoesNotOverfillTheTarget() {
+    PagePool pool = target.engine().store().pool();
+    pool.setLimit(32 << 20);
+    AtomicLong peak = new AtomicLong();
+    target
+        .engine()
+        .observe(
+            new KeyObserver() {
+              @Override
+              public void changed(int db, long key, int length, long hash) {
+                peak.accumulateAndGet(pool.used(), Math::max);
+              }
+
+              @Override
+              public void changedAll(int db) {}
+            });
+    fill(client, "filler");
+    holdBack(true);
+    cluster.startMove("main", "other", HALF, LAST);
+    until(() -> source.engine().store().strangers().count(0) > 0);
+
+    client.call("SETRANGE", MOVES, 32 << 20, "x");
+    holdBack(false);
+
+    assertThat(cluster.awaitMove()).isEqualTo("shard other " + Move.NO_ROOM);
+    assertThat(peak.get()).isBetween(1L, pool.limit());
   }
 
   @Test

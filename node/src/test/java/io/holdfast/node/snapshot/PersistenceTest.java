@@ -37,6 +37,27 @@ class PersistenceTest {
   }
 
   @Test
+  void stringsOnEitherSideOfEveryLimitOfTheirStoredFormSurvive() throws IOException {
+    int[] lengths = {0, 1, 254, 255, 16_383, 16_384, 16_385, 65_536};
+    Resp[] before = new Resp[1];
+    run(
+        client -> {
+          for (int db = 0; db < 2 * lengths.length; db++) {
+            client.call("SELECT", db);
+            for (int length : lengths) {
+              client.call("SET", "k".repeat(length), "v".repeat(lengths[db / 2]));
+              if (db % 2 == 1) {
+                client.call("EXPIRE", "k".repeat(length), 1000);
+              }
+            }
+          }
+          before[0] = digest(client);
+        });
+    run(client -> assertThat(digest(client)).isEqualTo(before[0]));
+    assertThat(before[0].asList().getFirst().asLong()).isEqualTo(128);
+  }
+
+  @Test
   void theDigestSeesEachKindOfDifference() throws IOException {
     List<List<?>> changes =
         List.of(

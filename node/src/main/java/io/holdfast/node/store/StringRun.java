@@ -1,0 +1,106 @@
+package io.holdfast.node.store;
+
+import io.holdfast.node.memory.Mem;
+
+/**
+ * Short strings in the form in which snapshots carry them: many to a record, with nothing to parse.
+ * Most keys of a cache are such, so this decides how long a sync, a move, a save and a start take.
+ * The form is its own, and stays when the layout of an {@link Item} changes.
+ *
+ * <pre>
+ * | key length: 14 bits | expires | has attributes | value length: 16 bits |   little-endian
+ * | expiry, epoch ms: 8 |                                                      if it expires
+ * | flags: 4 | token: 8 |                                                      if it has attributes
+ * | key | value |
+ * </pre>
+ *
+ * {@link StringLoader} reads it.
+ */
+public final class StringRun {
+  static final int HEADER_BYTES = Integer.BYTES;
+  static final int LONGEST_KEY = (1 << 14) - 1;
+  static final int EXPIRES = 1 << 14;
+  static final int ATTRIBUTED = 1 << 15;
+  static final int ATTRIBUTE_BYTES = Integer.BYTES + Long.BYTES;
+
+  private final Items strings = new Items();
+  private final Items others = new Items();
+  private int bytes;
+
+  StringRun() {}
+
+  public int count() {
+    return strings.size();
+  }
+
+  public int bytes() {
+    return bytes;
+  }
+
+  /** Fills {@link #bytes} bytes. */
+  public void writeTo(long address) {
+    long at = address;
+    for (int i = 0; i < strings.size(); i++) {
+      at = write(strings.get(i), at);
+    }
+  }
+
+  /** Becomes the run of those items that it can carry, and returns the others. */
+  Items take(Items items) {
+    strings.clear();
+    others.clear();
+    bytes = 0;
+    for (int i = 0; i < items.size(); i++) {
+      long item = items.get(i);
+      int shape = Item.shape(item);
+      int keyLength = Item.keyLength(item);
+      if (Item.isPackedString(shape) && keyLength <= LONGEST_KEY) {
+        strings.add(item);
+        bytes += size(header(shape, keyLength, Item.valueLength(item)));
+      } else {
+        others.add(item);
+      }
+    }
+    return others;
+  }
+
+  static int size(int header) {
+    return keyOffset(header) + keyLength(header) + valueLength(header);
+  }
+
+  static int keyOffset(int header) {
+    return HEADER_BYTES
+        + ((header & EXPIRES) != 0 ? Long.BYTES : 0)
+        + ((header & ATTRIBUTED) != 0 ? ATTRIBUTE_BYTES : 0);
+  }
+
+  static int keyLength(int header) {
+    return header & LONGEST_KEY;
+  }
+
+  static int valueLength(int header) {
+    return header >>> 16;
+  }
+
+  private static int header(int shape, int keyLength, int valueLength) {
+    return keyLength
+        | ((shape & Item.EXPIRES) != 0 ? EXPIRES : 0)
+        | ((shape & Item.ATTRIBUTED) != 0 ? ATTRIBUTED : 0)
+        | valueLength << 16;
+  }
+
+  private static long write(long item, long at) {
+    int header = header(Item.shape(item), Item.keyLength(item), Item.valueLength(item));
+    long key = at + keyOffset(header);
+    Mem.putInt(at, header);
+    if ((header & EXPIRES) != 0) {
+      Mem.putLong(at + HEADER_BYTES, Item.expiry(item));
+    }
+    if ((header & ATTRIBUTED) != 0) {
+      Mem.putInt(key - ATTRIBUTE_BYTES, Item.flags(item));
+      Mem.putLong(key - Long.BYTES, Item.token(item));
+    }
+    Mem.copy(Item.key(item), key, (long) keyLength(header) + valueLength(header));
+    return at + size(header);
+  }
+}
