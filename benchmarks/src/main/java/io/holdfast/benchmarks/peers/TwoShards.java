@@ -2,14 +2,11 @@ package io.holdfast.benchmarks.peers;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.ops.admin.Deadline;
+import io.holdfast.ops.admin.Info;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
-import io.holdfast.protocol.Json;
 import io.holdfast.protocol.Slots;
-import io.holdfast.protocol.cluster.ClusterMap;
-import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.SlotRange;
-import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.OperatorProof;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,26 +20,57 @@ import org.jspecify.annotations.Nullable;
 
 /** Two masters with no replicas, the first of which starts with every slot. */
 abstract class TwoShards implements AutoCloseable {
+  static final Duration POLL = Duration.ofMillis(10);
+
   private static final String MAX_MEMORY = "4gb";
 
   final List<Server> masters = new ArrayList<>();
+  private final List<Address> addresses = new ArrayList<>();
+  private final List<ServerConnection> connections = new ArrayList<>();
 
   abstract void start() throws IOException, InterruptedException;
 
   /** Starts to move slots from the other master to this one. */
   abstract void startMove(int target, SlotRange slots);
 
-  /** Whether the master knows that it has this slot. */
-  abstract boolean owns(int master, int slot);
-
-  ServerConnection connection(int master) {
-    return masters.get(master).connection();
+  /** Where the master speaks Redis Cluster. */
+  Address address(int master) {
+    return addresses.get(master);
   }
 
-  void startMaster(String product, Object... flags) throws IOException, InterruptedException {
-    masters.add(
-        Server.unpinned(
-            (dir, port) -> with(Server.respServer(product, MAX_MEMORY, dir, port), flags)));
+  /** To that address. */
+  ServerConnection connection(int master) {
+    return connections.get(master);
+  }
+
+  void reachAt(int port) {
+    addresses.add(new Address(Server.HOST, port));
+    connections.add(ServerConnection.open(Server.HOST, port));
+  }
+
+  static Server startServer(String product, Object... flags)
+      throws IOException, InterruptedException {
+    return Server.unpinned(
+        (dir, port) -> with(Server.respServer(product, MAX_MEMORY, dir, port), flags));
+  }
+
+  static Server startSentinel() throws IOException, InterruptedException {
+    return Server.unpinned(
+        (dir, port) ->
+            with(
+                List.of("./holdfast", "sentinel", "--log-level", "error"),
+                "--dir",
+                dir,
+                "--port",
+                port,
+                "--raft-port",
+                Server.freePort(),
+                "--sentinels",
+                new Address(Server.HOST, port)));
+  }
+
+  static boolean isMaster(Server server) {
+    return Info.of(server.connection(), "replication").text("role").equals("master");
   }
 
   static List<String> with(List<String> words, Object... more) {
@@ -55,12 +83,13 @@ abstract class TwoShards implements AutoCloseable {
       if (deadline.hasPassed()) {
         throw new IllegalStateException("the cluster has not got there in two minutes");
       }
-      Thread.sleep(5);
+      Thread.sleep(POLL);
     }
   }
 
   @Override
   public void close() throws IOException {
+    connections.forEach(ServerConnection::close);
     for (Server master : masters) {
       master.close();
     }
@@ -71,23 +100,15 @@ abstract class TwoShards implements AutoCloseable {
 
     @Override
     void start() throws IOException, InterruptedException {
-      sentinel =
-          Server.unpinned(
-              (dir, port) ->
-                  with(
-                      List.of("./holdfast", "sentinel", "--log-level", "error"),
-                      "--dir",
-                      dir,
-                      "--port",
-                      port,
-                      "--raft-port",
-                      Server.freePort(),
-                      "--sentinels",
-                      new Address(Server.HOST, port)));
-      for (int master = 0; master < 2; master++) {
-        startMaster("holdfast", "--sentinels", sentinel.address(), "--shard", master);
-        int started = master;
-        await(() -> !slots(started).isEmpty() || map(started).shards().size() == 2);
+      sentinel = startSentinel();
+      Address group = sentinel.address();
+      for (int shard = 0; shard < 2; shard++) {
+        int port = Server.freePort();
+        Server master =
+            startServer("holdfast", "--sentinels", group, "--shard", shard, "--cluster-port", port);
+        masters.add(master);
+        await(() -> isMaster(master));
+        reachAt(port);
       }
       OperatorProof.present(sentinel.connection(), Credentials.NONE);
     }
@@ -97,20 +118,6 @@ abstract class TwoShards implements AutoCloseable {
       Objects.requireNonNull(sentinel)
           .connection()
           .call("HOLDFAST", "MOVE", 1 - target, target, slots.first(), slots.last());
-    }
-
-    @Override
-    boolean owns(int master, int slot) {
-      return SlotRange.toBits(slots(master)).get(slot);
-    }
-
-    private List<SlotRange> slots(int master) {
-      return map(master).shard(String.valueOf(master)).map(Shard::slots).orElse(List.of());
-    }
-
-    private ClusterMap map(int master) {
-      return Json.read(
-          connection(master).call("HF.CLUSTER").asList().getFirst().asBytes(), ClusterMap.class);
     }
 
     @Override
@@ -128,45 +135,23 @@ abstract class TwoShards implements AutoCloseable {
       int busPort = 0;
       for (int master = 0; master < 2; master++) {
         busPort = Server.freePort();
-        startMaster("valkey", "--cluster-enabled", "yes", "--cluster-port", busPort);
+        masters.add(startServer("valkey", "--cluster-enabled", "yes", "--cluster-port", busPort));
+        reachAt(masters.getLast().address().port());
       }
-      Address second = masters.getLast().address();
       connection(0).call("CLUSTER", "ADDSLOTSRANGE", 0, Slots.COUNT - 1);
-      connection(0).call("CLUSTER", "MEET", second.host(), second.port(), busPort);
-      for (Server master : masters) {
-        await(
-            () ->
-                master.connection().call("CLUSTER", "INFO").asText().contains("cluster_state:ok"));
-      }
+      connection(0).call("CLUSTER", "MEET", Server.HOST, address(1).port(), busPort);
+      await(() -> isUp(0) && isUp(1));
     }
 
     @Override
     void startMove(int target, SlotRange slots) {
+      String id = connection(target).call("CLUSTER", "MYID").asText();
       connection(1 - target)
-          .call(
-              "CLUSTER",
-              "MIGRATESLOTS",
-              "SLOTSRANGE",
-              slots.first(),
-              slots.last(),
-              "NODE",
-              id(target));
+          .call("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slots.first(), slots.last(), "NODE", id);
     }
 
-    @Override
-    boolean owns(int master, int slot) {
-      return connection(master).call("CLUSTER", "SLOTS").asList().stream()
-          .map(Resp::asList)
-          .anyMatch(
-              range ->
-                  range.get(0).asLong() <= slot
-                      && slot <= range.get(1).asLong()
-                      && range.get(2).asList().get(1).asLong()
-                          == masters.get(master).address().port());
-    }
-
-    private String id(int master) {
-      return connection(master).call("CLUSTER", "MYID").asText();
+    private boolean isUp(int master) {
+      return connection(master).call("CLUSTER", "INFO").asText().contains("cluster_state:ok");
     }
   }
 }

@@ -3,11 +3,14 @@ package io.holdfast.ops.admin;
 import io.holdfast.client.ServerConnection;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A reply to INFO, by field. */
 public record Info(Map<String, String> fields) {
-  public static Info of(ServerConnection server) {
-    return parse(server.call("INFO").asText(), "\r?\n", ":");
+  /** The sections named, or else the usual ones. */
+  public static Info of(ServerConnection server, String... sections) {
+    Object[] words = Stream.concat(Stream.of("INFO"), Stream.of(sections)).toArray();
+    return parse(server.call(words).asText(), "\r?\n", ":");
   }
 
   /** The field's text, which is empty if the server has no such field. */
