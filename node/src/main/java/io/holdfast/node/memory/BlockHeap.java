@@ -1,7 +1,6 @@
 package io.holdfast.node.memory;
 
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 
 /**
@@ -14,21 +13,18 @@ public final class BlockHeap {
 
   final Slabs slabs;
 
-  /** By value number, the address of its table; or, for a free number, the next free one. */
-  long[] tables = new long[16];
-
-  private int issued;
-  private int firstFree;
+  final ValueNumbers numbers;
   private final Deque<Integer> discarded = new ArrayDeque<>();
   private final Blocks view = new Blocks();
 
   public BlockHeap(Slabs slabs) {
     this.slabs = slabs;
+    this.numbers = new ValueNumbers(slabs);
   }
 
   /** Starts a value with no blocks and returns its number, which is never 0. */
   public int create() {
-    int value = nextNumber();
+    int value = numbers.take();
     view.at(this, value).format();
     return value;
   }
@@ -36,7 +32,7 @@ public final class BlockHeap {
   /** Drops a value at once, however large: {@link #sweep} frees its blocks later. */
   public void discard(int value) {
     if (view.at(this, value).freeSome(4)) {
-      retire(value);
+      numbers.giveBack(value);
     } else {
       discarded.add(value);
     }
@@ -49,14 +45,14 @@ public final class BlockHeap {
       return false;
     }
     if (view.at(this, value).freeSome(64)) {
-      retire(discarded.remove());
+      numbers.giveBack(discarded.remove());
     }
     return true;
   }
 
   /** Copies a value of any partition into this one. Its handles stay the same. */
   public int copyOf(Blocks original) {
-    int value = nextNumber();
+    int value = numbers.take();
     view.at(this, value).fillFrom(original, false);
     return value;
   }
@@ -67,31 +63,14 @@ public final class BlockHeap {
     if (source.equals(this)) {
       return original.number();
     }
-    int value = nextNumber();
+    int value = numbers.take();
     view.at(this, value).fillFrom(original, true);
-    source.retire(original.number());
+    source.numbers.giveBack(original.number());
     return value;
   }
 
   /** Follows a chunk marked {@link #CHUNK_MARK} that compaction has moved. */
   public void moved(long chunk) {
     view.at(this, Blocks.valueOf(chunk)).settle(chunk);
-  }
-
-  private int nextNumber() {
-    if (firstFree != 0) {
-      int value = firstFree;
-      firstFree = (int) tables[value];
-      return value;
-    }
-    if (++issued == tables.length) {
-      tables = Arrays.copyOf(tables, issued + issued / 2);
-    }
-    return issued;
-  }
-
-  private void retire(int value) {
-    tables[value] = firstFree;
-    firstFree = value;
   }
 }

@@ -35,9 +35,13 @@ public final class Blocks {
   private @Nullable BlockHeap heap;
   private int value;
 
+  /** Where the address of the table is kept. */
+  private long cell;
+
   public Blocks at(BlockHeap heap, int value) {
     this.heap = heap;
     this.value = value;
+    this.cell = heap.numbers.cell(value);
     return this;
   }
 
@@ -134,7 +138,7 @@ public final class Blocks {
   void settle(long chunk) {
     int handle = Mem.getInt(chunk + HANDLE);
     if (handle == 0) {
-      heap().tables[value] = chunk + HEADER;
+      Mem.putLong(cell, chunk + HEADER);
     } else {
       Mem.putLong(entry(handle), chunk + HEADER);
     }
@@ -182,7 +186,7 @@ public final class Blocks {
   }
 
   private long table() {
-    return heap().tables[value];
+    return Mem.getLong(cell);
   }
 
   private long entry(int handle) {

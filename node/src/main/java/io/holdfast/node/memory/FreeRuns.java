@@ -1,71 +1,88 @@
 package io.holdfast.node.memory;
 
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.BitSet;
 
-/** Runs of free pages: neighbours merge, and a request gets the lowest of the best fits. */
+/**
+ * The runs of free pages of one kind. Neighbours merge, and a request gets the best fit, both in
+ * constant time: there is a list for each length that can be asked for, and then one for each
+ * doubling. The first and last pages of the region must be in spans that are never free.
+ */
 final class FreeRuns {
-  static final int NONE = -1;
+  /** The most pages that can be asked for. */
+  static final int LONGEST = 1 << 10;
 
-  private final TreeMap<Integer, Integer> lengthByStart = new TreeMap<>();
-  private final TreeSet<Long> byLengthThenStart = new TreeSet<>();
-  private long pages;
+  private final SpanTable spans;
+  private final int kind;
+  private final long[] lists = new long[listOf(Integer.MAX_VALUE) + 1];
+  private final BitSet filled = new BitSet(lists.length);
+  private long bytes;
 
-  long pages() {
-    return pages;
+  FreeRuns(SpanTable spans, int kind) {
+    this.spans = spans;
+    this.kind = kind;
   }
 
-  void add(int start, int length) {
-    int first = start;
-    int total = length;
-    Map.Entry<Integer, Integer> before = lengthByStart.lowerEntry(start);
-    if (before != null && before.getKey() + before.getValue() == start) {
-      first = before.getKey();
-      total += before.getValue();
-      remove(first, start - first);
+  long bytes() {
+    return bytes;
+  }
+
+  void add(long start, int pages) {
+    long first = start;
+    int total = pages;
+    long before = spans.at(start - 1);
+    long after = spans.at(start + (long) pages * PagePool.PAGE);
+    if (Span.kind(before) == kind) {
+      first = Span.start(before);
+      total += remove(before);
     }
-    Integer after = lengthByStart.get(start + length);
-    if (after != null) {
-      total += after;
-      remove(start + length, after);
+    if (Span.kind(after) == kind) {
+      total += remove(after);
     }
     insert(first, total);
   }
 
-  /** Returns the first page of a run of this length, or {@link #NONE}. */
-  int take(int length) {
-    Long fit = byLengthThenStart.ceiling(key(0, length));
-    if (fit == null) {
-      return NONE;
+  /** Returns the start of a run of this length, or 0. The caller must record a span for it. */
+  long take(int pages) {
+    int list = filled.nextSetBit(pages);
+    if (list < 0) {
+      return 0;
     }
-    int start = fit.intValue();
-    int found = (int) (fit >>> 32);
-    remove(start, found);
-    if (found > length) {
-      insert(start + length, found - length);
+    long start = Span.start(lists[list]);
+    int found = remove(lists[list]);
+    if (found > pages) {
+      insert(start + (long) pages * PagePool.PAGE, found - pages);
     }
     return start;
   }
 
-  /** There must be a run. */
+  /** The length of the shortest run, or {@link #LONGEST} if that is less. There must be a run. */
   int shortestLength() {
-    return (int) (byLengthThenStart.first() >>> 32);
+    return Math.min(filled.nextSetBit(0), LONGEST);
   }
 
-  private void insert(int start, int length) {
-    lengthByStart.put(start, length);
-    byLengthThenStart.add(key(start, length));
-    pages += length;
+  private void insert(long start, int pages) {
+    long run = spans.create(start, pages, kind);
+    spans.recordEnds(run);
+    int list = listOf(pages);
+    lists[list] = Span.link(run, lists[list]);
+    filled.set(list);
+    bytes += Span.bytes(run);
   }
 
-  private void remove(int start, int length) {
-    lengthByStart.remove(start);
-    byLengthThenStart.remove(key(start, length));
-    pages -= length;
+  /** Returns its length. */
+  private int remove(long run) {
+    int pages = Span.pages(run);
+    int list = listOf(pages);
+    lists[list] = Span.unlink(run, lists[list]);
+    filled.set(list, lists[list] != 0);
+    bytes -= Span.bytes(run);
+    spans.discard(run);
+    return pages;
   }
 
-  private static long key(int start, int length) {
-    return (long) length << 32 | start;
+  private static int listOf(int pages) {
+    return pages <= LONGEST
+        ? pages
+        : LONGEST + Integer.SIZE - Integer.numberOfLeadingZeros(pages / LONGEST);
   }
 }

@@ -1,10 +1,8 @@
 package io.holdfast.node.memory;
 
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All the memory that {@code maxmemory} covers: one region of address space, lent out as spans of
@@ -20,29 +18,23 @@ import org.jspecify.annotations.Nullable;
  * <p>The pool counts and never refuses: keeping under the limit is the store's job.
  */
 public final class PagePool implements AutoCloseable {
-  static final int PAGE = 8 << 10;
-
-  private static final long HUGE_PAGE = 2 << 20;
-
-  /** A longer span is mapped on its own, outside the region, and has no reference. */
-  private static final int LONGEST_RUN = (8 << 20) / PAGE;
+  static final int PAGE_SHIFT = 13;
+  static final int PAGE = 1 << PAGE_SHIFT;
 
   /** Warm pages kept beyond the limit, so that a full cache seldom has to fault in cold ones. */
   private static final long WARM_ALLOWANCE = 16 << 20;
 
-  private static final int PAGES_PER_DIRECTORY = 1 << 12;
-
   final SizeClasses classes;
   private final int shift;
-  private final long mapping;
+  private final Region region;
   private final long base;
-  private final long regionBytes;
-  private final @Nullable Span[] @Nullable [] spanByPage;
-  private final Map<Long, Span> outside = new ConcurrentHashMap<>();
-  private final FreeRuns warm = new FreeRuns();
-  private final FreeRuns cold = new FreeRuns();
+  private final SpanTable spans;
+  private final FreeRuns warm;
+  private final FreeRuns cold;
 
-  private long committedEnd;
+  /** By address, spans too long for a run. Each is mapped on its own, and has no reference. */
+  private final Map<Long, Long> outside = new ConcurrentHashMap<>();
+
   private volatile long used;
   private volatile long limit;
 
@@ -54,15 +46,17 @@ public final class PagePool implements AutoCloseable {
     this.shift = bits;
     this.limit = limit;
     this.classes = new SizeClasses(1 << shift);
-    this.regionBytes = 1L << (32 + shift);
-    this.mapping = Libc.reserve(regionBytes + HUGE_PAGE);
-    this.base = alignUp(mapping);
-    int pages = (int) (regionBytes / PAGE);
-    this.spanByPage = new Span[pages / PAGES_PER_DIRECTORY][];
-    Libc.useHugePages(base, regionBytes, true);
-    Libc.commit(base, HUGE_PAGE);
-    this.committedEnd = base + HUGE_PAGE;
-    cold.add(1, pages - 1); // Page 0 stays out, so that reference 0 means none.
+    this.region = new Region(1L << (32 + shift));
+    this.base = region.start;
+    this.spans = new SpanTable(region);
+    this.warm = new FreeRuns(spans, Span.WARM);
+    this.cold = new FreeRuns(spans, Span.COLD);
+    Libc.useHugePages(base, region.bytes, true);
+    region.openThrough(base + PAGE);
+    // The pages at the ends stay out: so reference 0 means none, and every run has two neighbours.
+    spans.recordEnds(spans.create(base, 1, Span.WHOLE));
+    spans.recordEnds(spans.create(base + region.bytes - PAGE, 1, Span.WHOLE));
+    cold.add(base + PAGE, (int) (region.bytes / PAGE - 2));
   }
 
   public long used() {
@@ -84,18 +78,18 @@ public final class PagePool implements AutoCloseable {
 
   public synchronized void setLimit(long bytes) {
     limit = bytes;
-    releaseWarmPages();
+    leaveRoomFor(0);
   }
 
   /** Bytes in use, and free ones not yet given back to the system. */
   public synchronized long resident() {
-    return used + warm.pages() * PAGE;
+    return used + warm.bytes();
   }
 
   /** Counts memory held elsewhere against the limit, or stops counting it if negative. */
   public synchronized void charge(long bytes) {
     used += bytes;
-    releaseWarmPages();
+    leaveRoomFor(0);
   }
 
   public int reference(long address) {
@@ -108,105 +102,84 @@ public final class PagePool implements AutoCloseable {
 
   /** Like {@link #address}, but the next 128 bytes are readable even if the reference is junk. */
   public long readableAddress(int reference) {
-    return Math.min(address(reference), committedEnd - 128);
+    return Math.min(address(reference), region.openEnd() - 128);
   }
 
-  public Span spanOf(long chunk) {
-    long offset = chunk - base;
-    if (offset < 0 || offset >= regionBytes) {
-      return Objects.requireNonNull(outside.get(chunk));
+  public long spanOf(long chunk) {
+    return region.contains(chunk) ? spans.at(chunk) : Objects.requireNonNull(outside.get(chunk));
+  }
+
+  /** Gives free pages back to the system, until this much more could be resident elsewhere. */
+  public synchronized void leaveRoomFor(long bytes) {
+    while (warm.bytes() > 0 && resident() + bytes > limit + WARM_ALLOWANCE) {
+      int pages = warm.shortestLength();
+      long from = warm.take(pages);
+      long to = from + (long) pages * PAGE;
+      // Otherwise the kernel would fill the hole again, to make a huge page of its surroundings.
+      long surroundings = from & -Region.HUGE_PAGE;
+      Libc.useHugePages(surroundings, Region.alignUp(to) - surroundings, false);
+      Libc.release(from, to - from);
+      cold.add(from, pages);
     }
-    int page = (int) (offset / PAGE);
-    var directory = Objects.requireNonNull(spanByPage[page / PAGES_PER_DIRECTORY]);
-    return Objects.requireNonNull(directory[page % PAGES_PER_DIRECTORY]);
   }
 
   /** Lends a span that is cut into chunks of one class. */
-  Span takeSpan(int sizeClass) {
+  long takeSpan(int sizeClass) {
     return take(classes.spanPages(sizeClass), sizeClass, classes.size(sizeClass), true);
   }
 
   /** Lends a span that is one chunk of at least this size. */
-  Span takeWhole(int bytes, boolean needsReference) {
+  long takeWhole(int bytes, boolean needsReference) {
     int pages = Math.ceilDiv(bytes, PAGE);
-    return take(pages, SizeClasses.NONE, pages * PAGE, needsReference);
+    return take(pages, Span.WHOLE, pages * PAGE, needsReference);
   }
 
-  private synchronized Span take(int pages, int sizeClass, int chunkSize, boolean needsReference) {
-    int start = pages <= LONGEST_RUN ? takeRun(pages) : FreeRuns.NONE;
-    Span span;
-    if (start != FreeRuns.NONE) {
-      span = new Span(base + (long) start * PAGE, pages, sizeClass, chunkSize);
-      commitThrough(span.address + span.bytes());
-      record(start, pages, span);
+  private synchronized long take(int pages, int kind, int chunkSize, boolean needsReference) {
+    long bytes = (long) pages * PAGE;
+    long start = pages <= FreeRuns.LONGEST ? takeRun(pages) : 0;
+    long span;
+    if (start != 0) {
+      span = spans.create(start, pages, kind);
+      spans.recordAllPages(span);
+      region.openThrough(start + bytes);
     } else if (needsReference) {
       throw new OutOfMemoryError("no run of " + pages + " free pages is left");
     } else {
-      span = new Span(Libc.reserve((long) pages * PAGE), pages, sizeClass, chunkSize);
-      Libc.commit(span.address, span.bytes());
-      Libc.useHugePages(span.address, span.bytes(), true);
-      outside.put(span.address, span);
+      start = Libc.reserve(bytes);
+      Libc.commit(start, bytes);
+      Libc.useHugePages(start, bytes, true);
+      span = spans.create(start, pages, kind);
+      outside.put(start, span);
     }
-    charge(span.bytes());
+    Span.cut(span, chunkSize);
+    charge(bytes);
     return span;
   }
 
-  synchronized void giveBack(Span span) {
-    if (outside.remove(span.address) != null) {
-      Libc.unmap(span.address, span.bytes());
+  /** The descriptor may be another span's from here on. */
+  synchronized void giveBack(long span) {
+    long start = Span.start(span);
+    long bytes = Span.bytes(span);
+    if (region.contains(start)) {
+      warm.add(start, Span.pages(span));
     } else {
-      int start = (int) ((span.address - base) / PAGE);
-      record(start, span.pages, null);
-      warm.add(start, span.pages);
+      outside.remove(start);
+      Libc.unmap(start, bytes);
     }
-    charge(-span.bytes());
+    spans.discard(span);
+    charge(-bytes);
   }
 
-  private int takeRun(int pages) {
-    int start = warm.take(pages);
-    return start != FreeRuns.NONE ? start : cold.take(pages);
-  }
-
-  private void commitThrough(long end) {
-    if (end > committedEnd) {
-      Libc.commit(committedEnd, alignUp(end) - committedEnd);
-      committedEnd = alignUp(end);
-    }
-  }
-
-  private void record(int start, int pages, @Nullable Span span) {
-    for (int page = start; page < start + pages; page++) {
-      var directory = spanByPage[page / PAGES_PER_DIRECTORY];
-      if (directory == null) {
-        directory = new Span[PAGES_PER_DIRECTORY];
-        spanByPage[page / PAGES_PER_DIRECTORY] = directory;
-      }
-      directory[page % PAGES_PER_DIRECTORY] = span;
-    }
-  }
-
-  private void releaseWarmPages() {
-    while (warm.pages() > 0 && resident() > limit + WARM_ALLOWANCE) {
-      int pages = Math.min(warm.shortestLength(), LONGEST_RUN);
-      int start = warm.take(pages);
-      long from = base + (long) start * PAGE;
-      long to = from + (long) pages * PAGE;
-      // Otherwise the kernel would fill the hole again, to make a huge page of its surroundings.
-      Libc.useHugePages(from & -HUGE_PAGE, alignUp(to) - (from & -HUGE_PAGE), false);
-      Libc.release(from, to - from);
-      cold.add(start, pages);
-    }
-  }
-
-  private static long alignUp(long address) {
-    return (address + HUGE_PAGE - 1) & -HUGE_PAGE;
+  private long takeRun(int pages) {
+    long start = warm.take(pages);
+    return start != 0 ? start : cold.take(pages);
   }
 
   @Override
   public synchronized void close() {
-    outside.values().forEach(span -> Libc.unmap(span.address, span.bytes()));
+    outside.forEach((start, span) -> Libc.unmap(start, Span.bytes(span)));
     outside.clear();
-    Arrays.fill(spanByPage, null);
-    Libc.unmap(mapping, regionBytes + HUGE_PAGE);
+    spans.close();
+    region.close();
   }
 }

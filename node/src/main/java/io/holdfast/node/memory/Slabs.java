@@ -3,7 +3,6 @@ package io.holdfast.node.memory;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One partition's allocator: chunks of many size classes, in spans from the shared pool.
@@ -30,7 +29,7 @@ public final class Slabs {
   private final SpanDeadlines deadlines = new SpanDeadlines();
 
   /** By class, the first of the spans that have a free chunk. */
-  private final @Nullable Span[] open;
+  private final long[] open;
 
   private final long[] freeChunks;
   private final long[] usedChunks;
@@ -43,7 +42,7 @@ public final class Slabs {
   public Slabs(PagePool pool) {
     this.pool = pool;
     this.classes = pool.classes;
-    this.open = new Span[classes.count()];
+    this.open = new long[classes.count()];
     this.freeChunks = new long[classes.count()];
     this.usedChunks = new long[classes.count()];
     this.spans = new int[classes.count()];
@@ -61,20 +60,20 @@ public final class Slabs {
   long allocate(int bytes, boolean needsReference) {
     int sizeClass = classes.classOf(bytes);
     if (sizeClass == SizeClasses.NONE) {
-      Span whole = pool.takeWhole(bytes, needsReference);
+      long whole = pool.takeWhole(bytes, needsReference);
       count(whole, 1);
-      return whole.take();
+      return Span.take(whole);
     }
-    Span span = open[sizeClass];
-    if (span == null) {
+    long span = open[sizeClass];
+    if (span == 0) {
       span = addSpan(sizeClass);
     }
-    long chunk = span.take();
-    if (span.used == span.capacity) {
+    long chunk = Span.take(span);
+    if (Span.used(span) == Span.capacity(span)) {
       unlink(span);
     }
     usedChunks[sizeClass]++;
-    bytesInChunks += span.chunkSize;
+    bytesInChunks += Span.chunkSize(span);
     if (--freeChunks[sizeClass] == 0) {
       lastExhausted = sizeClass;
     }
@@ -82,23 +81,23 @@ public final class Slabs {
   }
 
   public void free(long chunk) {
-    Span span = pool.spanOf(chunk);
-    int sizeClass = span.sizeClass;
-    span.giveBack(chunk);
-    if (sizeClass == SizeClasses.NONE) {
+    long span = pool.spanOf(chunk);
+    int sizeClass = Span.kind(span);
+    Span.giveBack(span, chunk);
+    if (sizeClass == Span.WHOLE) {
       count(span, -1);
       release(span);
       return;
     }
     usedChunks[sizeClass]--;
-    bytesInChunks -= span.chunkSize;
-    if (span.used == span.capacity - 1) {
+    bytesInChunks -= Span.chunkSize(span);
+    if (Span.used(span) == Span.capacity(span) - 1) {
       link(span);
     }
-    if (++freeChunks[sizeClass] >= span.capacity) {
+    if (++freeChunks[sizeClass] >= Span.capacity(span)) {
       compactable.set(sizeClass);
     }
-    if (span.used == 0) {
+    if (Span.used(span) == 0) {
       unlink(span);
       removeSpan(span);
     }
@@ -113,13 +112,13 @@ public final class Slabs {
   }
 
   public int sizeOf(long chunk) {
-    return pool.spanOf(chunk).chunkSize;
+    return Span.chunkSize(pool.spanOf(chunk));
   }
 
   /** Notes that a chunk holds something that expires at this time. */
   public void expiresAt(long chunk, long time) {
-    Span span = pool.spanOf(chunk);
-    if (time < span.deadline) {
+    long span = pool.spanOf(chunk);
+    if (time < Span.deadline(span)) {
       deadlines.set(span, Math.min(time, Long.MAX_VALUE - 1));
     }
   }
@@ -135,8 +134,8 @@ public final class Slabs {
   /** Returns one span to the pool by moving its chunks, or false if no class can spare one. */
   public boolean compact(Mover mover) {
     for (int c = compactable.nextSetBit(0); c >= 0; c = compactable.nextSetBit(c + 1)) {
-      Span first = open[c];
-      if (first != null && freeChunks[c] >= first.capacity) {
+      long first = open[c];
+      if (first != 0 && freeChunks[c] >= Span.capacity(first)) {
         evacuate(sparsestFrom(first), mover);
         return true;
       }
@@ -147,14 +146,14 @@ public final class Slabs {
 
   /** Takes over a chunk of {@code from}, with no copy if it has a span to itself. */
   long adopt(Slabs from, long chunk) {
-    Span span = pool.spanOf(chunk);
-    if (span.sizeClass == SizeClasses.NONE) {
+    long span = pool.spanOf(chunk);
+    if (Span.kind(span) == Span.WHOLE) {
       from.count(span, -1);
       count(span, 1);
       return chunk;
     }
-    long copy = allocate(span.chunkSize);
-    Mem.copy(chunk, copy, span.chunkSize);
+    long copy = allocate(Span.chunkSize(span));
+    Mem.copy(chunk, copy, Span.chunkSize(span));
     from.free(chunk);
     return copy;
   }
@@ -178,83 +177,69 @@ public final class Slabs {
     return usage;
   }
 
-  private static Span sparsestFrom(Span first) {
-    Span sparsest = first;
-    Span span = first.next;
-    for (int i = 1; span != null && i < COMPACTION_CANDIDATES; i++, span = span.next) {
-      if (span.used < sparsest.used) {
+  private static long sparsestFrom(long first) {
+    long sparsest = first;
+    long span = Span.next(first);
+    for (int i = 1; span != 0 && i < COMPACTION_CANDIDATES; i++, span = Span.next(span)) {
+      if (Span.used(span) < Span.used(sparsest)) {
         sparsest = span;
       }
     }
     return sparsest;
   }
 
-  private void evacuate(Span span, Mover mover) {
+  private void evacuate(long span, Mover mover) {
     unlink(span);
-    for (long from = span.firstChunk(); from != 0; from = span.nextChunk(from)) {
-      long to = allocate(span.chunkSize);
-      Mem.copy(from, to, span.chunkSize);
+    for (long from = Span.firstChunk(span); from != 0; from = Span.nextChunk(span, from)) {
+      long to = allocate(Span.chunkSize(span));
+      Mem.copy(from, to, Span.chunkSize(span));
       mover.moved(from, to);
-      span.giveBack(from);
-      freeChunks[span.sizeClass]++;
-      usedChunks[span.sizeClass]--;
-      bytesInChunks -= span.chunkSize;
+      Span.giveBack(span, from);
+      freeChunks[Span.kind(span)]++;
+      usedChunks[Span.kind(span)]--;
+      bytesInChunks -= Span.chunkSize(span);
     }
     removeSpan(span);
   }
 
-  private Span addSpan(int sizeClass) {
-    Span span = pool.takeSpan(sizeClass);
+  private long addSpan(int sizeClass) {
+    long span = pool.takeSpan(sizeClass);
     link(span);
     spans[sizeClass]++;
-    freeChunks[sizeClass] += span.capacity;
-    bytesInSpans += span.bytes();
+    freeChunks[sizeClass] += Span.capacity(span);
+    bytesInSpans += Span.bytes(span);
     return span;
   }
 
-  private void removeSpan(Span span) {
-    spans[span.sizeClass]--;
-    freeChunks[span.sizeClass] -= span.capacity;
-    bytesInSpans -= span.bytes();
+  private void removeSpan(long span) {
+    spans[Span.kind(span)]--;
+    freeChunks[Span.kind(span)] -= Span.capacity(span);
+    bytesInSpans -= Span.bytes(span);
     release(span);
   }
 
-  private void release(Span span) {
+  private void release(long span) {
     deadlines.set(span, Long.MAX_VALUE);
     pool.giveBack(span);
   }
 
-  private void count(Span whole, int sign) {
-    bytesInChunks += sign * whole.bytes();
-    bytesInSpans += sign * whole.bytes();
+  private void count(long whole, int sign) {
+    bytesInChunks += sign * Span.bytes(whole);
+    bytesInSpans += sign * Span.bytes(whole);
   }
 
-  private void link(Span span) {
-    Span head = open[span.sizeClass];
-    span.next = head;
-    if (head != null) {
-      head.previous = span;
-    }
-    open[span.sizeClass] = span;
+  private void link(long span) {
+    open[Span.kind(span)] = Span.link(span, open[Span.kind(span)]);
   }
 
-  private void unlink(Span span) {
-    if (span.previous == null) {
-      open[span.sizeClass] = span.next;
-    } else {
-      span.previous.next = span.next;
-    }
-    if (span.next != null) {
-      span.next.previous = span.previous;
-    }
-    span.previous = null;
-    span.next = null;
+  private void unlink(long span) {
+    open[Span.kind(span)] = Span.unlink(span, open[Span.kind(span)]);
   }
 
-  /** Lends whole pages that never move and are not cut into chunks, for the index. */
+  /** Lends whole pages that never move and are not cut into chunks, for tables. */
   public long allocatePages(int bytes) {
-    Span span = pool.takeWhole(bytes, true);
+    long span = pool.takeWhole(bytes, true);
     count(span, 1);
-    return span.take();
+    return Span.take(span);
   }
 }

@@ -1,65 +1,119 @@
 package io.holdfast.node.memory;
 
-import org.jspecify.annotations.Nullable;
-
 /**
- * Contiguous pages, cut into equal chunks.
+ * Contiguous pages: cut into equal chunks, or else a free run. A span is known by the address of its
+ * descriptor, which is off the heap so that the collector's work does not grow with the data.
  *
- * <p>A chunk in use must keep its first byte non-zero. A free one has zero there, and at byte 4 the
- * offset of the next free chunk. Chunks past {@code fresh} have never been used.
+ * <pre>
+ * | 0 start | 8 deadline | 16 previous | 24 next | 32 pages | 36 kind | 40 chunk size
+ * | 44 capacity | 48 chunks in use | 52 first free chunk | 56 fresh | 60 deadline rank |
+ * </pre>
+ *
+ * A chunk in use must keep its first byte non-zero. A free one has zero there, and at byte 4 the
+ * offset of the next free chunk. Chunks from the offset {@code fresh} on have never been used.
  */
 public final class Span {
+  static final int DESCRIPTOR = 64;
+
+  /** The kind of a span that is one chunk. A kind from 0 up is a size class. */
+  static final int WHOLE = SizeClasses.NONE;
+
+  /** The kinds of free run: still resident, or not. */
+  static final int WARM = -2;
+
+  static final int COLD = -3;
+
+  private static final int START = 0;
+  private static final int DEADLINE = 8;
+  private static final int PREVIOUS = 16;
+  private static final int NEXT = 24;
+  private static final int PAGES = 32;
+  private static final int KIND = 36;
+  private static final int CHUNK_SIZE = 40;
+  private static final int CAPACITY = 44;
+  private static final int USED = 48;
+  private static final int FIRST_FREE = 52;
+  private static final int FRESH = 56;
+  private static final int DEADLINE_RANK = 60;
+
   private static final int NEXT_FREE = 4;
   private static final int NO_CHUNK = -1;
 
-  final long address;
-  final int pages;
+  private Span() {}
 
-  /** {@link SizeClasses#NONE} for a span that is one chunk. */
-  final int sizeClass;
-
-  final int chunkSize;
-  final int capacity;
-  int used;
-  private int freeHead = NO_CHUNK;
-  private int fresh;
-
-  /** Links among the spans of its class that have a free chunk. */
-  @Nullable Span previous;
-
-  @Nullable Span next;
-
-  /** Kept by {@link SpanDeadlines}. */
-  long deadline = Long.MAX_VALUE;
-
-  int deadlineRank = -1;
-
-  Span(long address, int pages, int sizeClass, int chunkSize) {
-    this.address = address;
-    this.pages = pages;
-    this.sizeClass = sizeClass;
-    this.chunkSize = chunkSize;
-    this.capacity = (int) (bytes() / chunkSize);
+  static void describe(long span, long start, int pages, int kind) {
+    Mem.putLong(span + START, start);
+    Mem.putInt(span + PAGES, pages);
+    Mem.putInt(span + KIND, kind);
   }
 
-  long bytes() {
-    return (long) pages * PagePool.PAGE;
+  /** Makes all of it unused chunks of this size. */
+  static void cut(long span, int chunkSize) {
+    Mem.putInt(span + CHUNK_SIZE, chunkSize);
+    Mem.putInt(span + CAPACITY, (int) (bytes(span) / chunkSize));
+    Mem.putInt(span + USED, 0);
+    Mem.putInt(span + FIRST_FREE, NO_CHUNK);
+    Mem.putInt(span + FRESH, 0);
+    setDeadline(span, Long.MAX_VALUE);
+    setDeadlineRank(span, -1);
+  }
+
+  static long start(long span) {
+    return Mem.getLong(span + START);
+  }
+
+  static int pages(long span) {
+    return Mem.getInt(span + PAGES);
+  }
+
+  static long bytes(long span) {
+    return (long) pages(span) * PagePool.PAGE;
+  }
+
+  static int kind(long span) {
+    return Mem.getInt(span + KIND);
+  }
+
+  static int chunkSize(long span) {
+    return Mem.getInt(span + CHUNK_SIZE);
+  }
+
+  static int capacity(long span) {
+    return Mem.getInt(span + CAPACITY);
+  }
+
+  static int used(long span) {
+    return Mem.getInt(span + USED);
   }
 
   /** No item in this span expires before this time. */
-  public long deadline() {
-    return deadline;
+  public static long deadline(long span) {
+    return Mem.getLong(span + DEADLINE);
+  }
+
+  static void setDeadline(long span, long time) {
+    Mem.putLong(span + DEADLINE, time);
+  }
+
+  /** Its place among the {@link SpanDeadlines}, or -1. */
+  static int deadlineRank(long span) {
+    return Mem.getInt(span + DEADLINE_RANK);
+  }
+
+  static void setDeadlineRank(long span, int rank) {
+    Mem.putInt(span + DEADLINE_RANK, rank);
   }
 
   /** Returns the first chunk in use, or 0. */
-  public long firstChunk() {
-    return nextChunk(address - chunkSize);
+  public static long firstChunk(long span) {
+    return nextChunk(span, start(span) - chunkSize(span));
   }
 
-  /** Returns the next chunk in use, or 0. Chunks may be freed meanwhile, even the last. */
-  public long nextChunk(long chunk) {
-    long end = used == 0 ? 0 : address + fresh;
-    for (long at = chunk + chunkSize; at < end; at += chunkSize) {
+  /** Returns the next chunk in use, or 0. */
+  public static long nextChunk(long span, long chunk) {
+    int size = chunkSize(span);
+    long end = start(span) + Mem.getInt(span + FRESH);
+    for (long at = chunk + size; at < end; at += size) {
       if (Mem.getByte(at) != 0) {
         return at;
       }
@@ -67,22 +121,51 @@ public final class Span {
     return 0;
   }
 
-  long take() {
-    used++;
-    if (freeHead == NO_CHUNK) {
-      long chunk = address + fresh;
-      fresh += chunkSize;
-      return chunk;
+  static long take(long span) {
+    Mem.putInt(span + USED, used(span) + 1);
+    int offset = Mem.getInt(span + FIRST_FREE);
+    if (offset == NO_CHUNK) {
+      offset = Mem.getInt(span + FRESH);
+      Mem.putInt(span + FRESH, offset + chunkSize(span));
+    } else {
+      Mem.putInt(span + FIRST_FREE, Mem.getInt(start(span) + offset + NEXT_FREE));
     }
-    long chunk = address + freeHead;
-    freeHead = Mem.getInt(chunk + NEXT_FREE);
-    return chunk;
+    return start(span) + offset;
   }
 
-  void giveBack(long chunk) {
-    used--;
+  static void giveBack(long span, long chunk) {
+    Mem.putInt(span + USED, used(span) - 1);
     Mem.putByte(chunk, 0);
-    Mem.putInt(chunk + NEXT_FREE, freeHead);
-    freeHead = (int) (chunk - address);
+    Mem.putInt(chunk + NEXT_FREE, Mem.getInt(span + FIRST_FREE));
+    Mem.putInt(span + FIRST_FREE, (int) (chunk - start(span)));
+  }
+
+  /** The span after this one in its list, or 0. A span is in one list at most. */
+  static long next(long span) {
+    return Mem.getLong(span + NEXT);
+  }
+
+  /** Puts a span before the head of a list, which is 0 if empty. Returns the new head. */
+  static long link(long span, long head) {
+    Mem.putLong(span + PREVIOUS, 0);
+    Mem.putLong(span + NEXT, head);
+    if (head != 0) {
+      Mem.putLong(head + PREVIOUS, span);
+    }
+    return span;
+  }
+
+  /** Takes a span out of a list. Returns the new head. */
+  static long unlink(long span, long head) {
+    long previous = Mem.getLong(span + PREVIOUS);
+    long next = next(span);
+    if (next != 0) {
+      Mem.putLong(next + PREVIOUS, previous);
+    }
+    if (previous == 0) {
+      return next;
+    }
+    Mem.putLong(previous + NEXT, next);
+    return head;
   }
 }

@@ -1,68 +1,71 @@
 package io.holdfast.node.memory;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 
 /**
  * The spans that hold something due to expire, soonest first, in a binary heap. One deadline for a
  * whole span stands in for a timer for each item, and so costs the items nothing.
  */
 public final class SpanDeadlines {
-  private final List<Span> heap = new ArrayList<>();
+  private long[] heap = new long[16];
+  private int size;
 
   public int size() {
-    return heap.size();
+    return size;
   }
 
-  /** Rank 0 is the soonest; the rest are in no useful order. */
-  public Span get(int rank) {
-    return heap.get(rank);
+  /** Returns a span. Rank 0 is the soonest; the rest are in no useful order. */
+  public long get(int rank) {
+    return heap[rank];
   }
 
   public boolean isDue(long now) {
-    return !heap.isEmpty() && heap.getFirst().deadline < now;
+    return size > 0 && deadline(0) < now;
   }
 
   /** {@code Long.MAX_VALUE} takes the span off the heap. */
-  public void set(Span span, long deadline) {
-    span.deadline = deadline;
-    int rank = span.deadlineRank;
+  public void set(long span, long deadline) {
+    Span.setDeadline(span, deadline);
+    int rank = Span.deadlineRank(span);
     if (deadline != Long.MAX_VALUE) {
-      if (rank < 0) {
-        rank = heap.size();
-        heap.add(span);
+      if (rank < 0 && size == heap.length) {
+        heap = Arrays.copyOf(heap, size + size / 2);
       }
-      settle(span, rank);
+      settle(span, rank < 0 ? size++ : rank);
     } else if (rank >= 0) {
-      span.deadlineRank = -1;
-      Span last = heap.removeLast();
-      if (rank < heap.size()) {
-        settle(last, rank);
+      Span.setDeadlineRank(span, -1);
+      if (rank < --size) {
+        settle(heap[size], rank);
       }
     }
   }
 
-  private void settle(Span span, int from) {
+  private void settle(long span, int from) {
+    long deadline = Span.deadline(span);
     int rank = from;
-    while (rank > 0 && heap.get((rank - 1) / 2).deadline > span.deadline) {
-      place(heap.get((rank - 1) / 2), rank);
+    while (rank > 0 && deadline((rank - 1) / 2) > deadline) {
+      place(heap[(rank - 1) / 2], rank);
       rank = (rank - 1) / 2;
     }
-    for (int child = 2 * rank + 1; child < heap.size(); child = 2 * rank + 1) {
-      if (child + 1 < heap.size() && heap.get(child + 1).deadline < heap.get(child).deadline) {
+    for (int child = 2 * rank + 1; child < size; child = 2 * rank + 1) {
+      if (child + 1 < size && deadline(child + 1) < deadline(child)) {
         child++;
       }
-      if (heap.get(child).deadline >= span.deadline) {
+      if (deadline(child) >= deadline) {
         break;
       }
-      place(heap.get(child), rank);
+      place(heap[child], rank);
       rank = child;
     }
     place(span, rank);
   }
 
-  private void place(Span span, int rank) {
-    heap.set(rank, span);
-    span.deadlineRank = rank;
+  private long deadline(int rank) {
+    return Span.deadline(heap[rank]);
+  }
+
+  private void place(long span, int rank) {
+    heap[rank] = span;
+    Span.setDeadlineRank(span, rank);
   }
 }

@@ -137,9 +137,9 @@ final class Evictor {
   private void sampleExpiring(Partition partition, boolean soonest) {
     SpanDeadlines deadlines = partition.slabs.deadlines();
     for (int spans = 0; deadlines.size() > 0 && (spans < 2 || sample.size() == 0); spans++) {
-      Span span = deadlines.get(soonest ? 0 : random.nextInt(deadlines.size()));
+      long span = deadlines.get(soonest ? 0 : random.nextInt(deadlines.size()));
       long deadline = Long.MAX_VALUE;
-      for (long chunk = span.firstChunk(); chunk != 0; chunk = span.nextChunk(chunk)) {
+      for (long chunk = Span.firstChunk(span); chunk != 0; chunk = Span.nextChunk(span, chunk)) {
         if (Item.isItem(chunk) && Item.has(chunk, Item.EXPIRES)) {
           sample.add(chunk);
           deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));

@@ -186,10 +186,10 @@ public final class Reclaimer {
     if (!keyspace.removesKeys() || !deadlines.isDue(keyspace.now())) {
       return false;
     }
-    Span span = deadlines.get(0);
+    long span = deadlines.get(0);
     long deadline = Long.MAX_VALUE;
     doomed.clear();
-    for (long chunk = span.firstChunk(); chunk != 0; chunk = span.nextChunk(chunk)) {
+    for (long chunk = Span.firstChunk(span); chunk != 0; chunk = Span.nextChunk(span, chunk)) {
       if (Item.isItem(chunk) && Item.has(chunk, Item.EXPIRES)) {
         if (Item.expiry(chunk) >= keyspace.now()) {
           deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));

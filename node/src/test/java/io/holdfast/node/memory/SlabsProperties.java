@@ -3,12 +3,14 @@ package io.holdfast.node.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -57,6 +59,7 @@ class SlabsProperties {
       Slabs slabs = new Slabs(pool);
       BlockHeap heap = new BlockHeap(slabs);
       Blocks blocks = new Blocks().at(heap, heap.create());
+      long numbering = slabs.bytesInChunks() - blocks.bytes();
       Map<Integer, Chunk> model = new HashMap<>();
       List<Integer> handles = new ArrayList<>();
       for (int step = 0; step < 4000; step++) {
@@ -78,7 +81,7 @@ class SlabsProperties {
           slabs.compact((_, to) -> heap.moved(to));
         }
       }
-      assertThat(blocks.bytes()).isEqualTo(slabs.bytesInChunks());
+      assertThat(blocks.bytes()).isEqualTo(slabs.bytesInChunks() - numbering);
 
       BlockHeap other = new BlockHeap(new Slabs(pool));
       Blocks copy = new Blocks().at(other, other.copyOf(blocks));
@@ -109,6 +112,46 @@ class SlabsProperties {
         slabs.allocate(512 << 10);
       }
       assertThat(pool.resident()).isLessThanOrEqualTo(limit + (16 << 20));
+    }
+  }
+
+  @Example
+  void freedPagesMergeInWhateverOrderTheyComeBack() {
+    try (PagePool pool = new PagePool(64 << 20)) {
+      Slabs slabs = new Slabs(pool);
+      Random random = new Random(3);
+      List<Long> runs = new ArrayList<>();
+      while (pool.used() < 32 << 20) {
+        runs.add(slabs.allocatePages(1 + random.nextInt(100_000)));
+      }
+      long lowest = runs.getFirst();
+      long resident = pool.resident();
+      Collections.shuffle(runs, random);
+      runs.forEach(slabs::free);
+
+      for (int i = 0; i < 4; i++) {
+        assertThat(slabs.allocatePages(8 << 20)).isEqualTo(lowest + i * (8L << 20));
+      }
+      assertThat(pool.resident()).isEqualTo(resident);
+    }
+  }
+
+  @Example
+  void manyValuesKeepTheirNumbersAndLeaveNothingBehind() {
+    try (PagePool pool = new PagePool(64 << 20)) {
+      BlockHeap heap = new BlockHeap(new Slabs(pool));
+      Blocks blocks = new Blocks();
+      for (int round = 0; round < 2; round++) {
+        int[] values = IntStream.generate(heap::create).limit(10_000).toArray();
+        for (int value : values) {
+          Mem.putInt(blocks.address(blocks.at(heap, value).allocate(4)), value);
+        }
+        for (int value : values) {
+          assertThat(Mem.getInt(blocks.at(heap, value).address(Blocks.ROOT))).isEqualTo(value);
+          heap.discard(value);
+        }
+        assertThat(pool.used()).isZero();
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package io.holdfast.node.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.node.memory.Blocks;
+import io.holdfast.node.memory.Span;
 import io.holdfast.node.memory.SpanDeadlines;
 import java.util.HashSet;
 import java.util.Set;
@@ -50,7 +51,7 @@ public final class Audit {
       }
       if (Item.has(item, Item.EXPIRES)) {
         expiring++;
-        long deadline = store.pool().spanOf(item).deadline();
+        long deadline = Span.deadline(store.pool().spanOf(item));
         require(deadline <= Item.expiry(item), "a span's deadline covers its items");
       }
     }
@@ -61,8 +62,8 @@ public final class Audit {
 
   private static void check(SpanDeadlines deadlines) {
     for (int rank = 1; rank < deadlines.size(); rank++) {
-      long parent = deadlines.get((rank - 1) / 2).deadline();
-      require(parent <= deadlines.get(rank).deadline(), "deadlines are in heap order");
+      long parent = Span.deadline(deadlines.get((rank - 1) / 2));
+      require(parent <= Span.deadline(deadlines.get(rank)), "deadlines are in heap order");
     }
   }
 
