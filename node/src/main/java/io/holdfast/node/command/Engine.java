@@ -26,6 +26,7 @@ public final class Engine {
   private final @Nullable ReplicationLog log;
   private final ReplyRecords replyRecords = new ReplyRecords(System::nanoTime);
   private final DelayedFlush delayedFlush = new DelayedFlush();
+  private final TokenCounter tokens = new TokenCounter();
   private final CommandTable table = new CommandTable();
   private final InfoSections info = new InfoSections();
   private final Users users = new Users(this);
@@ -55,6 +56,7 @@ public final class Engine {
     this.log = log;
     replicated.add(replyRecords);
     replicated.add(delayedFlush);
+    replicated.add(tokens);
   }
 
   public Store store() {
@@ -95,6 +97,10 @@ public final class Engine {
 
   public DelayedFlush delayedFlush() {
     return delayedFlush;
+  }
+
+  public TokenCounter tokens() {
+    return tokens;
   }
 
   public Gate gate() {

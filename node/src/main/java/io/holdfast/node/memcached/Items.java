@@ -135,6 +135,7 @@ final class Items {
   private static void replay(Call call) {
     Args args = call.args();
     int flags = (int) args.integer(4);
+    call.engine().tokens().witness(args.integer(5));
     put(
         call,
         call.key(1),

@@ -46,6 +46,7 @@ public final class Memcached {
     List<Command> commands = new ArrayList<>(operations.commands());
     commands.add(Items.REPLAY);
     commands.add(Flushing.REPLAY);
+    commands.add(Tokens.REPLAY);
     engine.table().add(new Family("string", commands));
     engine.table().add(LeaseCommands.FAMILY);
     workers.all().getFirst().add(new Flushing());

@@ -1,9 +1,11 @@
 package io.holdfast.node.memcached;
 
 import io.holdfast.node.command.Call;
-import io.holdfast.node.command.Local;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.TokenCounter;
 import io.holdfast.node.store.Entry;
-import java.security.SecureRandom;
 
 /**
  * CAS tokens, and the marks that share their eight bytes in an item.
@@ -12,10 +14,7 @@ import java.security.SecureRandom;
  * | unused | placeholder | stale | win given out | token: 60 bits |
  * </pre>
  *
- * An item gets a token only when a client asks for it, and loses it when its value changes. Each
- * thread counts up from a random start, so tokens rest on no clock and on no state that a crash, a
- * forced failover or a move between shards could set back: the chance that an old one matches a
- * key's present one is 2^-60.
+ * An item gets a token only when a client asks for it, and loses it when its value changes.
  */
 final class Tokens {
   /** The value is out of date, and is served only until somebody refreshes it. */
@@ -24,23 +23,26 @@ final class Tokens {
   /** Some client has been told to refresh the value. */
   static final long WON = 1L << 60;
 
-  private static final long MASK = WON - 1;
-  private static final Local<Tokens> LOCAL = new Local<>(Tokens::new);
-
-  private long last = new SecureRandom().nextLong();
+  static final Command REPLAY =
+      new Command(
+          TokenCounter.COMMAND,
+          2,
+          Keys.NONE,
+          call -> call.engine().tokens().witness(call.args().integer(1)),
+          Flag.WRITE,
+          Flag.WHOLE_STORE,
+          Flag.INTERNAL);
 
   private Tokens() {}
 
-  /** Returns a token that is not 0. */
+  /** Returns a new token, which must be logged with its item. */
   static long next(Call call) {
-    Tokens source = call.local(LOCAL);
-    long token = ++source.last & MASK;
-    return token != 0 ? token : next(call);
+    return call.engine().tokens().next();
   }
 
   /** The item's token, or 0 if it has none yet. */
   static long of(Entry entry) {
-    return entry.token() & MASK;
+    return entry.token() & TokenCounter.MASK;
   }
 
   static boolean has(Entry entry, long mark) {

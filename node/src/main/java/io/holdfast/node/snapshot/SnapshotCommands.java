@@ -96,6 +96,7 @@ public final class SnapshotCommands {
   private static void restore(Call call) {
     Args args = call.args();
     Entry entry = call.peek(1);
+    call.engine().tokens().witness(args.integer(4));
     if (entry.exists()) {
       entry.setExpiry(args.integer(2));
       entry.setAttributes((int) args.integer(3), args.integer(4));

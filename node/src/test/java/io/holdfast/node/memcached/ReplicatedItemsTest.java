@@ -99,6 +99,41 @@ class ReplicatedItemsTest {
     }
   }
 
+  @Test
+  void tokensGoOnRisingThroughAFailoverASyncAndAMoveThoughTheirItemsAreGone() throws IOException {
+    int[] ports = {Ports.free(), Ports.free(), Ports.free()};
+    Node first = add("a", ports[0]);
+    Node second = add("b", ports[1]);
+    long token = tokenOfADeletedItem(ports[0]);
+
+    first.close();
+    token = assertCountsOn(token, ports[1]);
+
+    add("c", ports[2]);
+    second.close();
+    token = assertCountsOn(token, ports[2]);
+
+    shard.addTo("other", "d");
+    shard.move("main", "other", 0, Slots.COUNT - 1);
+    assertCountsOn(token, ports[2]);
+  }
+
+  /** A count from a new random start would be further off. */
+  private static long assertCountsOn(long earlier, int port) throws IOException {
+    long token = tokenOfADeletedItem(port);
+    assertThat(token - earlier).isBetween(1L << 36, 1L << 38);
+    return token;
+  }
+
+  private static long tokenOfADeletedItem(int port) throws IOException {
+    try (Wire wire = new Wire(port)) {
+      wire.say("set k 0 0 1", "v");
+      long token = Long.parseLong(MemcachedTest.token(wire, "k"));
+      wire.say("delete k");
+      return token;
+    }
+  }
+
   private Node add(String name, int memcachedPort) throws IOException {
     return shard.add(
         name,
