@@ -56,6 +56,9 @@ public final class Keyspace {
   /** A command that changes more keys than this counts as changing all of its partitions. */
   private static final int TRACKED_CHANGES = 256;
 
+  /** A job that reserves more than this may use some of it outside the pool, to sort in. */
+  private static final long LARGE_JOB = 4 << 20;
+
   final Store store;
   private final Listener listener;
   private final Locks locks;
@@ -199,6 +202,9 @@ public final class Keyspace {
         && (role == Role.MASTER || headroom > 0)) {
       outOfHeadroom = headroom > 0;
       throw new Refusal(Refusal.Reason.OUT_OF_MEMORY);
+    }
+    if (bytes > LARGE_JOB) {
+      store.pool().leaveRoomFor(bytes);
     }
   }
 

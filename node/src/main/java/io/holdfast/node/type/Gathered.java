@@ -3,6 +3,7 @@ package io.holdfast.node.type;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Hash;
 import io.holdfast.node.memory.Mem;
+import java.util.function.LongConsumer;
 
 /**
  * Copies of elements, held outside the store while one command builds its result. They stay put
@@ -21,7 +22,18 @@ public final class Gathered implements AutoCloseable {
   /** Probed linearly. A slot is 0, or the top of an element's hash over its offset plus one. */
   private final Buffer slots = new Buffer();
 
+  private final LongConsumer meter;
   private long count;
+
+  /** For elements that the reply holds too, so that its limit is theirs. */
+  public Gathered() {
+    this(_ -> {});
+  }
+
+  /** The meter hears of each growth beforehand, in bytes. */
+  public Gathered(LongConsumer meter) {
+    this.meter = meter;
+  }
 
   public long count() {
     return count;
@@ -40,7 +52,13 @@ public final class Gathered implements AutoCloseable {
     return elements.end();
   }
 
+  /** An empty one with the same meter. */
+  public Gathered sibling() {
+    return new Gathered(meter);
+  }
+
   public void add(long address, int length) {
+    meter.accept(Packed.size(length));
     Packed.write(elements.extend(Packed.size(length)), address, length);
     count++;
   }
@@ -85,6 +103,7 @@ public final class Gathered implements AutoCloseable {
 
   private void growSlots() {
     long bytes = Math.max(FEWEST_SLOTS * Long.BYTES, slots.size() * 2);
+    meter.accept(bytes - slots.size());
     slots.close();
     Mem.fill(slots.extend(bytes), bytes, 0);
     for (long at = begin(); at < end(); at = Packed.next(at)) {

@@ -13,11 +13,14 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Notice;
 import io.holdfast.node.command.Ranges;
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Scratch;
 import io.holdfast.node.type.Gathered;
 import io.holdfast.node.type.Packed;
 import io.holdfast.node.type.hash.Dictionary;
 import io.holdfast.node.type.set.SetAlgebra;
+import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** The commands that combine sets. Their results are the same on a replica, in whatever order. */
@@ -37,15 +40,20 @@ public final class SetOperations {
   private SetOperations() {}
 
   private static Command reading(String name, BiConsumer<SetAlgebra, Gathered> operation) {
-    return new Command(name, -2, Keys.ALL, call -> reply(call, operation), READONLY);
+    return new Command(
+        name,
+        -2,
+        Keys.ALL,
+        call -> combine(call, 1, operation, result -> reply(call, result)),
+        READONLY);
   }
 
   private static Command storing(String name, BiConsumer<SetAlgebra, Gathered> operation) {
     return new Command(name, -3, Keys.ALL, call -> store(call, operation), WRITE, DENYOOM);
   }
 
-  private static SetAlgebra operands(Call call, int from, int to) {
-    return new SetAlgebra(IntStream.range(from, to).mapToObj(call::key).toList(), call::step);
+  private static List<Entry> operands(Call call, int from, int to) {
+    return IntStream.range(from, to).mapToObj(call::key).toList();
   }
 
   private static void intersect(SetAlgebra sets, Gathered out) {
@@ -56,36 +64,48 @@ public final class SetOperations {
         });
   }
 
-  private static void reply(Call call, BiConsumer<SetAlgebra, Gathered> operation) {
-    try (Gathered result = new Gathered()) {
-      operation.accept(operands(call, 1, call.args().count()), result);
-      call.reply().set(result.count());
-      for (long at = result.begin(); at < result.end(); at = Packed.next(at)) {
-        call.reply().bulk(Packed.bytes(at), Packed.length(at));
-        call.step();
-      }
+  private static void combine(
+      Call call, int firstKey, BiConsumer<SetAlgebra, Gathered> operation, Consumer<Gathered> use) {
+    List<Entry> keys = operands(call, firstKey, call.args().count());
+    Scratch.lend(
+        call.keyspace(),
+        call::breathe,
+        scratch -> {
+          try (Gathered result = new Gathered(scratch::take)) {
+            operation.accept(new SetAlgebra(keys, call::step), result);
+            use.accept(result);
+          }
+        });
+  }
+
+  private static void reply(Call call, Gathered result) {
+    call.reply().set(result.count());
+    for (long at = result.begin(); at < result.end(); at = Packed.next(at)) {
+      call.reply().bulk(Packed.bytes(at), Packed.length(at));
+      call.step();
     }
   }
 
   private static void store(Call call, BiConsumer<SetAlgebra, Gathered> operation) {
     Entry target = call.key(1);
-    try (Gathered result = new Gathered()) {
-      operation.accept(operands(call, 2, call.args().count()), result);
-      call.keyspace().reserve(Dictionary.bytesFor(result.count(), result.bytes()));
-      boolean existed = target.delete();
-      Dictionary set = SetCommands.set(call, target);
-      set.expect(result.count());
-      for (long at = result.begin(); at < result.end(); at = Packed.next(at)) {
-        set.add(Packed.bytes(at), Packed.length(at));
-        call.step();
-      }
-      if (result.count() > 0) {
-        call.notify(Notice.SET, call.command().name(), target);
-      } else if (existed) {
-        call.notify(Notice.GENERIC, "del", target);
-      }
-      call.reply().integer(result.count());
+    combine(call, 2, operation, result -> store(call, target, result));
+  }
+
+  private static void store(Call call, Entry target, Gathered result) {
+    call.keyspace().reserve(Dictionary.bytesFor(result.count(), result.bytes()));
+    boolean existed = target.delete();
+    Dictionary set = SetCommands.set(call, target);
+    set.expect(result.count());
+    for (long at = result.begin(); at < result.end(); at = Packed.next(at)) {
+      set.add(Packed.bytes(at), Packed.length(at));
+      call.step();
     }
+    if (result.count() > 0) {
+      call.notify(Notice.SET, call.command().name(), target);
+    } else if (existed) {
+      call.notify(Notice.GENERIC, "del", target);
+    }
+    call.reply().integer(result.count());
   }
 
   private static void sintercard(Call call) {
@@ -96,7 +116,8 @@ public final class SetOperations {
     }
     long limit = limit(args, 2 + (int) keys);
     long[] found = {0};
-    operands(call, 2, 2 + (int) keys).intersect((_, _) -> ++found[0] != limit);
+    new SetAlgebra(operands(call, 2, 2 + (int) keys), call::step)
+        .intersect((_, _) -> ++found[0] != limit);
     call.reply().integer(found[0]);
   }
 

@@ -22,6 +22,9 @@ final class Rows implements AutoCloseable {
   private static final int LENGTH = 16;
   private static final int ROW = 24;
 
+  /** A row, and its part of the room in which the left half is merged. */
+  static final int BYTES_EACH = ROW + ROW / 2;
+
   private final Buffer rows = new Buffer();
   private final Buffer spare = new Buffer();
   private final boolean alphabetic;

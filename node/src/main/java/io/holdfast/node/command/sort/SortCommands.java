@@ -17,6 +17,7 @@ import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Refusal;
+import io.holdfast.node.store.Scratch;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.text.Doubles;
 import io.holdfast.node.type.Gathered;
@@ -40,27 +41,38 @@ public final class SortCommands implements AutoCloseable {
 
   private final Call call;
   private final SortOptions options;
-  private final Gathered elements = new Gathered();
-  private final Gathered stored = new Gathered();
+  private final Scratch scratch;
+  private final Gathered elements;
+  private final Gathered stored;
   private final Buffer key = new Buffer();
 
-  private SortCommands(Call call, SortOptions options) {
+  private SortCommands(Call call, SortOptions options, Scratch scratch) {
     this.call = call;
     this.options = options;
+    this.scratch = scratch;
+    this.elements = new Gathered(scratch::take);
+    this.stored = elements.sibling();
   }
 
+  /** A try can run short only before it has begun to reply, or to store. */
   private static void sort(Call call, boolean mayStore) {
-    try (SortCommands sort = new SortCommands(call, new SortOptions(call.args(), mayStore))) {
-      sort.run();
-    }
-  }
-
-  private void run() {
+    SortOptions options = new SortOptions(call.args(), mayStore);
     User user = call.session().user;
     if (user != null && !user.readsEveryKey()) {
       options.refusePatterns();
     }
     Entry source = call.key(1);
+    Scratch.lend(
+        call.keyspace(),
+        call::breathe,
+        scratch -> {
+          try (SortCommands sort = new SortCommands(call, options, scratch)) {
+            sort.run(source);
+          }
+        });
+  }
+
+  private void run(Entry source) {
     Type type = source.exists() ? source.type() : Type.LIST;
     if (type == Type.STRING || type == Type.HASH) {
       throw new Refusal(Refusal.Reason.WRONG_TYPE);
@@ -73,6 +85,7 @@ public final class SortCommands implements AutoCloseable {
     long first = options.first(size);
     long count = options.count(size);
     if (options.sorts) {
+      scratch.take(size * Rows.BYTES_EACH);
       Sources.copy(call, source, 0, size, false, elements);
       emitSorted(first, count);
     } else {
@@ -147,8 +160,6 @@ public final class SortCommands implements AutoCloseable {
   private void emit(long address, int length) {
     if (options.store == 0) {
       call.reply().bulk(address, length);
-    } else if (stored.bytes() + length > call.engine().store().effectiveLimit()) {
-      throw new Refusal(Refusal.Reason.OUT_OF_MEMORY); // GET can repeat a value without end.
     } else {
       stored.add(address, length);
     }

@@ -64,7 +64,7 @@ public final class SetAlgebra {
     List<Dictionary> others = sets.subList(1, sets.size());
     long mergeCost = 2 * others.stream().mapToLong(Dictionary::size).sum();
     boolean merge = mergeCost < first.size() * (others.size() - 1);
-    try (Gathered merged = new Gathered()) {
+    try (Gathered merged = out.sibling()) {
       gather(merge ? others : List.of(), merged);
       for (first.rewind(); first.next(); ) {
         step.run();
