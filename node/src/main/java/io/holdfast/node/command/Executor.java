@@ -45,6 +45,7 @@ public final class Executor implements AutoCloseable {
   private final Call call;
   private final Call replayed;
   private final ExactlyOnce once;
+  private final RoomMaker roomMaker;
   private final Runnable breath;
   private final Tally tally;
   private final SlotGuard guard = new SlotGuard();
@@ -75,6 +76,7 @@ public final class Executor implements AutoCloseable {
     this.call = new Call(this, journal, false);
     this.replayed = new Call(this, journal, true);
     this.once = new ExactlyOnce(this, journal);
+    this.roomMaker = new RoomMaker(engine.store(), keyspace.reclaimer());
     this.breath = breath;
     this.tally = new Tally(engine.statistics());
     this.home = number % engine.store().partitions();
@@ -252,7 +254,7 @@ public final class Executor implements AutoCloseable {
   /** Runs a command that has its locks and has passed the gate. */
   Outcome run(Session session, Command command, Args args, Reply reply) {
     if (command.is(Flag.DENYOOM)) {
-      Reclaimer.Room room = keyspace.reclaimer().makeRoom(args.bytes());
+      Reclaimer.Room room = roomMaker.forCommand(session, args.bytes(), nanos);
       if (room == Reclaimer.Room.CONTENDED) {
         return Outcome.CONTENDED;
       }
@@ -409,17 +411,19 @@ public final class Executor implements AutoCloseable {
    * Counts the bytes of a large request that is still arriving against {@code maxmemory}. Repay
    * them through the pool.
    *
-   * @return false if there is no room
+   * @return how many were counted, which is fewer if the turn ran out; or -1 if there is no room
    */
-  public boolean borrow(long bytes) {
-    boolean[] full = {false};
+  public long borrow(long bytes) {
+    long[] lent = {bytes};
     withLocks(
-        wanted -> wanted.wantPartition(home),
-        () -> full[0] = keyspace.reclaimer().makeRoom(bytes) == Reclaimer.Room.FULL);
-    if (!full[0]) {
-      engine.store().pool().charge(bytes);
-    }
-    return !full[0];
+        wanted -> wanted.wantPartition(home), () -> lent[0] = roomMaker.forInput(bytes, nanos));
+    engine.store().pool().charge(Math.max(0, lent[0]));
+    return lent[0];
+  }
+
+  /** Whether the turn ran out while room was being made, so that another is due at once. */
+  public boolean takeYielded() {
+    return roomMaker.takeYielded();
   }
 
   /** Whether a reply since the last call came from a master's store, and so needs its lease. */

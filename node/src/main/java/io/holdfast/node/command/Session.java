@@ -101,6 +101,9 @@ public final class Session {
   /** Null on a node that stands alone. */
   public @Nullable Router router;
 
+  /** Gives up the room that a write has made so far. See {@link RoomMaker}. */
+  @Nullable Runnable claim;
+
   /** The client knows the shards, and scans each by itself. */
   public boolean knowsShards;
 
@@ -203,7 +206,15 @@ public final class Session {
     states.clear();
   }
 
+  void dropClaim() {
+    if (claim != null) {
+      claim.run();
+      claim = null;
+    }
+  }
+
   void endWait() {
+    dropClaim();
     if (wait != null) {
       wait.end();
       wait = null;

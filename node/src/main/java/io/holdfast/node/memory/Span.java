@@ -1,8 +1,8 @@
 package io.holdfast.node.memory;
 
 /**
- * Contiguous pages: cut into equal chunks, or else a free run. A span is known by the address of its
- * descriptor, which is off the heap so that the collector's work does not grow with the data.
+ * Contiguous pages: cut into equal chunks, or else a free run. A span is known by the address of
+ * its descriptor, which is off the heap so that the collector's work does not grow with the data.
  *
  * <pre>
  * | 0 start | 8 deadline | 16 previous | 24 next | 32 pages | 36 kind | 40 chunk size

@@ -179,7 +179,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
         paused || session.quitting
             ? Outcome.DONE
             : backedUp ? Outcome.GATED : runRequests(executor, replies);
-    boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn;
+    boolean yielded = executor.takeYielded();
+    boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn || yielded;
     missedTurn = false;
     if (detour != null) {
       detour.endTurn(replies);
@@ -189,7 +190,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     input.endUse();
     serving = false;
     throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
-    arrangeNext(outcome, mayHaveMore && !paused);
+    arrangeNext(yielded ? Outcome.DONE : outcome, mayHaveMore && !paused);
   }
 
   private Outcome runRequests(Executor executor, Buffer replies) {

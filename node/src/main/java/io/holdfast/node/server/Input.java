@@ -59,10 +59,11 @@ public final class Input {
   public boolean keepUnfinished(Executor executor) {
     long owed = size() - FREE_BYTES - borrowed;
     if (owed > 0) {
-      if (!executor.borrow(owed)) {
+      long lent = executor.borrow(owed);
+      if (lent < 0) {
         return false;
       }
-      borrowed += owed;
+      borrowed += lent;
     }
     return true;
   }

@@ -19,6 +19,8 @@ public final class Reclaimer {
     MADE,
     /** What could be freed is in partitions that others hold. */
     CONTENDED,
+    /** The deadline came first. */
+    UNFINISHED,
     FULL
   }
 
@@ -27,6 +29,9 @@ public final class Reclaimer {
 
   /** When to look again at an expired item that may not go yet. */
   private static final long PINNED_MILLIS = 1000;
+
+  /** A span can hold two thousand items that expire, which is too many for one step. */
+  private static final int MOST_EXPIRED = 128;
 
   private final Keyspace keyspace;
   private final Store store;
@@ -47,15 +52,30 @@ public final class Reclaimer {
   /** Frees memory until {@code bytes} more would fit. The caller holds at least one partition. */
   public Room makeRoom(long bytes) {
     long limit = store.effectiveLimit();
-    return pool.used() + bytes + SPAN <= limit ? Room.MADE : makeRoom(bytes, limit);
+    return hasRoom(bytes, limit)
+        ? Room.MADE
+        : free(bytes, limit, System.nanoTime() + Long.MAX_VALUE);
   }
 
-  private Room makeRoom(long bytes, long limit) {
+  /** The same, but stops after the first step that ends past the deadline. */
+  public Room makeRoom(long bytes, long deadlineNanos) {
+    long limit = store.effectiveLimit();
+    return hasRoom(bytes, limit) ? Room.MADE : free(bytes, limit, deadlineNanos);
+  }
+
+  private boolean hasRoom(long bytes, long limit) {
+    return pool.used() + bytes + SPAN <= limit;
+  }
+
+  private Room free(long bytes, long limit, long deadlineNanos) {
     if (bytes > store.largestWrite()) {
       return Room.FULL;
     }
     Partition home = store.partitions[locks.first()];
-    while (pool.used() + bytes > limit) {
+    for (boolean first = true; pool.used() + bytes > limit; first = false) {
+      if (!first && isPast(deadlineNanos)) {
+        return Room.UNFINISHED;
+      }
       Room room = freeSomewhere(home, bytes > SPAN);
       if (room != Room.MADE) {
         return room;
@@ -79,12 +99,16 @@ public final class Reclaimer {
     if (pool.used() < store.effectiveLimit() / 2) {
       partition.ghosts.fit(0);
     }
-    for (int step = 1; tidyStep(partition); step++) {
-      if (step % 8 == 0 && System.nanoTime() - deadlineNanos > 0) {
+    while (tidyStep(partition)) {
+      if (isPast(deadlineNanos)) {
         return true;
       }
     }
     return false;
+  }
+
+  private static boolean isPast(long deadlineNanos) {
+    return System.nanoTime() - deadlineNanos > 0;
   }
 
   private boolean tidyStep(Partition partition) {
@@ -180,7 +204,7 @@ public final class Reclaimer {
     return false;
   }
 
-  /** Sweeps the span that is most overdue. */
+  /** Sweeps the span that is most overdue, or some of it. */
   private boolean expire(Partition partition) {
     SpanDeadlines deadlines = partition.slabs.deadlines();
     if (!keyspace.removesKeys() || !deadlines.isDue(keyspace.now())) {
@@ -195,8 +219,11 @@ public final class Reclaimer {
           deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));
         } else if (store.strangers.pins(chunk)) {
           deadline = Math.min(deadline, keyspace.now() + PINNED_MILLIS);
-        } else {
+        } else if (doomed.size() < MOST_EXPIRED) {
           doomed.add(chunk);
+        } else {
+          deadline = Span.deadline(span);
+          break;
         }
       }
     }

@@ -4,7 +4,9 @@ import io.holdfast.node.memory.PagePool;
 import io.holdfast.node.memory.Slabs;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of a node's keys. Each thread works on them through a {@link Keyspace} of its own; the
@@ -32,6 +34,7 @@ public final class Store implements AutoCloseable {
   final Strangers strangers;
 
   private final PagePool pool;
+  private final AtomicLong claimed = new AtomicLong();
   private volatile EvictionPolicy policy;
   private volatile long cap = Long.MAX_VALUE;
 
@@ -77,6 +80,22 @@ public final class Store implements AutoCloseable {
   /** Anything larger is refused at once: it might not fit even after evicting every key. */
   public long largestWrite() {
     return effectiveLimit() - effectiveLimit() / 8;
+  }
+
+  /**
+   * Keeps free room from other writers, until the result is run. Returns null if claims would then
+   * pass the eighth of memory that no single write may need.
+   */
+  public @Nullable Runnable claim(long bytes) {
+    if (claimed.addAndGet(bytes) > effectiveLimit() - largestWrite()) {
+      claimed.addAndGet(-bytes);
+      return null;
+    }
+    pool.charge(bytes);
+    return () -> {
+      pool.charge(-bytes);
+      claimed.addAndGet(-bytes);
+    };
   }
 
   public long effectiveLimit() {
