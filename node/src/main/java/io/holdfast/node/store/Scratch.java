@@ -58,10 +58,10 @@ public final class Scratch {
   /** Comes before each use of more memory. Nothing in the store moves. */
   public void take(long bytes) {
     taken += bytes;
-    if (taken > ALLOWANCE + charged) {
+    // A replica must follow its log, cannot evict, and would only make its master evict in vain.
+    if (taken > ALLOWANCE + charged && keyspace.removesKeys()) {
       long more = taken - ALLOWANCE - charged + STEP;
-      // Only a master can make room. A replica must follow its log, and is as full as its master.
-      if (keyspace.removesKeys() && pool.used() + more > keyspace.store.effectiveLimit()) {
+      if (pool.used() + more > keyspace.store.effectiveLimit()) {
         throw new Shortage();
       }
       charge(more);
