@@ -19,6 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import javax.net.SocketFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
@@ -188,7 +189,9 @@ public final class Tls {
     }
   }
 
+  /** Pasted files have blanks around their lines, which OpenSSL allows and Netty does not. */
   private static InputStream stream(String content) {
-    return new ByteArrayInputStream(content.getBytes(ISO_8859_1));
+    String bare = content.lines().map(String::strip).collect(Collectors.joining("\n", "", "\n"));
+    return new ByteArrayInputStream(bare.getBytes(ISO_8859_1));
   }
 }

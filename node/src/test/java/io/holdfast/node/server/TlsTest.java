@@ -30,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.BeforeEach;
@@ -102,6 +103,17 @@ class TlsTest {
       far.call("RPUSH", "{far}list", "x");
       assertThat(near.read().asList()).hasSize(2);
       assertThat(near.call("INFO", "stats").asText()).containsPattern("forwarded_requests:[1-9]");
+    }
+  }
+
+  @Test
+  void filesMayHaveBlanksAtTheEndsOfLines() throws Exception {
+    for (String name : List.of("ca.pem", "cert.pem", "key.pem")) {
+      Path file = dir.resolve(name);
+      Files.writeString(file, Files.readString(file).replaceAll("\\R", " \r\n"));
+    }
+    try (Node node = Node.start(NodeConfig.in(dir).credentials(PLAIN.with(load())).build())) {
+      assertThat(subjectAt(node.port())).contains("first");
     }
   }
 
