@@ -120,15 +120,17 @@ public final class ExactlyOnce {
     return outcome;
   }
 
+  /** Logs first: a repeat that needs none of these locks waits only for what is in the log. */
   private void record(Session session, long token, long reply, int length) {
-    records.record(token, reply, length);
     if (journal.isLogging()) {
       RespWriter out = journal.gather(session.db);
       out.array(3);
       out.bulk(ReplyRecords.RECORD);
       out.bulk(token, ReplyRecords.TOKEN_BYTES);
       out.bulk(reply, length);
+      journal.commit();
     }
+    records.record(token, reply, length);
   }
 
   /** The client will load the script and send the same token again. */

@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -97,6 +99,29 @@ class ExactlyOnceTest {
       assertThat(client.call("HF.AGAIN", token(1, 1), "INCR", "n").asLong()).isEqualTo(1);
       assertThat(client.call("HF.AGAIN", token(2, 1), "INCR", "n").asLong()).isEqualTo(2);
       assertThat(client.call("GET", "n").asText()).isEqualTo("2");
+    }
+  }
+
+  /** Writes with no key take different locks on different threads, so a repeat can come now. */
+  @Test
+  void aRepeatIsNotAnsweredWhileTheFirstIsBeingLogged(@TempDir Path dir) throws IOException {
+    try (TestShard shard = new TestShard(dir);
+        Buffer token = new Buffer();
+        Buffer reply = new Buffer()) {
+      token.append(token(1, 1));
+      Node master = shard.add("a");
+      ReplyRecords records = master.engine().replyRecords();
+      List<Verdict> verdicts = new CopyOnWriteArrayList<>();
+      master
+          .engine()
+          .setTap(
+              (_, _, _, _) -> verdicts.add(records.claim(token.address(), true, new Reply(reply))));
+
+      shard.connect(master).call("HF.ONCE", token(1, 1), "PUBLISH", "news", "once");
+      master.engine().setTap(null);
+      assertThat(verdicts).containsOnly(Verdict.WAIT);
+      assertThat(records.claim(token.address(), true, new Reply(reply)))
+          .isEqualTo(Verdict.REPEATED);
     }
   }
 
