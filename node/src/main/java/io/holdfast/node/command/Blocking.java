@@ -44,11 +44,11 @@ public final class Blocking {
    */
   public static int await(Call call, int first, int last, Type type, long timeoutMillis) {
     WaitingLines lines = call.engine().waitingLines();
-    Session.Wait wait = call.waitingFor();
+    Session.Wait place = WaitingLines.placeOf(call);
     boolean lastChance = call.isNested() || call.timedOut();
     boolean gaveWay = false;
     // A value of another type is an error, but is no reason to disturb a client that waits.
-    if (wait == null || anyHolds(call, first, last, type)) {
+    if (call.waitingFor() == null || anyHolds(call, first, last, type)) {
       for (int i = first; i <= last; i++) {
         try (Entry entry = call.peek(i)) {
           if (entry.holds(type)) {
@@ -63,8 +63,8 @@ public final class Blocking {
     if (lastChance) {
       return NOTHING;
     }
-    call.sleep(wait != null ? wait : lines.join(call, first, last, type), timeoutMillis);
-    if (gaveWay && wait == null) {
+    call.sleep(place != null ? place : lines.join(call, first, last, type), timeoutMillis);
+    if (gaveWay && place == null) {
       call.session().link.wake(); // The client ahead may have hung up before this one joined.
     }
     return ASLEEP;

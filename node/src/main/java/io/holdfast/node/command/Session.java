@@ -90,6 +90,9 @@ public final class Session {
   public interface Wait {
     /** The command has ended, or its client has gone. */
     void end();
+
+    /** The command cannot run for now, and nobody should wait behind it. */
+    default void stepAside() {}
   }
 
   public final long id;
@@ -185,6 +188,13 @@ public final class Session {
 
   public boolean isSleeping() {
     return wait != null;
+  }
+
+  /** For the client's own thread, when it will not run a sleeping command that is woken. */
+  public void stepAside() {
+    if (wait != null) {
+      wait.stepAside();
+    }
   }
 
   public long waitsUntil() {

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The clients that wait for keys to fill: one line for each key and type, in order of arrival.
@@ -29,6 +30,7 @@ final class WaitingLines implements KeyObserver {
   private final class Waiter implements Session.Wait {
     final Session.Link link;
     final Name[] names;
+    boolean inLine = true;
 
     Waiter(Session.Link link, Name[] names) {
       this.link = link;
@@ -37,7 +39,15 @@ final class WaitingLines implements KeyObserver {
 
     @Override
     public void end() {
-      leave(this);
+      stepAside();
+    }
+
+    @Override
+    public void stepAside() {
+      if (inLine) {
+        inLine = false;
+        leave(this);
+      }
     }
   }
 
@@ -60,6 +70,11 @@ final class WaitingLines implements KeyObserver {
       SequencedSet<Waiter> line = lines.get(new Name(call.session().db, hash, type));
       return line == null || line.getFirst().equals(call.waitingFor());
     }
+  }
+
+  /** The place that the caller's command took in an earlier run, unless it has given that up. */
+  static Session.@Nullable Wait placeOf(Call call) {
+    return call.waitingFor() instanceof Waiter waiter && waiter.inLine ? waiter : null;
   }
 
   /** Puts the caller at the back of the lines for these arguments, whose locks it holds. */

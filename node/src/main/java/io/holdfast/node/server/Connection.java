@@ -175,6 +175,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     boolean backedUp = detour != null && detour.isFull();
     long offset = mailbox.bytes() == 0 || backedUp ? 0 : mailbox.drainTo(replies);
     paused = !outputShare.allows(output.retained());
+    if (paused || backedUp || session.quitting) {
+      session.stepAside();
+    }
     Outcome outcome =
         paused || session.quitting
             ? Outcome.DONE

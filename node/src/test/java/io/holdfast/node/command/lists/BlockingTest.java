@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
+import io.holdfast.node.TestShard;
 import io.holdfast.node.command.Session;
 import io.holdfast.protocol.resp.Resp;
 import java.time.Duration;
@@ -48,6 +49,31 @@ class BlockingTest {
         client.pipeline(List.of(List.of("RPUSH", "q", "a", "b"), List.of("BLPOP", "q", "0")));
     assertThat(texts(first.read())).containsExactly("q", "a");
     assertThat(texts(replies.get(1))).containsExactly("q", "b");
+  }
+
+  @Test
+  void aClientThatIsNotReadingGivesUpItsPlaceAndWaitsOn() {
+    client.call("SETRANGE", "medium", 16 << 20, "x");
+    client.call("SETRANGE", "large", 60 << 20, "x");
+    ServerConnection deaf = node.connect();
+    deaf.send("GET", "medium");
+    deaf.send("BLPOP", "q", 0);
+    awaitSleepers(1);
+    ServerConnection next = block("BLPOP", "q", "0");
+    ServerConnection hog = node.connect();
+    hog.send("GET", "large");
+    // Over the output budget, clients with unread replies run nothing.
+    TestShard.until(
+        () ->
+            node.node().engine().sessions().stream()
+                .anyMatch(session -> session.link.outputBytes() > 48 << 20));
+
+    client.call("RPUSH", "q", "a");
+    assertThat(texts(next.read())).containsExactly("q", "a");
+    hog.close();
+    assertThat(deaf.read().asBytes().length).isEqualTo((16 << 20) + 1);
+    client.call("RPUSH", "q", "b");
+    assertThat(texts(deaf.read())).containsExactly("q", "b");
   }
 
   @Test
