@@ -25,7 +25,7 @@ final class Outbox {
 
   private static final long STUCK_NANOS = 1_000_000_000;
 
-  private record Message(Request words, long offset) {}
+  private record Message(String channel, String text, long offset) {}
 
   private static final class Queued {
     long bytes;
@@ -35,7 +35,6 @@ final class Outbox {
   private final Forwarder forwarder;
   private final Deque<Message> uncommitted = new ArrayDeque<>();
   private final Map<String, Queued> queued = new HashMap<>();
-  private final Args words = new Args();
   private long dropped;
 
   Outbox(Forwarder forwarder) {
@@ -47,9 +46,10 @@ final class Outbox {
   }
 
   LongConsumer prepare(Args publish) {
-    Command relay = forwarder.worker().engine().table().named(Relay.COMMAND).orElseThrow();
-    Request copy = copy(relay, publish);
-    return offset -> uncommitted.add(new Message(copy, offset));
+    // On the heap, because a transaction that has published too much never calls the result.
+    String channel = publish.text(1);
+    String text = publish.text(2);
+    return offset -> uncommitted.add(new Message(channel, text, offset));
   }
 
   /** A shard that takes nothing is in trouble, and must not stop the publishers of the others. */
@@ -66,12 +66,11 @@ final class Outbox {
   boolean sendCommitted() {
     Engine engine = forwarder.worker().engine();
     while (!uncommitted.isEmpty() && uncommitted.peek().offset() <= engine.committed()) {
-      Request message = uncommitted.remove().words();
+      Message message = uncommitted.remove();
       Gate.Mode mode = engine.gate().mode();
       if (mode == Gate.Mode.MASTER || mode == Gate.Mode.PAUSED) {
         forwarder.routes().shards().forEach(shard -> send(message, shard));
       }
-      forwarder.release(message);
     }
     return !uncommitted.isEmpty();
   }
@@ -86,7 +85,7 @@ final class Outbox {
     }
   }
 
-  private void send(Request message, Shard shard) {
+  private void send(Message message, Shard shard) {
     if (forwarder.routes().isHome(shard)) {
       return;
     }
@@ -95,19 +94,20 @@ final class Outbox {
       dropped++;
       return;
     }
-    Request request = copy(message.command(), message.words(words));
+    Request request = relay(message);
     request.shard = shard.name();
     backlog.movedAt = backlog.bytes == 0 ? forwarder.now() : backlog.movedAt;
     backlog.bytes += Forwarder.OVERHEAD + request.bytes.size();
     forwarder.send(request);
   }
 
-  private Request copy(Command relay, Args publish) {
+  private Request relay(Message message) {
+    Command relay = forwarder.worker().engine().table().named(Relay.COMMAND).orElseThrow();
     Request request = forwarder.request(relay);
     request.open(2, 0, 0);
     request.addWord(Relay.COMMAND);
-    request.addWord(publish, 1);
-    request.addWord(publish, 2);
+    request.addWord(message.channel());
+    request.addWord(message.text());
     return request;
   }
 }
