@@ -10,13 +10,15 @@ public final class ScanOptions {
   private static final int DEFAULT_COUNT = 10;
   private static final int LONGEST_WORD = 64;
 
-  private final long cursor;
+  private final Call call;
+  private final long position;
   private int count = DEFAULT_COUNT;
   private @Nullable Glob pattern;
   private @Nullable String type;
 
-  private ScanOptions(long cursor) {
-    this.cursor = cursor;
+  private ScanOptions(Call call, long cursor) {
+    this.call = call;
+    this.position = Cursors.resume(call, cursor);
   }
 
   /** Reads a cursor alone, which Redis does before it looks at the key. */
@@ -34,8 +36,9 @@ public final class ScanOptions {
   }
 
   /** Reads the cursor and what follows it. TYPE is for SCAN, whose cursor is its first argument. */
-  public static ScanOptions parse(Args args, int cursorPosition) {
-    ScanOptions options = new ScanOptions(cursor(args, cursorPosition));
+  public static ScanOptions parse(Call call, int cursorPosition) {
+    Args args = call.args();
+    ScanOptions options = new ScanOptions(call, cursor(args, cursorPosition));
     for (int i = cursorPosition + 1; i < args.count(); i += 2) {
       if (i + 1 == args.count()) {
         throw CommandException.syntax();
@@ -52,8 +55,9 @@ public final class ScanOptions {
     return options;
   }
 
-  public long cursor() {
-    return cursor;
+  /** Where the scan goes on; 0 at its start. */
+  public long position() {
+    return position;
   }
 
   /** About how many elements to look at, whether or not they match. */
@@ -77,10 +81,11 @@ public final class ScanOptions {
   }
 
   /** Makes a scan's reply of the elements written since the mark. */
-  public void finish(Reply reply, long mark, long nextCursor, long elements) {
+  public void finish(long mark, long nextPosition, long elements) {
+    Reply reply = call.reply();
     long end = reply.mark();
     reply.array(2);
-    reply.bulk(Long.toUnsignedString(nextCursor));
+    reply.bulkLong(Cursors.issue(call, nextPosition));
     reply.array(elements);
     reply.moveBack(end, mark);
   }

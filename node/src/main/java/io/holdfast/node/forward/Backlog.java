@@ -133,9 +133,10 @@ final class Backlog implements Detour {
     long size = request.bytes.size();
     expected = Math.max(size, expected - expected / 8);
     forwarder.charge(request, size);
-    if (weight - request.weight > MOST_BYTES && request.state != State.LOST) {
+    long waiting = weight - request.weight + session.link.outputBytes();
+    if (waiting > MOST_BYTES && request.state != State.LOST) {
       LOG.warn(
-          "Dropping client {}: {} bytes of answers wait", session.link.remoteAddress(), weight);
+          "Dropping client {}: {} bytes of answers wait", session.link.remoteAddress(), waiting);
       session.quitting = true;
       close();
     } else if (request.state == State.LOST) {

@@ -85,7 +85,7 @@ final class Dispatcher implements Session.Router {
 
   private @Nullable Outcome place(
       Routes routes, Command command, Args args, Reply reply, Executor executor) {
-    int slot = spansShards(routes, command) ? Request.EVERY_SHARD : KeySlot.of(command, args);
+    int slot = slotOf(routes, command, args);
     if (slot == KeySlot.MIXED && routes.isSharded() && !command.is(Flag.SPLITS)) {
       return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
     }
@@ -194,6 +194,22 @@ final class Dispatcher implements Session.Router {
   private boolean isPlainReplica(Executor executor) {
     return session.entrance == Entrance.PLAIN
         && executor.engine().gate().mode() == Gate.Mode.REPLICA;
+  }
+
+  private int slotOf(Routes routes, Command command, Args args) {
+    if (spansShards(routes, command)) {
+      return Request.EVERY_SHARD;
+    }
+    int slot = KeySlot.of(command, args);
+    Shard home = routes.home();
+    // A script that names no key runs at home, unless that has no slots: SCRIPT LOAD passed it by.
+    boolean stranded =
+        slot == KeySlot.NONE
+            && command.is(Flag.WHOLE_STORE)
+            && command.keys().any()
+            && home != null
+            && home.slots().isEmpty();
+    return stranded ? 0 : slot;
   }
 
   private boolean spansShards(Routes routes, Command command) {

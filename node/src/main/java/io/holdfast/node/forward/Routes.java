@@ -20,6 +20,7 @@ public final class Routes {
   private final boolean leads;
   private final boolean homeOwnsAll;
   private final int layoutHash;
+  private final int mastersHash;
 
   /** {@code self} is the node's id, which for a proxy is in no map. */
   Routes(ClusterMap map, String self) {
@@ -38,6 +39,8 @@ public final class Routes {
             .map(owner -> List.of(owner.name(), SlotTable.stamp(owner.slots())))
             .toList()
             .hashCode();
+    this.mastersHash =
+        layoutHash + owners.stream().map(owner -> owner.master().toString()).toList().hashCode();
     this.leads = home != null && home.master().id().equals(self);
     this.homeOwnsAll = owners.size() == 1 && isHome(owners.getFirst());
   }
@@ -100,5 +103,10 @@ public final class Routes {
   /** Changes when a slot changes hands, and is the same on every node. */
   int layoutHash() {
     return layoutHash;
+  }
+
+  /** The same, but it changes too when a shard with slots gets another master. */
+  int mastersHash() {
+    return mastersHash;
   }
 }

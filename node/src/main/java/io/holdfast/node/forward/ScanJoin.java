@@ -1,27 +1,21 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Cursors;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.text.Numbers;
 import io.holdfast.protocol.cluster.Shard;
 import java.util.List;
 
 /**
- * One step of a SCAN that walks the shards in turn.
+ * One step of a SCAN that walks the shards in turn. Its position is the shard's own, times the
+ * number of shards, plus that shard's index.
  *
- * <pre>
- * cursor, from its low bits | 10 stamp of the slots' layout | 12 shard | that shard's cursor
- * </pre>
- *
- * <p>A slot that moves to a shard already walked would be missed, so a scan whose stamp is out of
- * date starts again: SCAN may repeat keys.
+ * <p>A slot that moves to a shard already walked would be missed, and a new master has another
+ * order. So the {@link Cursors cursor's stamp} covers both, and the scan starts again after either.
  */
 final class ScanJoin extends Join {
   static final String COMMAND = "scan";
-
-  private static final int STAMP_BITS = 10;
-  private static final int SHARD_BITS = 12;
-  private static final int STAMPS = (1 << STAMP_BITS) - 1;
 
   private final int shards;
   private final int stamp;
@@ -31,17 +25,15 @@ final class ScanJoin extends Join {
     super(forwarder, whole);
     List<Shard> owners = forwarder.routes().owners();
     shards = owners.size();
-    stamp =
-        1 + Math.floorMod(forwarder.routes().layoutHash(), STAMPS); // No cursor in mid-scan is 0.
+    stamp = currentStamp();
     long cursor = Numbers.parse(args.address(1), args.length(1));
-    int named = (int) (cursor >>> STAMP_BITS) & ((1 << SHARD_BITS) - 1);
-    boolean current = (cursor & STAMPS) == stamp && named < shards;
-    shard = current ? named : 0;
+    long position = Cursors.bears(cursor, stamp) ? Cursors.position(cursor) : 0;
+    shard = (int) (position % shards);
     Request part = addPart(args, owners.get(shard));
     if (cursor < 0) {
       part.addWord(args, 1); // The shard knows what to say of it.
     } else {
-      part.addWord(Long.toString(current ? cursor >>> (STAMP_BITS + SHARD_BITS) : 0));
+      part.addWord(Long.toString(position / shards));
     }
     for (int i = 2; i < args.count(); i++) {
       part.addWord(args, i);
@@ -54,10 +46,19 @@ final class ScanJoin extends Join {
     long string = nextLine(part.bytes.address(), part);
     long inner = Numbers.parse(nextLine(string, part), (int) number(string, part));
     long keys = afterString(string, part);
-    int next = inner == 0 ? shard + 1 : shard;
-    boolean done = next == shards;
     out.array(2);
-    out.bulkLong(done ? 0 : (inner << SHARD_BITS | next) << STAMP_BITS | stamp);
+    out.bulkLong(cursorAfter(Cursors.position(inner)));
     out.buffer().append(keys, part.bytes.end() - keys);
+  }
+
+  private long cursorAfter(long inner) {
+    if (stamp != currentStamp()) {
+      return Cursors.of(stamp, 1); // A new master may have answered. This cursor is out of date.
+    }
+    return Cursors.of(stamp, inner == 0 ? (shard + 1) % shards : inner * shards + shard);
+  }
+
+  private int currentStamp() {
+    return Cursors.stampOfShards(forwarder.routes().mastersHash());
   }
 }

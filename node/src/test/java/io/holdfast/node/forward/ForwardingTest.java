@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
+import io.holdfast.node.command.Session;
 import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
@@ -18,8 +19,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -180,6 +183,37 @@ class ForwardingTest {
     watcher.pipeline(List.of(List.of("MULTI"), List.of("SET", "watched", 1)));
     assertThat(watcher.call("EXEC").isNil()).isTrue();
     until(() -> NODES.stream().allMatch(node -> node.condition().whyNotReady() == null));
+  }
+
+  @Test
+  void aScanStartsAgainWithANewMaster() {
+    ServerConnection client = proxy.connect();
+    client.call("SELECT", 7);
+    client.pipeline(IntStream.range(0, 300).mapToObj(i -> List.of("SET", i, i)).toList());
+    String cursor = client.call("SCAN", 0, "COUNT", 50).asList().getFirst().asText();
+    shard.connectToSentinel().call("HOLDFAST", "FAILOVER", "main");
+    proxy.catchUp();
+    until(() -> NODES.stream().allMatch(node -> node.condition().whyNotReady() == null));
+
+    assertThat(client.call("SCAN", cursor, "COUNT", 10_000).asList().getLast().asList())
+        .hasSize(300);
+  }
+
+  @Test
+  @Tag("slow")
+  void aClientThatLetsAGigabyteOfAnswersPileUpIsDropped() throws IOException {
+    proxy.connect().call("SET", "v", new byte[5 << 20]);
+    Socket socket = new Socket();
+    try (var client =
+        ServerConnection.open(socket, "127.0.0.1", proxy.port(), Duration.ofSeconds(30), null)) {
+      Session session = proxy.session(client.call("CLIENT", "ID").asLong());
+      client.pipeline(Collections.nCopies(200, List.of("STRLEN", "v"))); // Answers seem small.
+      socket.getOutputStream().write("GET v\r\n".repeat(280).getBytes(US_ASCII));
+
+      until(() -> session.quitting || session.link.outputBytes() > 1200 << 20);
+      assertThat(session.quitting).isTrue();
+    }
+    proxy.connect().call("DEL", "v");
   }
 
   @Test

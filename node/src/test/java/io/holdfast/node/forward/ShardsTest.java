@@ -154,6 +154,32 @@ class ShardsTest {
     move("main", "second", 8192, 12_000);
   }
 
+  @Test
+  void aScanMissesNoKeyWhenOneShardIsLeft() {
+    ServerConnection client = cluster.connect(first);
+    List<String> keys = fill(client);
+    int[] steps = {0};
+    Runnable drainOnce =
+        () -> {
+          if (++steps[0] == 3) {
+            move("second", "main", 8192, 16_383);
+          }
+        };
+    Set<String> found = scan(client, drainOnce);
+    move("main", "second", 8192, 16_383);
+    assertThat(found).containsExactlyInAnyOrderElementsOf(keys);
+  }
+
+  @Test
+  void aLoadedScriptRunsFromAShardWithNoSlots() {
+    move("second", "main", 8192, 16_383);
+    ServerConnection client = cluster.connect(second);
+    String digest = client.call("SCRIPT", "LOAD", "return 'slotless'").asText();
+    Resp result = client.tryCall("EVALSHA", digest, 0);
+    move("main", "second", 8192, 16_383);
+    assertThat(result).isEqualTo(Resp.bulk("slotless"));
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void whatMustBeAtomicKeepsToOneSlot(boolean viaProxy) {

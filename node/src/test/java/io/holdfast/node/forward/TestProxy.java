@@ -4,6 +4,7 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.Proxy;
 import io.holdfast.node.TestShard;
+import io.holdfast.node.command.Session;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.ClusterMap;
 import java.io.IOException;
@@ -28,6 +29,14 @@ final class TestProxy implements AutoCloseable {
 
   void catchUp() {
     proxy.follow(Json.read(sentinel.call("HOLDFAST", "MAP").asBytes(), ClusterMap.class));
+  }
+
+  int port() {
+    return proxy.port();
+  }
+
+  Session session(long id) {
+    return proxy.engine().sessions().stream().filter(s -> s.id == id).findAny().orElseThrow();
   }
 
   ServerConnection connect() {

@@ -61,19 +61,19 @@ public enum Listing {
 
   /** Answers HSCAN or SSCAN. */
   public void scan(Call call, Dictionary view) {
-    long cursor = ScanOptions.cursor(call.args(), 2);
+    ScanOptions.cursor(call.args(), 2);
     Dictionary dictionary = view.at(call.key(1));
     Reply reply = call.reply();
     if (dictionary.size() == 0) {
       ScanOptions.finishEmpty(reply);
       return;
     }
-    ScanOptions options = ScanOptions.parse(call.args(), 2);
+    ScanOptions options = ScanOptions.parse(call, 2);
     long mark = reply.mark();
     long[] written = {0};
     long next =
         dictionary.scan(
-            cursor,
+            options.position(),
             options.count(),
             () -> {
               if (options.matches(dictionary.member(), dictionary.memberLength())) {
@@ -82,7 +82,7 @@ public enum Listing {
               }
               call.step();
             });
-    options.finish(reply, mark, next, written[0]);
+    options.finish(mark, next, written[0]);
   }
 
   private void another(Call call, Dictionary dictionary) {

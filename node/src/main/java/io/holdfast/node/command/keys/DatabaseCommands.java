@@ -113,7 +113,7 @@ public final class DatabaseCommands {
   }
 
   private static void scan(Call call) {
-    ScanOptions options = ScanOptions.parse(call.args(), 1);
+    ScanOptions options = ScanOptions.parse(call, 1);
     long mark = call.reply().mark();
     Listing listing =
         new Listing(
@@ -121,8 +121,8 @@ public final class DatabaseCommands {
             entry ->
                 options.admits(entry.type())
                     && options.matches(entry.keyAddress(), entry.keyLength()));
-    long next = listing.walk(options.cursor(), options.count());
-    options.finish(call.reply(), mark, next, listing.listed);
+    long next = listing.walk(options.position(), options.count());
+    options.finish(mark, next, listing.listed);
   }
 
   private static void randomKey(Call call) {

@@ -150,7 +150,7 @@ public final class MemberCommands {
   }
 
   private static void zscan(Call call) {
-    long cursor = ScanOptions.cursor(call.args(), 2);
+    ScanOptions.cursor(call.args(), 2);
     Entry entry = call.key(1);
     SortedSetValue set = SortedSets.set(call, entry);
     Reply reply = call.reply();
@@ -158,9 +158,9 @@ public final class MemberCommands {
       ScanOptions.finishEmpty(reply);
       return;
     }
-    ScanOptions options = ScanOptions.parse(call.args(), 2);
+    ScanOptions options = ScanOptions.parse(call, 2);
     long left = entry.isPacked() ? Long.MAX_VALUE : options.count();
-    long next = entry.isPacked() ? 0 : cursor;
+    long next = entry.isPacked() ? 0 : options.position();
     long mark = reply.mark();
     long matches = 0;
     do {
@@ -168,7 +168,7 @@ public final class MemberCommands {
       left -= set.rows().size();
       matches += writeMatches(call, set.rows(), options);
     } while (next != 0 && left > 0);
-    options.finish(reply, mark, next, 2 * matches);
+    options.finish(mark, next, 2 * matches);
   }
 
   private static int writeMatches(Call call, Rows rows, ScanOptions options) {

@@ -22,8 +22,8 @@ public final class MemberTable {
   /** About what the slots take for each member that is expected. */
   public static final int SLOT_BYTES = 12;
 
-  /** Cursors drop the low bits of the hash, to be exact as doubles for JavaScript and Lua. */
-  private static final int CURSOR_SHIFT = 12;
+  /** A cursor has room for the first 40 bits of a hash. */
+  private static final int CURSOR_SHIFT = 24;
 
   /** For an owner that keeps refs elsewhere. */
   public interface Mover {
@@ -218,7 +218,7 @@ public final class MemberTable {
     long segment = Directory.segment(blocks(), from);
     int depth = Segment.depth(segment);
     long rest = -1L >>> depth;
-    long previous = Segment.EMPTY;
+    long previous = -1;
     long last = Segment.last(segment);
     for (long at = Segment.seek(segment, Segment.tag(segment, from));
         at < last;
@@ -226,11 +226,12 @@ public final class MemberTable {
       long slot = Mem.getLong(at);
       if (slot != Segment.EMPTY) {
         long tag = slot & ~Segment.REF_MASK;
-        if (out.size >= wanted && tag != previous) {
-          return (from & ~rest) | tag >>> depth;
+        long cursor = ((from & ~rest) | tag >>> depth) >>> CURSOR_SHIFT;
+        if (out.size >= wanted && cursor != previous) {
+          return cursor << CURSOR_SHIFT;
         }
         out.addRef(slot & Segment.REF_MASK);
-        previous = tag;
+        previous = cursor;
       }
     }
     return (from | rest) + 1;

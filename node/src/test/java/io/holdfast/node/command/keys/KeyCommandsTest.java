@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
+import io.holdfast.node.command.Cursors;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.resp.Resp;
 import java.util.Collections;
@@ -13,9 +14,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyCommandsTest {
   private static final long START = 1_800_000_000_000L;
@@ -40,6 +45,32 @@ class KeyCommandsTest {
     } while (!cursor.equals("0"));
     assertThat(steps).as("steps, ten to a cycle").isGreaterThan(20);
     assertThat(met).hasSize(2000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SCAN", "SSCAN set", "HSCAN hash", "ZSCAN zset"})
+  void aScanStartsAgainFromTheCursorOfAnotherProcess(String scan) {
+    ServerConnection client = node.connect();
+    client.pipeline(
+        IntStream.range(0, 1000)
+            .boxed()
+            .flatMap(
+                i ->
+                    Stream.of(
+                        List.of("SET", "key" + i, 1),
+                        List.of("SADD", "set", "member" + i),
+                        List.of("HSET", "hash", "field" + i, 1),
+                        List.of("ZADD", "zset", 1, "member" + i)))
+            .toList());
+    LongFunction<List<Resp>> step =
+        cursor -> client.call((Object[]) (scan + " " + cursor).split(" ", -1)).asList();
+
+    List<Resp> first = step.apply(0);
+    long cursor = Long.parseLong(first.getFirst().asText());
+    assertThat(cursor).as("exact as a double").isBetween(1L, 1L << 53);
+    assertThat(step.apply(cursor)).isNotEqualTo(first);
+    long ofAnother = cursor + (1L << Cursors.POSITION_BITS);
+    assertThat(step.apply(ofAnother)).isEqualTo(first);
   }
 
   @Test
