@@ -47,7 +47,7 @@ final class ControlLoop implements AutoCloseable {
 
   private final EventLoop loop;
   private final Supplier<Roster> rosters;
-  private final MachineConfig config;
+  private final Duration downAfter;
   private final Peers<Message> peers;
   private final Map<Long, CompletableFuture<Outcome>> requests = new HashMap<>();
   private final Set<Address> strangers = ConcurrentHashMap.newKeySet();
@@ -75,8 +75,8 @@ final class ControlLoop implements AutoCloseable {
     this.loop = loop;
     this.rosters = rosters;
     roster = rosters.get();
-    config = new MachineConfig(roster.self().address(), downAfter, UUID.randomUUID().toString());
-    machine = new SentinelMachine(config, System.nanoTime());
+    this.downAfter = downAfter;
+    machine = newMachine(roster, downAfter);
     picture = new Picture(state, machine.view(System.nanoTime()), roster);
     peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
   }
@@ -168,7 +168,7 @@ final class ControlLoop implements AutoCloseable {
   /** A new Raft server has a history of its own, to which nothing from the last one applies. */
   private void startOver(Raft latest) {
     raft = latest;
-    machine = new SentinelMachine(config, System.nanoTime());
+    machine = newMachine(roster, downAfter);
     state = ClusterState.EMPTY;
     voters = List.of();
     leader = false;
@@ -176,16 +176,24 @@ final class ControlLoop implements AutoCloseable {
     requests.clear();
   }
 
+  /** Each has a cluster id of its own to propose, so that no empty map passes for a lost one. */
+  private static SentinelMachine newMachine(Roster roster, Duration downAfter) {
+    return new SentinelMachine(
+        new MachineConfig(roster.self().address(), downAfter, UUID.randomUUID().toString()),
+        System.nanoTime());
+  }
+
   private void proposeRestore(boolean leads) {
     Change.Restore change = restore;
-    if (change == null || raft == null || roster.leader() == null) {
+    if (change == null || raft == null) {
       return;
     }
     if (leads) {
       raft.propose(change);
       restore = null;
-    } else if (voters.size() > 1) {
-      voters.forEach(voter -> peers.send(voter, new Message.Forward(config.self(), change)));
+    } else if (roster.leader() != null && voters.size() > 1) {
+      Message forward = new Message.Forward(roster.self().address(), change);
+      voters.forEach(voter -> peers.send(voter, forward));
     }
   }
 
