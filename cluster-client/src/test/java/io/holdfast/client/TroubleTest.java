@@ -15,15 +15,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class TroubleTest extends Fixture {
-  private static final Duration SHORT = Duration.ofMillis(100);
+  private static final Duration SHORT = Duration.ofMillis(300);
 
   private final FakeNode node = open(new FakeNode(new FakeNode.Data()));
 
   @Test
   void aTimeoutSaysWhetherTheWriteMayHaveRun() throws Exception {
     HoldfastClient<String> client = connect(node);
-    client.get("k");
-    node.sessions.forEach(session -> session.blackHole = true);
+    client.async().get("k").join();
+    for (String unanswered : List.of("GET", "HF.ONCE", "HF.AGAIN")) {
+      node.on(unanswered, (session, words) -> null);
+    }
     HoldfastClient<String> hasty = client.withTimeout(SHORT);
     assertThatThrownBy(() -> hasty.async().incr("k").join())
         .hasCauseInstanceOf(OutcomeUnknownException.class);

@@ -69,7 +69,21 @@ public final class TestShard implements AutoCloseable {
   public Node add(String name, UnaryOperator<NodeConfig.Builder> settings) throws IOException {
     Node node = start(name, settings);
     until(() -> node.engine().gate().admits(System.nanoTime()));
+    awaitOnline(node);
     return node;
+  }
+
+  /** The sentinel hears of it a moment after the node, and until then hands nothing over to it. */
+  public void awaitOnline(Node node) {
+    until(
+        () ->
+            sentinel.monitoring().status().shards().stream()
+                .flatMap(shard -> shard.nodes().stream())
+                .anyMatch(
+                    seen ->
+                        seen.info().address().port() == node.port()
+                            && seen.inSync()
+                            && seen.online()));
   }
 
   /** The same for any shard. One that is new has no slots. */

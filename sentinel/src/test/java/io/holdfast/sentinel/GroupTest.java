@@ -3,6 +3,7 @@ package io.holdfast.sentinel;
 import static io.holdfast.sentinel.TestCluster.CREDENTIALS;
 import static io.holdfast.sentinel.TestCluster.await;
 import static io.holdfast.sentinel.TestCluster.freeAddress;
+import static io.holdfast.sentinel.TestCluster.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -16,10 +17,13 @@ import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.TestCluster.Seat;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -175,7 +179,10 @@ class GroupTest {
     Seat next = cluster.leader();
     Seat down = cluster.others(next).getFirst();
     down.close();
+    long closedAt = System.nanoTime();
     await(() -> next.status().sentinels().stream().anyMatch(Status.Voter::down));
+    // Raft counts a follower as running for a second, and heard it later than the votes did.
+    await(() -> Duration.ofNanos(System.nanoTime() - closedAt).toMillis() > 1100);
     assertThat(next.call("HOLDFAST", "FORGET", next.address).toString()).contains("too few");
     assertThat(next.call("HOLDFAST", "FORGET", down.address)).isEqualTo(Resp.Simple.OK);
     cluster.sentinels.remove(down);
@@ -204,22 +211,32 @@ class GroupTest {
     Seat leader = cluster.leader();
     Seat away = cluster.others(leader).getFirst();
     away.close();
-    for (int i = 0; i < 600; i++) {
-      Change change = new Change.Announce("+test", "event " + i);
-      node.send(leader.address, new Message.Forward(away.address, change));
-    }
-    await(() -> leader.status().lastEvent() > 600);
-    await(() -> filesNamed(leader, "log_0-.*").isEmpty());
-    Resp events = leader.call("HOLDFAST", "EVENTS", 0);
+    AtomicInteger sent = new AtomicInteger();
+    // An election drops what was being proposed, so this goes on until enough is logged.
+    await(
+        () -> {
+          for (int i = 0; i < 25; i++) {
+            Change change = new Change.Announce("+test", "event " + sent.incrementAndGet());
+            for (Seat seat : cluster.others(away)) {
+              node.send(seat.address, new Message.Forward(away.address, change));
+            }
+          }
+          return leader.status().lastEvent() > 600;
+        });
+    patiently()
+        .ignoreExceptionsInstanceOf(UncheckedIOException.class) // A file went during the walk.
+        .until(() -> filesNamed(leader, "log_0-.*").isEmpty());
+    Callable<Boolean> caughtUp =
+        () -> away.call("HOLDFAST", "EVENTS", 0).equals(leader.call("HOLDFAST", "EVENTS", 0));
     away.start();
-    await(() -> away.call("HOLDFAST", "EVENTS", 0).equals(events));
+    await(caughtUp);
     away.close();
     away.start();
-    await(() -> away.call("HOLDFAST", "EVENTS", 0).equals(events));
+    await(caughtUp);
 
     away.close();
     for (Path snapshot : filesNamed(away, "snapshot\\.\\d+_\\d+")) {
-      Files.writeString(snapshot, Files.readString(snapshot).replace("event 1", "event 2"));
+      Files.writeString(snapshot, Files.readString(snapshot).replace("event ", "Event "));
     }
     assertThatIOException()
         .isThrownBy(away::start)

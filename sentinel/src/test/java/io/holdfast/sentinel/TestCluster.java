@@ -13,9 +13,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 
 /** Real sentinels and fake nodes in this process, on loopback. */
 final class TestCluster implements AutoCloseable {
@@ -131,12 +133,12 @@ final class TestCluster implements AutoCloseable {
   }
 
   Seat leader() {
-    Address leader =
-        sentinels.getFirst().status().sentinels().stream()
-            .filter(Status.Voter::leader)
-            .findFirst()
-            .orElseThrow()
-            .address();
+    Callable<Optional<Status.Voter>> named =
+        () ->
+            sentinels.getFirst().status().sentinels().stream()
+                .filter(Status.Voter::leader)
+                .findFirst();
+    Address leader = patiently().until(named, Optional::isPresent).orElseThrow().address();
     return sentinels.get(addresses().indexOf(leader));
   }
 
@@ -159,11 +161,14 @@ final class TestCluster implements AutoCloseable {
   }
 
   static void await(Callable<Boolean> condition) {
-    Awaitility.await()
+    patiently().until(condition);
+  }
+
+  static ConditionFactory patiently() {
+    return Awaitility.await()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(25))
-        .atMost(Duration.ofSeconds(30))
-        .until(condition);
+        .atMost(Duration.ofSeconds(30));
   }
 
   static Address freeAddress() {

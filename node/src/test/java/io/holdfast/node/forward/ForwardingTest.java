@@ -182,7 +182,7 @@ class ForwardingTest {
             Resp.command("message", "news", "before"), Resp.command("message", "news", "after"));
     watcher.pipeline(List.of(List.of("MULTI"), List.of("SET", "watched", 1)));
     assertThat(watcher.call("EXEC").isNil()).isTrue();
-    until(() -> NODES.stream().allMatch(node -> node.condition().whyNotReady() == null));
+    awaitBothNodes();
   }
 
   @Test
@@ -193,7 +193,7 @@ class ForwardingTest {
     String cursor = client.call("SCAN", 0, "COUNT", 50).asList().getFirst().asText();
     shard.connectToSentinel().call("HOLDFAST", "FAILOVER", "main");
     proxy.catchUp();
-    until(() -> NODES.stream().allMatch(node -> node.condition().whyNotReady() == null));
+    awaitBothNodes();
 
     assertThat(client.call("SCAN", cursor, "COUNT", 10_000).asList().getLast().asList())
         .hasSize(300);
@@ -235,6 +235,11 @@ class ForwardingTest {
       }
     }
     assertThat(operators).allMatch(node -> node.call("GET", "broken").asText().equals("4000"));
+  }
+
+  private static void awaitBothNodes() {
+    until(() -> NODES.stream().allMatch(node -> node.condition().whyNotReady() == null));
+    NODES.forEach(shard::awaitOnline);
   }
 
   private static long blockedClients() {

@@ -45,10 +45,6 @@ class ShardsTest {
     second = cluster.addTo("second", "second");
     cluster.move("main", "second", 8192, 16_383);
     proxy = new TestProxy(cluster);
-    for (Node node : List.of(first, replica, second)) {
-      ServerConnection client = clusterPort(node);
-      until(() -> client.call("CLUSTER", "SLOTS").asList().size() == 2);
-    }
   }
 
   @AfterAll
@@ -57,8 +53,14 @@ class ShardsTest {
     cluster.close();
   }
 
+  /** The nodes hear of the last test's moves a moment after the sentinel. */
   @BeforeEach
-  void empty() {
+  void settleAndEmpty() {
+    for (Node node : List.of(first, replica, second)) {
+      try (ServerConnection client = clusterPort(node)) {
+        until(() -> client.call("CLUSTER", "NODES").asText().contains(" connected 0-8191\n"));
+      }
+    }
     cluster.connect(first).call("FLUSHALL");
   }
 

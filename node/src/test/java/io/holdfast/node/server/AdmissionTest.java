@@ -42,8 +42,8 @@ class AdmissionTest {
       }
       over.set(true);
 
-      assertThat(client.call("INFO", "stats").asText()).doesNotContain("rejected_connections:0");
       assertThat(storm.join()).containsOnly("-ERR max number of clients reached\r\n");
+      assertThat(client.call("INFO", "stats").asText()).doesNotContain("rejected_connections:0");
       assertThat(shard.connect(replica).call("GET", "n").asText()).isEqualTo("200");
       assertThat(shard.connectToSentinel().call("HOLDFAST", "EVENTS", 0).asList())
           .noneMatch(event -> event.asText().matches(".*(\\+sdown|-in-sync|switch-master).*"));

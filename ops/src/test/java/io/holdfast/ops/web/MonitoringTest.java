@@ -82,8 +82,12 @@ class MonitoringTest {
 
   @Test
   void theDashboardIsGivenEachNodesFigures() throws IOException {
-    Dashboard.Scene scene = patiently().until(() -> scene(0), seen -> seen.figures().size() == 2);
-    assertThat(scene.figures().values()).allMatch(node -> node.keys() == 1);
+    Dashboard.Scene scene =
+        patiently()
+            .until(
+                () -> scene(0),
+                seen ->
+                    seen.figures().values().stream().filter(node -> node.keys() == 1).count() == 2);
     assertThat(scene.slabs()).anyMatch(slab -> slab.chunkBytes() > 100 && slab.used() == 1);
     assertThat(scene.events()).map(Dashboard.Story::name).contains("+monitor", "+in-sync");
     assertThat(scene(scene.lastEvent() - 1).events().getFirst().number())

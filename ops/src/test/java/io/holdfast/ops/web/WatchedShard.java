@@ -52,7 +52,10 @@ final class WatchedShard implements AutoCloseable {
     master = join(dir.resolve("master"), name);
     replica = join(dir.resolve("replica"), name);
     patiently()
-        .until(() -> sentinel.monitoring().status().shards().getFirst().nodes().getLast().online());
+        .until(
+            () ->
+                sentinel.monitoring().status().shards().getFirst().nodes().stream()
+                    .allMatch(node -> node.inSync() && node.online()));
     sentinelHttp = show(new SentinelSite(sentinel.monitoring()));
     masterHttp = show(new NodeSite(master));
   }

@@ -101,7 +101,7 @@ class ObservationTest {
   @Test
   void aSlowCommandIsLoggedAmidQuickOnes() {
     load();
-    String spin = "local n = 0 for i = 1, 5e6 do n = n + i end";
+    String spin = "local n = 0 for i = 1, 3e7 do n = n + i end";
     client.call("EVAL", spin, 0);
     assertThat(client.call("SLOWLOG", "GET", -1).asList())
         .map(ObservationTest::words)
