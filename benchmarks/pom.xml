@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>holdfast-benchmarks</artifactId>
-  <description>Benchmarks of the engine, and comparisons with peers.</description>
+  <description>Measures Holdfast beside its peers, and writes the performance page.</description>
 
   <dependencies>
     <dependency>
@@ -23,6 +23,10 @@
     <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-pkitesting</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -17,7 +17,7 @@ import redis.clients.jedis.Response;
 
 /** A client under test, used in the way its own guide recommends. */
 interface Driver {
-  List<String> NAMES = List.of("holdfast", "jedis", "lettuce", "lettuce-manual-flush");
+  List<String> NAMES = List.of("Holdfast", "Jedis", "Lettuce");
 
   void set(String key, String value);
 
@@ -28,10 +28,9 @@ interface Driver {
 
   static Driver open(String name, Address server, int threads) {
     return switch (name) {
-      case "holdfast" -> new Holdfast(HoldfastClient.connect(server.toString()));
-      case "jedis" -> new Jedis(jedis(server, threads));
-      case "lettuce" -> new Lettuce(lettuce(server), true);
-      case "lettuce-manual-flush" -> new Lettuce(lettuce(server), false);
+      case "Holdfast" -> new Holdfast(HoldfastClient.connect(server.toString()));
+      case "Jedis" -> new Jedis(jedis(server, threads));
+      case "Lettuce" -> new Lettuce(lettuce(server));
       default -> throw new IllegalArgumentException("the clients are " + NAMES);
     };
   }
@@ -118,9 +117,8 @@ interface Driver {
     }
   }
 
-  /** One connection shared by all threads. Manual flushing is safe only if one thread owns it. */
-  record Lettuce(StatefulRedisConnection<String, String> connection, boolean autoFlush)
-      implements Driver {
+  /** One connection shared by all threads. A pipeline is flushed by hand, which is quicker. */
+  record Lettuce(StatefulRedisConnection<String, String> connection) implements Driver {
     @Override
     public void set(String key, String value) {
       connection.sync().set(key, value);
@@ -133,9 +131,17 @@ interface Driver {
 
     @Override
     public List<@Nullable String> pipeline(List<String> keys, String value) throws Exception {
-      connection.setAutoFlushCommands(autoFlush);
-      return withFutures(
-          keys, value, connection.async()::set, connection.async()::get, connection::flushCommands);
+      connection.setAutoFlushCommands(false);
+      try {
+        return withFutures(
+            keys,
+            value,
+            connection.async()::set,
+            connection.async()::get,
+            connection::flushCommands);
+      } finally {
+        connection.setAutoFlushCommands(true);
+      }
     }
   }
 }

@@ -1,9 +1,7 @@
 package io.holdfast.benchmarks.client;
 
-import com.sun.management.OperatingSystemMXBean;
-import com.sun.management.ThreadMXBean;
+import io.holdfast.benchmarks.peers.Cores;
 import io.holdfast.protocol.Address;
-import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -19,30 +17,32 @@ final class Trial {
 
   /** The loads. With one blocking thread, the inverse of the rate is the mean latency. */
   enum Load {
-    PIPELINED(1),
-    THREADS(64),
-    SINGLE(1);
+    PIPELINED("Pipelined", 1),
+    THREADS("64 blocking threads", 64),
+    SINGLE("One blocking thread", 1);
 
+    final String title;
     final int threads;
 
-    Load(int threads) {
+    Load(String title, int threads) {
+      this.title = title;
       this.threads = threads;
     }
   }
 
   /** One round's figures. */
-  record Result(long perSecond, long perCpuSecond, long garbageBytes) {
+  record Result(long perSecond, long perCpuSecond) {
     static Result parse(String line) {
       long[] figures = Arrays.stream(line.split(" ")).mapToLong(Long::parseLong).toArray();
-      return new Result(figures[0], figures[1], figures[2]);
+      return new Result(figures[0], figures[1]);
     }
 
     String line() {
-      return perSecond + " " + perCpuSecond + " " + garbageBytes;
+      return perSecond + " " + perCpuSecond;
     }
   }
 
-  private record Sample(long nanos, long operations, long cpuNanos, long allocatedBytes) {}
+  private record Sample(long nanos, long operations, long cpuNanos) {}
 
   private final LongAdder operations = new LongAdder();
   private final Driver driver;
@@ -72,7 +72,9 @@ final class Trial {
             .toList();
     threads.forEach(Thread::start);
     Sample start = sample();
-    Thread.sleep(millis);
+    do {
+      Thread.sleep(millis);
+    } while (operations.sum() == start.operations());
     Sample end = sample();
     over = true;
     for (Thread thread : threads) {
@@ -81,8 +83,7 @@ final class Trial {
     double count = (double) (end.operations() - start.operations());
     return new Result(
         Math.round(count * 1e9 / (end.nanos() - start.nanos())),
-        Math.round(count * 1e9 / (end.cpuNanos() - start.cpuNanos())),
-        Math.round((end.allocatedBytes() - start.allocatedBytes()) / count));
+        Math.round(count * 1e9 / (end.cpuNanos() - start.cpuNanos())));
   }
 
   private void work(int first) {
@@ -112,9 +113,6 @@ final class Trial {
 
   private Sample sample() {
     return new Sample(
-        System.nanoTime(),
-        operations.sum(),
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime(),
-        ManagementFactory.getPlatformMXBean(ThreadMXBean.class).getTotalThreadAllocatedBytes());
+        System.nanoTime(), operations.sum(), Cores.nanosUsed(ProcessHandle.current()));
   }
 }

@@ -1,5 +1,8 @@
 package io.holdfast.benchmarks.eviction;
 
+import io.holdfast.benchmarks.measure.Bench;
+import io.holdfast.benchmarks.report.Figure;
+import io.holdfast.benchmarks.report.Table;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
@@ -8,12 +11,13 @@ import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Store;
 import io.holdfast.node.store.Type;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.SequencedMap;
 import java.util.function.IntToLongFunction;
 
 /**
- * Prints the store's miss ratio beside that of an exact LRU list with the same room and the same
- * overhead for each key, as a Markdown table. Misses count over the last 40% of each workload.
+ * Sets the store's miss ratio beside that of an exact LRU list with the same room and the same
+ * overhead for each key. Misses count over the last 40% of each workload.
  */
 public final class MissRatios {
   private static final long MEMORY = 32 << 20;
@@ -27,22 +31,22 @@ public final class MissRatios {
 
   private MissRatios() {}
 
-  /** An argument picks the workloads whose names match it. */
-  public static void main(String[] args) {
-    System.out.println("| Workload | Holdfast | Exact LRU |\n|---|---|---|");
+  public static void measure(Bench bench) {
+    Table table = bench.table("Misses, %", Table.Better.LESS, List.of("Holdfast", "Exact LRU"));
     for (Workload workload : Workload.all()) {
-      if (args.length == 0 || workload.name().matches(args[0])) {
+      if (bench.wants(workload.name())) {
         try (Store store = new Store(MEMORY, 1, EvictionPolicy.ALLKEYS_LRU);
             Buffer name = new Buffer()) {
-          System.out.printf(
-              "| %s | %.1f%% | %.1f%% |%n",
-              workload.name(), misses(workload, holdfast(store, name)), misses(workload, lru()));
+          table.add(
+              workload.name(),
+              1,
+              List.of(misses(workload, holdfast(store, name)), misses(workload, lru())));
         }
       }
     }
   }
 
-  private static double misses(Workload workload, Cache cache) {
+  private static Figure misses(Workload workload, Cache cache) {
     IntToLongFunction keys = workload.keys().get();
     int from = workload.requests() * 3 / 5;
     long misses = 0;
@@ -50,7 +54,7 @@ public final class MissRatios {
       long key = keys.applyAsLong(i);
       misses += cache.hits(key, workload.sizes().applyAsInt(key)) || i < from ? 0 : 1;
     }
-    return 100.0 * misses / (workload.requests() - from);
+    return Figure.of(100.0 * misses / (workload.requests() - from));
   }
 
   private static Cache holdfast(Store store, Buffer name) {

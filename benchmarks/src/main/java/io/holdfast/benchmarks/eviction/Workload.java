@@ -1,6 +1,6 @@
 package io.holdfast.benchmarks.eviction;
 
-import java.util.Arrays;
+import io.holdfast.benchmarks.measure.Zipf;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntSupplier;
@@ -21,17 +21,20 @@ record Workload(
   static List<Workload> all() {
     return List.of(
         new Workload(
-            "skewed (Zipf 0.9)", 2_500_000, () -> steady(zipf(1_000_000, 0.9)), Workload::small),
+            "skewed (Zipf 0.9)",
+            2_500_000,
+            () -> steady(Zipf.ranks(1_000_000, 0.9)),
+            Workload::small),
         new Workload(
             "mildly skewed (Zipf 0.6)",
             2_500_000,
-            () -> steady(zipf(800_000, 0.6)),
+            () -> steady(Zipf.ranks(800_000, 0.6)),
             Workload::small),
         new Workload("skewed, a quarter one-off", 2_500_000, Workload::withScans, Workload::small),
         new Workload(
             "skewed, 50 B to 50 KB",
             600_000,
-            () -> steady(zipf(60_000, 0.9)),
+            () -> steady(Zipf.ranks(60_000, 0.9)),
             key -> 50 << scatter(key, 11)),
         new Workload(
             "small values, then 2 KB",
@@ -51,13 +54,13 @@ record Workload(
   }
 
   private static IntToLongFunction withScans() {
-    IntSupplier keys = zipf(1_000_000, 0.9);
+    IntSupplier keys = Zipf.ranks(1_000_000, 0.9);
     return i -> i % 4 == 0 ? OTHER + i : keys.getAsInt();
   }
 
   private static IntToLongFunction shifting() {
-    IntSupplier before = zipf(2_000_000, 0.9);
-    IntSupplier after = zipf(30_000, 0.9);
+    IntSupplier before = Zipf.ranks(2_000_000, 0.9);
+    IntSupplier after = Zipf.ranks(30_000, 0.9);
     return i -> i < 1_000_000 ? before.getAsInt() : OTHER + after.getAsInt();
   }
 
@@ -80,14 +83,6 @@ record Workload(
   private static IntToLongFunction phases() {
     SplittableRandom random = new SplittableRandom(1);
     return i -> (i / 500_000) * OTHER + random.nextInt(200_000);
-  }
-
-  private static IntSupplier zipf(int keys, double exponent) {
-    double[] sums = new double[keys];
-    Arrays.setAll(sums, rank -> Math.pow(rank + 1.0, -exponent));
-    Arrays.parallelPrefix(sums, Double::sum);
-    SplittableRandom random = new SplittableRandom(1);
-    return () -> Math.abs(Arrays.binarySearch(sums, random.nextDouble(sums[keys - 1])) + 1);
   }
 
   private static int small(long key) {

@@ -1,130 +1,190 @@
 package io.holdfast.benchmarks.peers;
 
 import io.holdfast.client.ServerConnection;
+import io.holdfast.client.ServerException;
+import io.holdfast.ops.admin.Deadline;
+import io.holdfast.ops.admin.Info;
 import io.holdfast.ops.bench.Load;
 import io.holdfast.ops.bench.Requests;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** One product's server process, with one thread and LRU eviction, pinned to the first core. */
-final class Server implements AutoCloseable {
-  static final List<String> PRODUCTS = List.of("holdfast", "valkey", "redis");
+/** One server's process, with a free port and a directory of its own. */
+public final class Server implements AutoCloseable {
+  public static final String HOST = "127.0.0.1";
 
-  static final String HOST = "127.0.0.1";
   private static final int PAGE_BYTES = 4096;
-
-  private final Path dir = Files.createTempDirectory("holdfast-bench");
-  private final Address address = new Address(HOST, freePort());
-  private final Process process;
-  private final ServerConnection connection;
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final int FILL_BATCH_BYTES = 16 << 10;
 
   /** Makes a server's command line. */
-  interface Launch {
+  public interface Launch {
     List<String> words(Path dir, int port) throws IOException;
   }
 
-  Server(String product, String maxMemory) throws IOException, InterruptedException {
-    this((dir, port) -> respServer(product, maxMemory, dir, port));
-  }
+  private final String name;
+  private final Credentials credentials;
+  private final Path dir = Files.createTempDirectory("holdfast-bench");
+  private final Address address = new Address(HOST, Ports.free());
+  private final ProcessBuilder command;
+  private Process process;
+  private ServerConnection connection;
 
-  private Server(Launch launch) throws IOException, InterruptedException {
-    this(List.of("taskset", "-c", "0"), launch);
-  }
-
-  /** Starts a server that may use every core. */
-  static Server unpinned(Launch launch) throws IOException, InterruptedException {
-    return new Server(List.of(), launch);
-  }
-
-  static Server onCore(int core, Launch launch) throws IOException, InterruptedException {
-    return new Server(List.of("taskset", "-c", String.valueOf(core)), launch);
-  }
-
-  private Server(List<String> prefix, Launch launch) throws IOException, InterruptedException {
-    List<String> words = new ArrayList<>(prefix);
-    words.addAll(launch.words(dir, address.port()));
-    process =
-        new ProcessBuilder(words)
+  /** Returns once the server accepts connections. */
+  Server(String name, Cores cores, Credentials credentials, Launch launch)
+      throws IOException, InterruptedException {
+    this.name = name;
+    this.credentials = credentials;
+    command =
+        new ProcessBuilder(words(cores.prefix(), launch.words(dir, address.port())))
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
+            .redirectError(ProcessBuilder.Redirect.INHERIT);
+    process = command.start();
     connection = connectOnceUp();
   }
 
-  /** Starts Holdfast or memcached. Only {@link #load} is of use with it. */
-  static Server speakingMemcached(String product) throws IOException, InterruptedException {
-    return new Server(
-        (dir, port) -> {
-          if (product.equals("memcached")) {
-            return List.of(
-                "memcached", "-l", HOST, "-p", "" + port, "-u", "nobody", "-t", "1", "-m", "1024");
-          }
-          List<String> words = respServer(product, "1gb", dir, freePort());
-          words.addAll(List.of("--memcached-port", String.valueOf(port)));
-          return words;
-        });
+  /** Starts a server that may use both cores. */
+  static Server unpinned(Launch launch) throws IOException, InterruptedException {
+    return new Server("a server", Cores.BOTH, Credentials.NONE, launch);
   }
 
   static List<String> respServer(String product, String maxMemory, Path dir, int port) {
-    List<String> words =
-        new ArrayList<>(
-            product.equals("holdfast")
-                ? List.of("./holdfast", "node", "--threads", "1", "--log-level", "error")
-                : List.of(peer(product), "--save", "", "--maxmemory-policy", "allkeys-lru"));
-    words.addAll(List.of("--bind", HOST, "--port", String.valueOf(port)));
-    words.addAll(List.of("--dir", dir.toString(), "--maxmemory", maxMemory));
-    return words;
+    return Product.valueOf(product.toUpperCase(Locale.ROOT)).server(maxMemory, dir, port);
   }
 
-  Address address() {
+  /** A command line of these words and lists of words. */
+  public static List<String> words(Object... parts) {
+    return Arrays.stream(parts)
+        .flatMap(part -> part instanceof List<?> list ? list.stream() : Stream.of(part))
+        .map(String::valueOf)
+        .toList();
+  }
+
+  static int freePort() {
+    return Ports.free();
+  }
+
+  public static List<String> names(List<Server> servers) {
+    return servers.stream().map(Server::name).toList();
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public boolean isHoldfast() {
+    return name.equals(Product.HOLDFAST.title());
+  }
+
+  public Address address() {
     return address;
   }
 
-  Duration cpuTime() {
-    return process.info().totalCpuDuration().orElseThrow();
+  public ProcessHandle process() {
+    return process.toHandle();
   }
 
-  ServerConnection connection() {
+  public ServerConnection connection() {
     return connection;
   }
 
-  Load load(int connections) throws IOException {
-    return new Load(address, "", connections);
+  public Info info() {
+    return Info.of(connection);
+  }
+
+  public Load load(int connections) throws IOException {
+    return new Load(address, credentials, connections);
   }
 
   /** Runs the command once for each number from {@code first} up to {@code end}. */
-  void fill(String command, int valueBytes, int first, int end) throws IOException {
+  public void fill(String command, int valueBytes, int first, int end) throws IOException {
+    fill(Requests.of(Requests.from(first), valueBytes, command), end - first);
+  }
+
+  public void fill(Requests requests, int count) throws IOException {
     try (Load load = load(8)) {
-      for (int next = first; next < end; ) {
-        Requests requests = Requests.counting(command, valueBytes, next, end);
-        load.sendAll(requests, 32);
-        next += requests.count();
-      }
+      load.send(requests, Math.max(1, FILL_BATCH_BYTES / requests.length()), count);
     }
   }
 
-  long residentBytes() throws IOException {
+  /** Fails unless it holds exactly this many. */
+  public void requireKeys(int keys) throws IOException {
+    long held = info().keys();
+    if (held != keys) {
+      throw new IOException("%s holds %,d keys and not %,d".formatted(name, held, keys));
+    }
+  }
+
+  public long residentBytes() throws IOException {
     String fields = Files.readString(Path.of("/proc", String.valueOf(process.pid()), "statm"));
     return Long.parseLong(fields.split(" ", 3)[1]) * PAGE_BYTES;
   }
 
-  @Override
-  public void close() throws IOException {
+  /** Waits until the server has got somewhere. An error reply means that it has not yet. */
+  public void await(String what, Predicate<Server> condition) throws InterruptedException {
+    Deadline deadline = Deadline.after(PATIENCE);
+    while (!holds(condition)) {
+      if (deadline.hasPassed()) {
+        throw new IllegalStateException(name + " has taken too long to " + what);
+      }
+      Thread.sleep(5);
+    }
+  }
+
+  /** Waits until the server takes writes. */
+  public void awaitServing() throws InterruptedException {
+    await("serve", server -> server.connection.call("DEL", "absent").asLong() == 0);
+  }
+
+  private boolean holds(Predicate<Server> condition) {
+    try {
+      return condition.test(this);
+    } catch (ServerException notYet) {
+      return false;
+    }
+  }
+
+  public void crash() {
     connection.close();
     process.destroyForcibly().onExit().join();
-    try (Stream<Path> files = Files.walk(dir)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
+  }
+
+  /** Starts it again after a {@link #crash}, with the same port and directory. */
+  public void restart() throws IOException, InterruptedException {
+    process = command.start();
+    connection = connectOnceUp();
+  }
+
+  /** Lets the process end by itself if it will, so that a profiler in it can write its file. */
+  void shutDown() throws InterruptedException {
+    try {
+      connection.tryCall("SHUTDOWN", "NOSAVE");
+    } catch (UncheckedIOException closedAsAsked) {
+      process.waitFor(3, TimeUnit.SECONDS);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    crash();
+    if (Files.exists(dir)) {
+      try (Stream<Path> files = Files.walk(dir)) {
+        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(file);
+        }
       }
     }
   }
@@ -132,23 +192,11 @@ final class Server implements AutoCloseable {
   ServerConnection connectOnceUp() throws IOException, InterruptedException {
     while (process.isAlive()) {
       try {
-        return ServerConnection.open(HOST, address.port(), Duration.ofMinutes(5), null);
+        return ServerConnection.open(credentials.socket(), HOST, address.port(), PATIENCE, null);
       } catch (UncheckedIOException notYet) {
-        Thread.sleep(50);
+        Thread.sleep(5);
       }
     }
-    throw new IOException("a server ended as it started, with status " + process.exitValue());
-  }
-
-  private static String peer(String product) {
-    String usual = Path.of(System.getProperty("user.home", ""), ".cache/holdfast-peers").toString();
-    String peers = System.getenv().getOrDefault("HOLDFAST_PEERS", usual);
-    return Path.of(peers, product, "bin", product + "-server").toString();
-  }
-
-  static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
+    throw new IOException(name + " ended as it started, with status " + process.exitValue());
   }
 }

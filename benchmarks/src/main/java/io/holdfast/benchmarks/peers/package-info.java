@@ -1,7 +1,4 @@
-/**
- * Runs Holdfast and its peers side by side, each on one core, and prints the tables of
- * docs/performance.md.
- */
+/** Starts Holdfast and its peers as processes, each on a known core, alone or in clusters. */
 @NullMarked
 package io.holdfast.benchmarks.peers;
 

@@ -4,11 +4,13 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.ops.admin.Consent;
 import io.holdfast.ops.config.Secrets;
 import io.holdfast.ops.config.Size;
+import io.holdfast.ops.config.TlsSetting;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.ops.terminal.Verb;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -81,6 +83,7 @@ public final class BenchVerb implements Verb {
   int rate;
 
   @Mixin Secrets secrets;
+  @Mixin TlsSetting tls;
   @Mixin Consent consent;
 
   @Override
@@ -89,11 +92,11 @@ public final class BenchVerb implements Verb {
       throw new Failure(
           "--connections, --pipeline and --keys must be positive, --rate not negative, and --value at most 64mb");
     }
-    String password = secrets.credentials(environment).password();
-    askIfItHoldsKeys(password, terminal);
-    try (Load load = new Load(server, password, connections)) {
+    Credentials credentials = tls.addTo(secrets.credentials(environment));
+    askIfItHoldsKeys(credentials, terminal);
+    try (Load load = new Load(server, credentials, connections)) {
       for (String command : commands.isEmpty() ? USUAL : commands) {
-        Requests requests = Requests.random(command, (int) value.bytes(), keys);
+        Requests requests = Requests.of(Requests.below(keys), (int) value.bytes(), command);
         Load.Result result = load.run(requests, pipeline, time, rate);
         Histogram micros = result.latency();
         terminal.print(
@@ -110,13 +113,14 @@ public final class BenchVerb implements Verb {
     return true;
   }
 
-  private void askIfItHoldsKeys(String password, Terminal terminal) {
+  private void askIfItHoldsKeys(Credentials credentials, Terminal terminal) {
     try (ServerConnection connection =
         ServerConnection.open(
+            credentials.socket(),
             server.host(),
             server.port(),
             Duration.ofSeconds(5),
-            password.isEmpty() ? null : password)) {
+            credentials.hasPassword() ? credentials.password() : null)) {
       long present = connection.call("DBSIZE").asLong();
       if (present > 0) {
         consent.require(

@@ -7,98 +7,133 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.IntUnaryOperator;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
- * Requests rendered before the clock starts, so that sending one costs no more than its bytes. All
- * have one length: each {@code {n}} in the command becomes twelve digits, and each {@code {value}}
+ * An endless stream of requests that differ only in their numbers. Each {@code {n}} becomes the
+ * next number, in twelve digits, each {@code {same}} the number before it, and each {@code {value}}
  * a value of the given size.
+ *
+ * <p>All have one length, so a batch is rendered once and only its digits are rewritten: a few
+ * nanoseconds a request, whatever the number of keys or the size of the values.
  */
 public final class Requests {
-  private static final String NUMBER = "{n}";
+  private static final Pattern NUMBER = Pattern.compile("\\{n}|\\{same}");
   private static final String DIGITS = "000000000000";
-  private static final int MOST_BYTES = 256 << 20;
-  private static final int MOST_REQUESTS = 4 << 20;
 
-  private final ByteBuffer bytes;
-  private final int length;
-  private final int count;
-  private final int replyBytes;
+  /** The text of each number below 10,000. */
+  private static final int[] FOUR_DIGITS =
+      IntStream.range(10_000, 20_000)
+          .map(n -> ByteBuffer.wrap(Integer.toString(n).getBytes(UTF_8)).getInt(1))
+          .toArray();
 
-  private Requests(String template, int replyBytes, int wanted, IntUnaryOperator numbers) {
-    this.replyBytes = replyBytes;
-    StringBuilder text = new StringBuilder(template);
-    List<Integer> places = new ArrayList<>();
-    for (int at = text.indexOf(NUMBER); at >= 0; at = text.indexOf(NUMBER, at)) {
-      places.add(text.substring(0, at).getBytes(UTF_8).length);
-      text.replace(at, at + NUMBER.length(), DIGITS);
+  private record Place(int offset, boolean isNew) {}
+
+  private final byte[] request;
+  private final Place[] places;
+  private final IntSupplier numbers;
+  private final int repliesEach;
+  private final Supplier<Replies> replies;
+
+  private Requests(String text, IntSupplier numbers, int repliesEach, Supplier<Replies> replies) {
+    List<Place> found = new ArrayList<>();
+    StringBuilder rendered = new StringBuilder();
+    Matcher matcher = NUMBER.matcher(text);
+    while (matcher.find()) {
+      matcher.appendReplacement(rendered, DIGITS);
+      int offset = rendered.toString().getBytes(UTF_8).length - DIGITS.length();
+      found.add(new Place(offset, matcher.group().equals("{n}")));
     }
-    byte[] request = text.toString().getBytes(UTF_8);
-    length = request.length;
-    count = Math.clamp(MOST_BYTES / length, 1, wanted);
-    bytes = ByteBuffer.allocateDirect(count * length);
-    for (int i = 0; i < count; i++) {
-      for (int place : places) {
-        int rest = numbers.applyAsInt(i);
-        for (int digit = DIGITS.length() - 1; digit >= 0; digit--, rest /= 10) {
-          request[place + digit] = (byte) ('0' + rest % 10);
-        }
+    this.request = matcher.appendTail(rendered).toString().getBytes(UTF_8);
+    this.places = found.toArray(Place[]::new);
+    this.numbers = numbers;
+    this.repliesEach = repliesEach;
+    this.replies = replies;
+  }
+
+  /** One request is all these commands, each written as for redis-cli. */
+  public static Requests of(IntSupplier numbers, int valueBytes, String... commands) {
+    String value = value(valueBytes);
+    StringBuilder text = new StringBuilder();
+    for (String command : commands) {
+      byte[] line = command.getBytes(UTF_8);
+      List<byte[]> words = InlineCommand.split(line, 0, line.length);
+      if (words.isEmpty()) {
+        throw new IllegalArgumentException("a command is empty");
       }
-      bytes.put(request);
+      text.append('*').append(words.size()).append("\r\n");
+      for (byte[] word : words) {
+        String filled = new String(word, UTF_8).replace("{value}", value);
+        int size = NUMBER.matcher(filled).replaceAll(DIGITS).getBytes(UTF_8).length;
+        text.append('$').append(size).append("\r\n").append(filled).append("\r\n");
+      }
+    }
+    return new Requests(text.toString(), numbers, commands.length, RespReplies::new);
+  }
+
+  /** Another protocol's text, whose every reply must start as {@code reply} does and be as long. */
+  public static Requests verbatim(IntSupplier numbers, String text, String reply) {
+    String example = NUMBER.matcher(reply).replaceAll(DIGITS);
+    return new Requests(text, numbers, 1, () -> new UniformReplies(example));
+  }
+
+  /** Numbers drawn evenly from below {@code range}. */
+  public static IntSupplier below(int range) {
+    SplittableRandom random = new SplittableRandom();
+    return () -> (int) (((random.nextLong() >>> 32) * range) >>> 32);
+  }
+
+  /** Numbers that count up. */
+  public static IntSupplier from(int first) {
+    int[] next = {first};
+    return () -> next[0]++;
+  }
+
+  /** Letters at random, which a server cannot compress away. */
+  private static String value(int bytes) {
+    StringBuilder letters = new StringBuilder(bytes);
+    new SplittableRandom(1).ints(bytes, 'a', 'z' + 1).forEach(letters::appendCodePoint);
+    return letters.toString();
+  }
+
+  /** The bytes of one request. */
+  public int length() {
+    return request.length;
+  }
+
+  /** A native buffer for {@link #next}, with room for this many requests. */
+  public ByteBuffer newBatch(int count) {
+    ByteBuffer batch = ByteBuffer.allocateDirect(Math.multiplyExact(count, request.length));
+    for (int i = 0; i < count; i++) {
+      batch.put(request);
+    }
+    return batch;
+  }
+
+  /** Makes the batch hold the next {@code count} requests. */
+  public void next(ByteBuffer batch, int count) {
+    batch.clear().limit(count * request.length);
+    int number = 0;
+    for (int start = 0; start < batch.limit(); start += request.length) {
+      for (Place place : places) {
+        number = place.isNew() ? numbers.getAsInt() : number;
+        int at = start + place.offset();
+        batch.putInt(at, FOUR_DIGITS[number / 100_000_000]);
+        batch.putInt(at + 4, FOUR_DIGITS[number / 10_000 % 10_000]);
+        batch.putInt(at + 8, FOUR_DIGITS[number % 10_000]);
+      }
     }
   }
 
-  /** With numbers drawn evenly from below {@code range}. */
-  public static Requests random(String command, int valueBytes, int range) {
-    return randomVerbatim(asResp(command, valueBytes), 0, range);
+  int repliesEach() {
+    return repliesEach;
   }
 
-  /** The same for another protocol's text, sent as it is. Every reply must be this long. */
-  public static Requests randomVerbatim(String text, int replyBytes, int range) {
-    SplittableRandom random = new SplittableRandom(1);
-    int wanted = Math.clamp(4L * range, 1 << 12, MOST_REQUESTS);
-    return new Requests(text, replyBytes, wanted, _ -> random.nextInt(range));
-  }
-
-  /** With numbers that count up from {@code first}: as many of those below {@code end} as fit. */
-  public static Requests counting(String command, int valueBytes, int first, int end) {
-    return new Requests(asResp(command, valueBytes), 0, end - first, i -> first + i);
-  }
-
-  /** The same for another protocol's text, sent as it is. Every reply must be this long. */
-  public static Requests countingVerbatim(String text, int replyBytes, int end) {
-    return new Requests(text, replyBytes, end, i -> i);
-  }
-
-  private static String asResp(String command, int valueBytes) {
-    byte[] line = command.getBytes(UTF_8);
-    List<byte[]> words = InlineCommand.split(line, 0, line.length);
-    StringBuilder text = new StringBuilder("*" + words.size() + "\r\n");
-    for (byte[] word : words) {
-      String filled = new String(word, UTF_8).replace("{value}", "v".repeat(valueBytes));
-      int size = filled.replace(NUMBER, DIGITS).getBytes(UTF_8).length;
-      text.append('$').append(size).append("\r\n").append(filled).append("\r\n");
-    }
-    return text.toString();
-  }
-
-  /** The length of each reply, or 0 if replies are RESP. */
-  int replyBytes() {
-    return replyBytes;
-  }
-
-  public int count() {
-    return count;
-  }
-
-  /** Up to {@code most} requests from the one at {@code first}, which is below {@link #count}. */
-  int select(int first, int most, ByteBuffer view) {
-    int taken = Math.min(most, count - first);
-    view.limit((first + taken) * length).position(first * length);
-    return taken;
-  }
-
-  ByteBuffer newView() {
-    return bytes.duplicate().limit(0);
+  Replies newReplies() {
+    return replies.get();
   }
 }

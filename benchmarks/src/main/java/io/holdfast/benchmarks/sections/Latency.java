@@ -1,0 +1,77 @@
+package io.holdfast.benchmarks.sections;
+
+import static io.holdfast.benchmarks.measure.Traffic.CONNECTIONS;
+import static io.holdfast.benchmarks.measure.Traffic.GET;
+import static io.holdfast.benchmarks.measure.Traffic.SET;
+import static io.holdfast.benchmarks.measure.Traffic.VALUE_BYTES;
+import static io.holdfast.benchmarks.peers.Product.VALKEY;
+
+import io.holdfast.benchmarks.measure.Bench;
+import io.holdfast.benchmarks.measure.Race;
+import io.holdfast.benchmarks.measure.Traffic;
+import io.holdfast.benchmarks.measure.Turns;
+import io.holdfast.benchmarks.peers.Server;
+import io.holdfast.benchmarks.report.Figure;
+import io.holdfast.benchmarks.report.Table;
+import io.holdfast.ops.bench.Load;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** The tail of latency under a fixed schedule, at half the rate that Valkey can just sustain. */
+final class Latency {
+  static final String HEADING = "99.9th percentile, µs";
+
+  private static final Duration TURN = Duration.ofSeconds(1);
+
+  private Latency() {}
+
+  static void steady(Bench bench) throws IOException, InterruptedException {
+    int keys = bench.scaled(3_000_000);
+    List<Server> servers = bench.start(VALKEY);
+    for (Server server : servers) {
+      server.fill(SET, VALUE_BYTES, 0, keys);
+    }
+    Table table = bench.table(HEADING, Table.Better.LESS, Server.names(servers));
+    for (int pipeline : List.of(1, 16)) {
+      for (String command : List.of(GET, SET)) {
+        String name = "%.3s, pipeline %d".formatted(command, pipeline);
+        if (bench.wants(name)) {
+          Traffic traffic = Traffic.of(keys, pipeline, command);
+          double rate = halfOfPeak(bench, servers.getLast(), traffic);
+          Turns.Turn<Server> turn = server -> tail(server, traffic, bench.scaled(TURN), rate);
+          Turns.warmUp(
+              bench, servers.getFirst(), server -> tail(server, traffic, bench.round(), rate));
+          table.add(at(name, rate), 1, Turns.take(servers, 3, turn));
+        }
+      }
+    }
+  }
+
+  /** In requests a second. */
+  static double halfOfPeak(Bench bench, Server server, Traffic traffic)
+      throws IOException, InterruptedException {
+    try (Load load = server.load(CONNECTIONS)) {
+      Turns.Turn<Server> turn = each -> Race.thousands(each, load, traffic, bench.round());
+      Turns.warmUp(bench, server, turn);
+      return Turns.take(List.of(server), Turns.ROUNDS, turn).getFirst().value() * 1e3 / 2;
+    }
+  }
+
+  static String at(String name, double rate) {
+    return "%s, at %,.0f thousand a second".formatted(name, rate / 1e3);
+  }
+
+  static Figure tail(Load.Result result) {
+    return Figure.of((double) result.latency().getValueAtPercentile(99.9));
+  }
+
+  private static Figure tail(Server server, Traffic traffic, Duration time, double rate)
+      throws IOException {
+    try (Load load = server.load(CONNECTIONS)) {
+      // Accepting the connections is no part of it.
+      load.send(traffic.ours(), 1, CONNECTIONS);
+      return tail(load.run(traffic.ours(), traffic.pipeline(), time, rate));
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.holdfast.benchmarks.sections;
+
+import static io.holdfast.benchmarks.measure.Traffic.SET;
+import static io.holdfast.benchmarks.peers.Product.VALKEY;
+
+import io.holdfast.benchmarks.measure.Bench;
+import io.holdfast.benchmarks.measure.Turns;
+import io.holdfast.benchmarks.peers.Server;
+import io.holdfast.benchmarks.report.Figure;
+import io.holdfast.benchmarks.report.Table;
+import java.io.IOException;
+import java.util.List;
+
+/** What storing data costs beyond the data. */
+final class Memory {
+  private static final int KEY_BYTES = 16;
+
+  private record Items(String name, String command, int valueBytes, int keys) {}
+
+  private Memory() {}
+
+  static void overhead(Bench bench) throws IOException, InterruptedException {
+    Table table =
+        bench.table("Overhead for each key, bytes", Table.Better.LESS, bench.titles(VALKEY));
+    for (Items items :
+        List.of(
+            new Items("32 B values", SET, 32, 6_000_000),
+            new Items("100 B values", SET, 100, 6_000_000),
+            new Items("1,000 B values", SET, 1000, 1_200_000),
+            new Items("32 B values with a TTL", SET + " EX 3600", 32, 6_000_000))) {
+      if (bench.wants(items.name())) {
+        int keys = bench.scaled(items.keys());
+        table.add(
+            items.name(), 2, Turns.take(bench.start(VALKEY), 1, s -> overhead(s, items, keys)));
+        bench.rig().stopAll();
+      }
+    }
+  }
+
+  /** The growth of the whole process between two fills, less the key and the value. */
+  private static Figure overhead(Server server, Items items, int keys)
+      throws IOException, InterruptedException {
+    long before = residentAfter(server, items, 0, keys / 6);
+    long growth = residentAfter(server, items, keys / 6, keys) - before;
+    return Figure.of((double) growth / (keys - keys / 6) - KEY_BYTES - items.valueBytes());
+  }
+
+  private static long residentAfter(Server server, Items items, int first, int end)
+      throws IOException, InterruptedException {
+    server.fill(items.command(), items.valueBytes(), first, end);
+    Thread.sleep(500); // For an index to finish growing.
+    return server.residentBytes();
+  }
+}

@@ -1,0 +1,137 @@
+package io.holdfast.benchmarks.sections;
+
+import static io.holdfast.benchmarks.measure.Traffic.CONNECTIONS;
+import static io.holdfast.benchmarks.measure.Traffic.GET;
+import static io.holdfast.benchmarks.measure.Traffic.SET;
+import static io.holdfast.benchmarks.measure.Traffic.VALUE_BYTES;
+import static io.holdfast.benchmarks.peers.Product.VALKEY;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.holdfast.benchmarks.measure.Bench;
+import io.holdfast.benchmarks.measure.Race;
+import io.holdfast.benchmarks.measure.Traffic;
+import io.holdfast.benchmarks.measure.Turns;
+import io.holdfast.benchmarks.peers.Cores;
+import io.holdfast.benchmarks.peers.Migration;
+import io.holdfast.benchmarks.peers.Product;
+import io.holdfast.benchmarks.peers.ReplicaSet;
+import io.holdfast.benchmarks.peers.Server;
+import io.holdfast.benchmarks.report.Figure;
+import io.holdfast.benchmarks.report.Table;
+import io.holdfast.ops.bench.Load;
+import io.holdfast.ops.bench.Requests;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/** Data on its way to another node: each write to a replica, all of it at once, or some slots. */
+final class Replication {
+  private static final int SYNC_VALUE_BYTES = 256;
+  private static final int SYNCS = 3;
+
+  private Replication() {}
+
+  /** Holdfast's replies wait for the replica. Valkey's do not, unless the row says WAIT. */
+  static void throughput(Bench bench) throws IOException, InterruptedException {
+    int keys = bench.scaled(3_000_000);
+    List<ReplicaSet> sets = start(bench);
+    for (ReplicaSet set : sets) {
+      set.sync(set.start(Cores.LOAD));
+    }
+    Race race = new Race(bench, sets.stream().map(ReplicaSet::master).toList());
+    race.givenKeys(keys);
+    race.afterEachTurn(ReplicaSet::awaitReplica);
+    for (String command : List.of(GET, SET)) {
+      for (int pipeline : List.of(1, 16, 64)) {
+        race.row(
+            "%.3s, pipeline %d".formatted(command, pipeline),
+            Traffic.of(keys, pipeline, command).aimingAt(pipeline == 64 ? 1.5 : 1));
+      }
+    }
+    Requests waiting = Requests.of(Requests.below(keys), VALUE_BYTES, SET, "WAIT 1 0");
+    race.row(
+        "SET against SET and WAIT, pipeline 1",
+        Traffic.of(keys, 1, SET).against(waiting).aimingAt(1.5));
+  }
+
+  static void fullSync(Bench bench) throws IOException, InterruptedException {
+    int keys = bench.scaled(3_000_000);
+    List<ReplicaSet> sets = start(bench);
+    for (ReplicaSet set : sets) {
+      set.master().fill(SET, SYNC_VALUE_BYTES, 0, keys);
+    }
+    String idle = "Full sync of %,d keys".formatted(keys);
+    if (bench.wants(idle)) {
+      bench
+          .table("Seconds", Table.Better.LESS, bench.titles(VALKEY))
+          .add(idle, 2, Turns.take(sets, SYNCS, set -> seconds(set, keys)));
+    }
+    String loaded = "SET during a full sync";
+    if (bench.wants(loaded)) {
+      Traffic traffic = Traffic.of(Requests.of(Requests.below(keys), SYNC_VALUE_BYTES, SET), 1);
+      double rate = Latency.halfOfPeak(bench, sets.getLast().master(), traffic);
+      Latency.halfOfPeak(bench, sets.getFirst().master(), traffic); // Warms it.
+      bench
+          .table(Latency.HEADING, Table.Better.LESS, bench.titles(VALKEY))
+          .add(
+              Latency.at(loaded, rate),
+              2,
+              Turns.take(sets, SYNCS, set -> tail(set, traffic.ours(), rate)));
+    }
+  }
+
+  static void migration(Bench bench) throws IOException, InterruptedException {
+    PrintStream console = System.out;
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(printed, true, UTF_8));
+    try {
+      Migration.main(new String[0]);
+    } finally {
+      System.setOut(console);
+    }
+    bench.add(printed.toString(UTF_8).strip());
+  }
+
+  private static List<ReplicaSet> start(Bench bench) throws IOException, InterruptedException {
+    List<ReplicaSet> sets = new ArrayList<>();
+    for (Product product : bench.products(VALKEY)) {
+      sets.add(new ReplicaSet(bench.rig(), product));
+    }
+    return sets;
+  }
+
+  private static Figure seconds(ReplicaSet set, int keys) throws IOException, InterruptedException {
+    Server replica = set.start(Cores.LOAD);
+    long start = System.nanoTime();
+    set.sync(replica);
+    Figure seconds = Figure.secondsSince(start);
+    replica.requireKeys(keys);
+    set.drop(replica);
+    return seconds;
+  }
+
+  /** The replica gets only the time that the load leaves, or it would delay the load itself. */
+  private static Figure tail(ReplicaSet set, Requests requests, double rate)
+      throws IOException, InterruptedException {
+    try (Load load = set.master().load(CONNECTIONS)) {
+      load.send(requests, 1, CONNECTIONS);
+      Server replica = set.start(Cores.SPARE);
+      FutureTask<Server> sync =
+          new FutureTask<>(
+              () -> {
+                set.sync(replica);
+                return replica;
+              });
+      Thread.ofPlatform().daemon().start(sync);
+      Load.Result result = load.runBeside(sync, requests, 1, rate);
+      set.drop(sync.get());
+      return Latency.tail(result);
+    } catch (ExecutionException e) {
+      throw new IOException(e.getCause());
+    }
+  }
+}
