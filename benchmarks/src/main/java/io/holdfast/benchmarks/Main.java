@@ -27,8 +27,6 @@ import picocli.CommandLine.Parameters;
     description = "Measure Holdfast beside its peers, and rewrite docs/performance.md.",
     sortOptions = false)
 public final class Main implements Callable<Integer> {
-  private static final int USUAL_ROUND_MILLIS = 120;
-
   private record Shortfall(String section, Row row) {}
 
   private static final class Names extends ArrayList<String> {
@@ -61,7 +59,7 @@ public final class Main implements Callable<Integer> {
       names = "--round",
       paramLabel = "MILLIS",
       description = "Length of a turn. Default: ${DEFAULT-VALUE}.")
-  int roundMillis = USUAL_ROUND_MILLIS;
+  int roundMillis = 100;
 
   @Option(
       names = "--page",
@@ -76,10 +74,6 @@ public final class Main implements Callable<Integer> {
 
   public static void main(String[] args) {
     Locale.setDefault(Locale.ROOT);
-    Thread stopServers =
-        new Thread(
-            () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly));
-    Runtime.getRuntime().addShutdownHook(stopServers);
     CommandLine command =
         new CommandLine(new Main())
             .setExecutionExceptionHandler(

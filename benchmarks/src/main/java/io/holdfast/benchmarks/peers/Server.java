@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +36,7 @@ public final class Server implements AutoCloseable {
 
   private final String name;
   private final Credentials credentials;
-  private final Path dir = Files.createTempDirectory("holdfast-bench");
+  private final Path dir = Scratch.directory();
   private final Address address = new Address(HOST, Ports.free());
   private final ProcessBuilder command;
   private Process process;
@@ -180,13 +179,7 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() throws IOException {
     crash();
-    if (Files.exists(dir)) {
-      try (Stream<Path> files = Files.walk(dir)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
-      }
-    }
+    Scratch.delete(dir);
   }
 
   ServerConnection connectOnceUp() throws IOException, InterruptedException {

@@ -9,7 +9,7 @@ import java.util.List;
 final class Chart {
   private static final int WIDTH = 860;
   private static final int LINE = 20;
-  private static final int NAMES_END = 330;
+  private static final int NAMES_END = 320;
   private static final int PARITY = 530;
   private static final int DOUBLING = 90;
   private static final List<String> TICKS = List.of("0.25", "0.5", "1", "2", "4", "8");
@@ -51,7 +51,7 @@ final class Chart {
   private void draw(Table table) {
     y += LINE * 3 / 2;
     shapes.append("<g font-weight=\"bold\">\n");
-    text(NAMES_END, "end", table.heading());
+    text(NAMES_END, "end", table.heading().replaceFirst(" \\(.*", ""));
     shapes.append("</g>\n");
     for (String tick : TICKS) {
       int x = x(Double.parseDouble(tick));

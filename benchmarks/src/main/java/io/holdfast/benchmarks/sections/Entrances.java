@@ -15,6 +15,7 @@ import io.holdfast.benchmarks.measure.Traffic;
 import io.holdfast.benchmarks.peers.Cores;
 import io.holdfast.benchmarks.peers.Product;
 import io.holdfast.benchmarks.peers.Rig;
+import io.holdfast.benchmarks.peers.Scratch;
 import io.holdfast.benchmarks.peers.Server;
 import io.holdfast.ops.bench.Requests;
 import io.holdfast.protocol.Address;
@@ -43,9 +44,10 @@ final class Entrances {
             .addSanIpAddress(HOST)
             .setIsCertificateAuthority(true)
             .buildSelfSigned();
-    Path certificate = temporary(own.getCertificatePEM());
+    Path certificate = Scratch.file(own.getCertificatePEM());
     List<String> files =
-        words("--tls-cert-file", certificate, "--tls-key-file", temporary(own.getPrivateKeyPEM()));
+        words(
+            "--tls-cert-file", certificate, "--tls-key-file", Scratch.file(own.getPrivateKeyPEM()));
     Credentials trust = Credentials.NONE.with(Tls.forClient(certificate));
     List<Server> servers = new ArrayList<>();
     for (Product product : bench.products(VALKEY)) {
@@ -171,11 +173,5 @@ final class Entrances {
     Path config = Files.writeString(dir.resolve("nutcracker.yml"), pool);
     return words(
         "nutcracker", "-c", config, "-o", dir.resolve("log"), "-a", HOST, "-s", Ports.free());
-  }
-
-  private static Path temporary(String pem) throws IOException {
-    Path file = Files.createTempFile("holdfast-bench", ".pem");
-    file.toFile().deleteOnExit();
-    return Files.writeString(file, pem);
   }
 }

@@ -22,7 +22,11 @@ import java.util.List;
 final class Latency {
   static final String HEADING = "99.9th percentile, µs";
 
-  private static final Duration TURN = Duration.ofSeconds(1);
+  /**
+   * A virtual machine stops even a bare loop for milliseconds, several times a second. Most short
+   * turns escape that, so their median shows the server. Long ones show only the host.
+   */
+  private static final int TURNS = 15;
 
   private Latency() {}
 
@@ -39,10 +43,9 @@ final class Latency {
         if (bench.wants(name)) {
           Traffic traffic = Traffic.of(keys, pipeline, command);
           double rate = halfOfPeak(bench, servers.getLast(), traffic);
-          Turns.Turn<Server> turn = server -> tail(server, traffic, bench.scaled(TURN), rate);
-          Turns.warmUp(
-              bench, servers.getFirst(), server -> tail(server, traffic, bench.round(), rate));
-          table.add(at(name, rate), 1, Turns.take(servers, 3, turn));
+          Turns.Turn<Server> turn = server -> tail(server, traffic, bench.round(), rate);
+          Turns.warmUp(bench, servers.getFirst(), turn);
+          table.add(at(name, rate), 1, Turns.take(servers, TURNS, turn));
         }
       }
     }

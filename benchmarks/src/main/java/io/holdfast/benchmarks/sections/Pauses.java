@@ -8,6 +8,7 @@ import static io.holdfast.benchmarks.peers.Product.HOLDFAST;
 import io.holdfast.benchmarks.measure.Bench;
 import io.holdfast.benchmarks.peers.Cores;
 import io.holdfast.benchmarks.peers.Rig;
+import io.holdfast.benchmarks.peers.Scratch;
 import io.holdfast.benchmarks.peers.Server;
 import io.holdfast.benchmarks.report.Figure;
 import io.holdfast.benchmarks.report.Table;
@@ -32,8 +33,7 @@ final class Pauses {
   private Pauses() {}
 
   static void measure(Bench bench) throws IOException, InterruptedException {
-    Path log = Files.createTempFile("holdfast-bench", ".log");
-    log.toFile().deleteOnExit();
+    Path log = Scratch.file("");
     String options =
         "%s=%s -Xlog:gc*:file=%s::filecount=0"
             .formatted(OPTIONS, System.getenv().getOrDefault(OPTIONS, ""), log);

@@ -80,7 +80,7 @@ final class Replication {
           .add(
               Latency.at(loaded, rate),
               2,
-              Turns.take(sets, SYNCS, set -> tail(set, traffic.ours(), rate)));
+              Turns.take(sets, 1, set -> tail(set, traffic.ours(), rate)));
     }
   }
 

@@ -26,7 +26,7 @@ final class Strings {
 
   static void plain(Bench bench) throws IOException, InterruptedException {
     int keys = bench.scaled(3_000_000);
-    Race race = new Race(bench, bench.start(VALKEY, REDIS));
+    Race race = new Race(bench, bench.start(VALKEY));
     race.givenKeys(keys);
     race.getAndSet(keys, 1, 16, 64);
     IntSupplier skewed = Zipf.keys(keys, 0.99);
