@@ -106,6 +106,10 @@ public final class Node implements Closeable {
       Node node = new Node(config, directory);
       unfinished = node;
       node.serve(binding);
+      LOG.info(
+          "Node {} is listening on {}",
+          node.identity.member().id(),
+          binding.announced(node.port()));
       return node;
     } catch (IOException | RuntimeException e) {
       unfinished.close();

@@ -19,12 +19,16 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A node with no data and no shard, so that it forwards everything. To its clients it is a master
  * that stands alone. It is no member of the cluster: its owner tells it each new map.
  */
 public final class Proxy implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Proxy.class);
+
   private final ServerCore core;
   private final Routing routing;
   private final SharedSettings settings;
@@ -67,6 +71,7 @@ public final class Proxy implements Closeable {
     Proxy proxy = new Proxy(config, List.copyOf(sentinels));
     try {
       proxy.core.listen(binding, Entrance.MASTERS, proxy.routing, null);
+      LOG.info("The proxy is listening on {}", binding.announced(proxy.port()));
       return proxy;
     } catch (IOException | RuntimeException e) {
       proxy.close();
