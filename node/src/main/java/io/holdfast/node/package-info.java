@@ -1,6 +1,6 @@
 /**
- * The cache server. {@link Node} puts it together; dependencies run from the front ends to
- * commands, types, the store and memory.
+ * The cache server. {@link Node} puts it together, and {@link Proxy} the same with no data. Both
+ * start from a {@code ServerCore}. docs/architecture.md draws the packages below this one.
  */
 @NullMarked
 package io.holdfast.node;

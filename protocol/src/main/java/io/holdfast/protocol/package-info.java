@@ -1,4 +1,7 @@
-/** Small values and helpers that every Holdfast process and client shares. */
+/**
+ * What Holdfast's processes and its client share besides their messages: addresses and ports,
+ * credentials and TLS, the slot hash, JSON and stored files.
+ */
 @NullMarked
 package io.holdfast.protocol;
 

@@ -1,4 +1,8 @@
-/** Users, what each may do, and the ACL command. Rules are written as in Redis. */
+/**
+ * Users, what each may do, and the ACL command. {@code Rules} are written as in Redis, and worked
+ * out once into {@code Permissions}. A node's {@code Users} are a copy of the sentinels', or of a
+ * file.
+ */
 @NullMarked
 package io.holdfast.node.command.acl;
 

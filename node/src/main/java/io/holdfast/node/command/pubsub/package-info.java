@@ -1,4 +1,7 @@
-/** Channels, patterns and keyspace notifications. */
+/**
+ * Channels, patterns and keyspace notifications. The {@code Broker} knows who listens to what. A
+ * message goes through the replication log, so it reaches the replicas' subscribers too.
+ */
 @NullMarked
 package io.holdfast.node.command.pubsub;
 
