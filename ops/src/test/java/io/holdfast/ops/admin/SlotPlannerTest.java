@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class SpreadTest {
+class SlotPlannerTest {
   @Test
   void slotsFollowMemory() {
     List<Shard> shards = List.of(shard("a", 1, SlotRange.ALL), shard("b", 1), shard("c", 2));
