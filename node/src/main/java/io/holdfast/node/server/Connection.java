@@ -54,6 +54,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private final Mailbox mailbox = new Mailbox();
   private final Budget.Share inputShare;
   private final Budget.Share outputShare;
+  private final Budget.Share largeReplyShare;
   private final AtomicBoolean woken = new AtomicBoolean();
 
   /** Which of the worker's lists it is on. */
@@ -90,6 +91,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.output = new Output(channel, worker.engine(), worker.flusher);
     this.inputShare = worker.inputBudget().new Share();
     this.outputShare = worker.outputBudget().new Share();
+    this.largeReplyShare = worker.largeReplyBudget().new Share();
     this.session = worker.engine().openSession(this);
     session.authenticated = authenticated;
     this.detour = protocol.open(session, worker, () -> worker.schedule(this));
@@ -174,7 +176,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     }
     boolean backedUp = detour != null && detour.isFull();
     long offset = mailbox.bytes() == 0 || backedUp ? 0 : mailbox.drainTo(replies);
-    paused = !outputShare.allows(output.retained());
+    paused = !hasRoomForOutput();
     if (paused || backedUp || session.quitting) {
       session.stepAside();
     }
@@ -198,7 +200,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   private Outcome runRequests(Executor executor, Buffer replies) {
     executor.readClocks();
-    executor.setCrowded(worker.outputBudget().isCrowded());
+    executor.setCrowded(worker.isCrowded());
     Outcome outcome = Outcome.DONE;
     long before = 0;
     while (outcome == Outcome.DONE
@@ -233,7 +235,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (output.isHolding()) {
       worker.watchHeld(this);
     }
-    if (!outputShare.allows(output.retained()) || output.unsent() > MOST_PUSHED_BYTES) {
+    if (!hasRoomForOutput() || output.unsent() > MOST_PUSHED_BYTES) {
       dropIfSubscriberIsBehind();
     }
   }
@@ -301,7 +303,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       drop();
     }
     long sent = output.sent();
-    long patience = worker.outputBudget().isCrowded() ? CROWDED_STALL_NANOS : STALL_NANOS;
+    long patience = worker.isCrowded() ? CROWDED_STALL_NANOS : STALL_NANOS;
     if (sent != lastSent || output.unsent() == 0) {
       lastSent = sent;
       lastProgress = now;
@@ -316,9 +318,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   }
 
   private void resumeIfAble() {
-    if (!closed && outputShare.allows(output.retained()) && paused) {
+    if (!closed && hasRoomForOutput() && paused) {
       worker.schedule(this);
     }
+  }
+
+  /** Brings the budgets up to date. */
+  private boolean hasRoomForOutput() {
+    largeReplyShare.allows(output.largeReply());
+    return outputShare.allows(output.retained());
   }
 
   private void dropIfSubscriberIsBehind() {
@@ -361,6 +369,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     input.close();
     inputShare.allows(0);
     outputShare.allows(0);
+    largeReplyShare.allows(0);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.holdfast.node.server;
 
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Reply;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.WriteBufferWaterMark;
@@ -80,6 +81,11 @@ final class Output {
   long retained() {
     long unsent = unsent();
     return unsent == 0 ? 0 : Math.max(unsent, longest);
+  }
+
+  /** The length of the longest reply among those, if a crowded node would have put it off. */
+  long largeReply() {
+    return longest > Reply.LONGEST_WHEN_CROWDED && unsent() != 0 ? longest : 0;
   }
 
   /** Rises for as long as the client is taking replies. */

@@ -63,6 +63,7 @@ public final class Worker {
   private boolean contended;
   private int contendedRounds;
   private boolean timerSet;
+  private boolean wasCrowded;
   private boolean servedClients;
   private volatile boolean isHolding;
   private final AtomicLong laps = new AtomicLong();
@@ -174,6 +175,10 @@ public final class Worker {
     Chore.Next next = doChores(runner);
     releaseHeld();
     flusher.flush();
+    if (wasCrowded && !isCrowded()) {
+      wasCrowded = false;
+      unpark();
+    }
     contendedRounds = contended ? contendedRounds + 1 : 0;
     if (contended && contendedRounds <= EAGER_RETRIES) {
       unpark();
@@ -307,5 +312,16 @@ public final class Worker {
 
   Budget outputBudget() {
     return workers.outputBudget;
+  }
+
+  Budget largeReplyBudget() {
+    return workers.largeReplyBudget;
+  }
+
+  /** Whether several clients are so far behind that large reads must wait. */
+  boolean isCrowded() {
+    boolean crowded = outputBudget().isCrowded() || largeReplyBudget().isCrowded();
+    wasCrowded |= crowded;
+    return crowded;
   }
 }

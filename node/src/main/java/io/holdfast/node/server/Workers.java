@@ -19,6 +19,9 @@ public final class Workers implements AutoCloseable {
   /** Replies that are held or unread, over all clients. */
   final Budget outputBudget = new Budget(48 << 20);
 
+  /** Among those, each client's longest reply if it is large. Crowded at 30 MB. */
+  final Budget largeReplyBudget = new Budget(20 << 20);
+
   final LongAdder rejectedClients = new LongAdder();
 
   private final List<Worker> all;
