@@ -67,6 +67,11 @@ public final class PagePool implements AutoCloseable {
     return limit;
   }
 
+  /** What a limit leaves for pages, once the {@link SpanTable} has its part beyond the first GiB's. */
+  public static long usable(long limit) {
+    return limit - Math.max(0, limit - (1 << 30)) / SpanTable.BYTES_DESCRIBED_BY_ONE;
+  }
+
   /** The most that {@link #setLimit} accepts, fixed by the limit at start. */
   public long largestLimit() {
     return largestLimit(shift);
@@ -111,7 +116,7 @@ public final class PagePool implements AutoCloseable {
 
   /** Gives free pages back to the system, until this much more could be resident elsewhere. */
   public synchronized void leaveRoomFor(long bytes) {
-    while (warm.bytes() > 0 && resident() + bytes > limit + WARM_ALLOWANCE) {
+    while (warm.bytes() > 0 && resident() + bytes > usable(limit) + WARM_ALLOWANCE) {
       int pages = warm.shortestLength();
       long from = warm.take(pages);
       long to = from + (long) pages * PAGE;

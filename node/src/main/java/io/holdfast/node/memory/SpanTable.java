@@ -1,10 +1,10 @@
 package io.holdfast.node.memory;
 
-/**
- * The descriptors of a region's spans, and which span each page is in. Together they take 80 bytes
- * for a span of 32 KB.
- */
+/** The descriptors of a region's spans, and which span each page is in. */
 final class SpanTable implements AutoCloseable {
+  /** A span of 32 KB, the shortest that is common, takes 80 bytes here. */
+  static final int BYTES_DESCRIBED_BY_ONE = 400;
+
   private final long firstPage;
   private final Region descriptors;
 

@@ -99,7 +99,7 @@ public final class Store implements AutoCloseable {
   }
 
   public long effectiveLimit() {
-    return Math.min(cap, pool.limit());
+    return PagePool.usable(Math.min(cap, pool.limit()));
   }
 
   public Strangers strangers() {
