@@ -67,7 +67,9 @@ public final class PagePool implements AutoCloseable {
     return limit;
   }
 
-  /** What a limit leaves for pages, once the {@link SpanTable} has its part beyond the first GiB's. */
+  /**
+   * What a limit leaves for pages, once the {@link SpanTable} has its part beyond the first GiB's.
+   */
   public static long usable(long limit) {
     return limit - Math.max(0, limit - (1 << 30)) / SpanTable.BYTES_DESCRIBED_BY_ONE;
   }

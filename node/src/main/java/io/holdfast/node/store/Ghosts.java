@@ -6,6 +6,9 @@ import io.holdfast.node.memory.Slabs;
 /**
  * A byte of the hash of each key lately evicted, overwritten at random. A key that comes back has
  * been asked for twice, which tells it from the many that are asked for once.
+ *
+ * <p>A new table is not cleared, which would take milliseconds: what its pages held before matches
+ * a key no more often than a full table does.
  */
 final class Ghosts {
   private static final int SMALLEST = 8 << 10;
@@ -29,7 +32,6 @@ final class Ghosts {
       slots = wanted;
       if (slots != 0) {
         table = slabs.allocatePages(slots);
-        Mem.fill(table, slots, 0);
       }
     }
   }

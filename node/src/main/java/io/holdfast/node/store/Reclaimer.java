@@ -27,6 +27,9 @@ public final class Reclaimer {
   /** What a size class takes from the pool when it runs out. */
   private static final int SPAN = 32 << 10;
 
+  /** Enough to find a free chunk of a common size, which is worth more than the time it takes. */
+  private static final int UNTIMED_STEPS = 8;
+
   /** When to look again at an expired item that may not go yet. */
   private static final long PINNED_MILLIS = 1000;
 
@@ -81,8 +84,9 @@ public final class Reclaimer {
         return room;
       }
     }
-    while (home.slabs.isStarved() && pool.used() + SPAN > limit) {
-      if (freeSomewhere(home, false) != Room.MADE) {
+    for (int step = 0; home.slabs.isStarved() && pool.used() + SPAN > limit; step++) {
+      if ((step >= UNTIMED_STEPS && isPast(deadlineNanos))
+          || freeSomewhere(home, false) != Room.MADE) {
         break;
       }
     }
