@@ -43,6 +43,15 @@ public enum Cores {
     throw new IOException("taskset cannot move process " + process.pid() + " to core " + list);
   }
 
+  /** From now on the calling thread runs only while no other wants its core. */
+  public static void giveWay() throws IOException, InterruptedException {
+    Path thread = Path.of("/proc/thread-self").toRealPath().getFileName();
+    if (new ProcessBuilder(Server.words("chrt", "--idle", "-p", 0, thread)).start().waitFor()
+        != 0) {
+      throw new IOException("chrt cannot lower the priority of thread " + thread);
+    }
+  }
+
   /** The processor time of a process's threads. The JDK's own figure moves in steps of 10 ms. */
   public static long nanosUsed(ProcessHandle process) {
     return nanosUsed(process, _ -> true);

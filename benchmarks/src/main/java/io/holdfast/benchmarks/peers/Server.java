@@ -182,7 +182,7 @@ public final class Server implements AutoCloseable {
     Scratch.delete(dir);
   }
 
-  ServerConnection connectOnceUp() throws IOException, InterruptedException {
+  public ServerConnection connectOnceUp() throws IOException, InterruptedException {
     while (process.isAlive()) {
       try {
         return ServerConnection.open(credentials.socket(), HOST, address.port(), PATIENCE, null);

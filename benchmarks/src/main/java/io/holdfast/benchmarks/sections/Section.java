@@ -42,6 +42,8 @@ public record Section(String name, Cores cores, Body body) {
           new Section("promotion", Cores.LOAD, Starts::promotion),
           new Section("migration", Cores.BOTH, Replication::migration),
           new Section("pauses", Cores.LOAD, Pauses::measure),
+          new Section("waits", Cores.LOAD, Waits::measure),
+          new Section("resident", Cores.LOAD, Residence::measure),
           new Section("memory", Cores.LOAD, Memory::overhead),
           new Section("misses", Cores.BOTH, MissRatios::measure));
 }
