@@ -81,17 +81,22 @@ class ReplicatedItemsTest {
   }
 
   @Test
-  void tokensAndLeasesMoveWithTheirSlotsAndAnyNodeServesThem() throws IOException {
+  void flagsLifetimesTokensAndLeasesMoveWithTheirSlotsAndAnyNodeServesThem() throws IOException {
     int port = Ports.free();
-    add("a", 0);
+    Node source = add("a", 0);
     add("replica", port);
     Node other = shard.addTo("other", "b");
     try (Wire wire = new Wire(port)) {
-      wire.say("set k 9 0 1", "v", "mg leased N900", "flush_all 600");
+      wire.say("set k 9 300 1", "v", "mg leased N900", "flush_all 600");
       String token = MemcachedTest.token(wire, "k");
+      long expiry = shard.connect(source).call("PEXPIRETIME", "k").asLong();
 
       shard.move("main", "other", 0, Slots.COUNT - 1);
 
+      assertThat(wire.say("gets k")).isEqualTo("VALUE k 9 1 " + token + "\r\nv\r\nEND\r\n");
+      assertThat(shard.connect(other).call("PEXPIRETIME", "k").asLong())
+          .isPositive()
+          .isEqualTo(expiry);
       assertThat(wire.say("cas k 0 0 1 " + token, "w", "mg leased N900", "get missing k"))
           .isEqualTo("STORED\r\nHD Z\r\nVALUE k 0 1\r\nw\r\nEND\r\n");
       assertThat(shard.connect(other).call("GET", "k").asText()).isEqualTo("w");
