@@ -1,11 +1,20 @@
-"""Runs each line of standard input through redis-py's cluster client, and prints one line for it."""
+"""Runs each line of standard input through redis-py, and prints one line for it.
+
+Arguments: PASSWORD cluster HOST:PORT, or PASSWORD sentinel HOST:PORT...
+"""
 
 import sys
 
 from redis.cluster import RedisCluster
+from redis.sentinel import Sentinel
 
-host, port, password = sys.argv[1:]
-client = RedisCluster(host=host, port=int(port), password=password, decode_responses=True)
+password, mode, *addresses = sys.argv[1:]
+servers = [(host, int(port)) for host, port in (address.split(":") for address in addresses)]
+if mode == "cluster":
+    client = RedisCluster(*servers[0], password=password, decode_responses=True)
+else:
+    sentinel = Sentinel(servers, sentinel_kwargs={"password": password})
+    client = sentinel.master_for("main", password=password, decode_responses=True)
 for line in sys.stdin:
     try:
         print(client.execute_command(*line.split()), flush=True)

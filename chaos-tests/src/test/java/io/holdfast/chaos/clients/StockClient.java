@@ -1,4 +1,4 @@
-package io.holdfast.chaos.sharding;
+package io.holdfast.chaos.clients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -30,7 +30,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisCluster;
 
 /** Someone else's client, with its default settings but for the address and the password. */
-record StockClient(
+public record StockClient(
     String name, BiConsumer<String, String> set, UnaryOperator<String> get, Runnable close) {
   private static final String PASSWORD = LocalCluster.CREDENTIALS.password();
   private static final Path PEERS =
@@ -39,15 +39,20 @@ record StockClient(
               .getOrDefault(
                   "HOLDFAST_PEERS", System.getProperty("user.home") + "/.cache/holdfast-peers"));
 
+  /** One part of an application, which is closed as a whole. */
+  StockClient(String name, BiConsumer<String, String> set, UnaryOperator<String> get) {
+    this(name, set, get, () -> {});
+  }
+
   /** One connection, which knows of no cluster, never reconnects and never retries. */
-  static StockClient plainJedis(Address proxy) {
+  public static StockClient plainJedis(Address proxy) {
     var config = DefaultJedisClientConfig.builder().password(PASSWORD).timeoutMillis(30_000);
     Jedis jedis = new Jedis(proxy.host(), proxy.port(), config.build());
     return new StockClient("Jedis at the proxy", jedis::set, jedis::get, jedis::close);
   }
 
   @SuppressWarnings("deprecation") // It is the class that applications have.
-  static StockClient jedis(Address seed) {
+  public static StockClient jedis(Address seed) {
     var jedis =
         new JedisCluster(
             Set.of(new HostAndPort(seed.host(), seed.port())),
@@ -55,14 +60,14 @@ record StockClient(
     return new StockClient("JedisCluster", jedis::set, jedis::get, jedis::close);
   }
 
-  static StockClient lettuce(Address seed) {
+  public static StockClient lettuce(Address seed) {
     var client = RedisClusterClient.create(RedisURI.create("redis://:" + PASSWORD + "@" + seed));
     var commands = client.connect().sync();
     return new StockClient("Lettuce", commands::set, commands::get, client::close);
   }
 
   /** It writes under a lock, which takes scripts and WAIT. It reads from replicas. */
-  static StockClient redisson(Address seed) {
+  public static StockClient redisson(Address seed) {
     Config config = new Config().setCodec(StringCodec.INSTANCE).setPassword(PASSWORD);
     config.useClusterServers().addNodeAddress("redis://" + seed);
     RedissonClient client = Redisson.create(config);
@@ -80,15 +85,17 @@ record StockClient(
         "Redisson", set, key -> client.<String>getBucket(key).get(), client::shutdown);
   }
 
-  static StockClient redisPy(Address seed) throws IOException {
-    return script(PEERS + "/redis-py/bin/python", "redis_py.py", seed);
+  /** {@code mode} is "cluster", with one node's cluster port, or "sentinel". */
+  public static StockClient redisPy(String mode, List<Address> servers) throws IOException {
+    return script(PEERS + "/redis-py/bin/python", "redis_py.py", mode, servers);
   }
 
-  static StockClient ioredis(Address seed) throws IOException {
-    return script("node", "ioredis.js", seed);
+  /** Takes what {@link #redisPy} does. */
+  public static StockClient ioredis(String mode, List<Address> servers) throws IOException {
+    return script("node", "ioredis.js", mode, servers);
   }
 
-  static StockClient valkeyCli(Address seed) {
+  public static StockClient valkeyCli(Address seed) {
     BiConsumer<String, String> set =
         (key, value) -> {
           String answer = valkey("cli", seed, "-c", "SET", key, value);
@@ -96,12 +103,11 @@ record StockClient(
             throw new IllegalStateException(answer);
           }
         };
-    return new StockClient(
-        "valkey-cli", set, key -> valkey("cli", seed, "-c", "GET", key), () -> {});
+    return new StockClient("valkey-cli", set, key -> valkey("cli", seed, "-c", "GET", key));
   }
 
   /** Runs one of Valkey's tools, and returns what it printed if it succeeded. */
-  static String valkey(String tool, Address server, Object... words) {
+  public static String valkey(String tool, Address server, Object... words) {
     List<String> line = new ArrayList<>(List.of(PEERS + "/valkey/bin/valkey-" + tool));
     line.addAll(List.of("-h", server.host(), "-p", "" + server.port(), "-a", PASSWORD));
     line.addAll(tool.equals("cli") ? List.of("--no-auth-warning") : List.of());
@@ -118,10 +124,11 @@ record StockClient(
     }
   }
 
-  private static StockClient script(String interpreter, String file, Address seed)
-      throws IOException {
+  private static StockClient script(
+      String interpreter, String file, String mode, List<Address> servers) throws IOException {
     String path = System.getProperty("holdfast.root") + "/chaos-tests/src/test/clients/" + file;
-    var builder = new ProcessBuilder(interpreter, path, seed.host(), "" + seed.port(), PASSWORD);
+    var builder = new ProcessBuilder(interpreter, path, PASSWORD, mode);
+    servers.forEach(server -> builder.command().add(server.toString()));
     builder.environment().put("NODE_PATH", PEERS + "/ioredis/node_modules");
     Process process = builder.redirectError(Redirect.INHERIT).start();
     PrintWriter requests = new PrintWriter(process.outputWriter(UTF_8), true);

@@ -1,4 +1,7 @@
-package io.holdfast.chaos.sharding;
+package io.holdfast.chaos.clients;
+
+import static io.holdfast.chaos.rig.LocalCluster.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
@@ -7,28 +10,57 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One client that writes a new key, reads it back, and goes on, whatever happens. */
-final class Traffic implements AutoCloseable {
+public final class Traffic implements AutoCloseable {
   private static final long PAUSE_MILLIS = 20;
 
-  final StockClient client;
-  final Map<String, String> acknowledged = new ConcurrentHashMap<>();
-  final List<String> failures = new CopyOnWriteArrayList<>();
-  final List<String> wrongReads = new CopyOnWriteArrayList<>();
+  /** So many keys in a row cannot all have missed a shard. */
+  private static final int STREAK = 25;
+
+  public final StockClient client;
+  public final Map<String, String> acknowledged = new ConcurrentHashMap<>();
+  public final List<String> failures = new CopyOnWriteArrayList<>();
+  public final List<String> wrongReads = new CopyOnWriteArrayList<>();
 
   /** Successes since the last failure, or since it was zeroed. */
-  final AtomicInteger streak = new AtomicInteger();
+  private final AtomicInteger streak = new AtomicInteger();
 
   private final Thread thread;
-  private volatile boolean closed;
+  private volatile boolean stopping;
 
-  Traffic(StockClient client) {
+  public Traffic(StockClient client) {
     this.client = client;
     this.thread = Thread.ofPlatform().name(client.name()).daemon().start(this::run);
   }
 
+  /** Waits until every client has had a run of successes, from now on. */
+  public static void awaitProgress(List<Traffic> all) {
+    all.forEach(each -> each.streak.set(0));
+    for (Traffic each : all) {
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(each.streak.get())
+                      .as(
+                          "%s, after %s",
+                          each.client.name(), each.failures.stream().distinct().limit(3).toList())
+                      .isGreaterThanOrEqualTo(STREAK));
+    }
+  }
+
+  /** Stops the clients' writing. Each must then read back all that was acknowledged to it. */
+  public static void assertNothingWasLost(List<Traffic> all) throws InterruptedException {
+    all.forEach(each -> each.stopping = true);
+    for (Traffic each : all) {
+      each.thread.join();
+      assertThat(each.wrongReads).as(each.client.name()).isEmpty();
+      each.acknowledged.forEach(
+          (key, value) -> assertThat(each.client.get().apply(key)).as(key).isEqualTo(value));
+    }
+  }
+
   private void run() {
     try {
-      for (int i = 0; !closed; i++) {
+      for (int i = 0; !stopping; i++) {
         step(client.name().replace(' ', '-') + ":" + i, "value" + i);
         Thread.sleep(PAUSE_MILLIS);
       }
@@ -54,7 +86,7 @@ final class Traffic implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
+    stopping = true;
     thread.interrupt();
     client.close().run();
   }

@@ -1,9 +1,11 @@
 package io.holdfast.chaos.sharding;
 
+import static io.holdfast.chaos.clients.StockClient.valkey;
 import static io.holdfast.chaos.rig.LocalCluster.patiently;
-import static io.holdfast.chaos.sharding.StockClient.valkey;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.chaos.clients.StockClient;
+import io.holdfast.chaos.clients.Traffic;
 import io.holdfast.chaos.rig.LocalCluster;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
@@ -30,9 +32,6 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("peer")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class StockClientsTest {
-  /** So many keys in a row cannot all have missed a shard. */
-  private static final int STREAK = 25;
-
   @TempDir static Path home;
   private static LocalCluster cluster;
   private static Address proxy;
@@ -63,10 +62,10 @@ class StockClientsTest {
     TRAFFIC.add(new Traffic(StockClient.jedis(seed)));
     TRAFFIC.add(new Traffic(StockClient.lettuce(seed)));
     TRAFFIC.add(new Traffic(StockClient.redisson(seed)));
-    TRAFFIC.add(new Traffic(StockClient.redisPy(seed)));
-    TRAFFIC.add(new Traffic(StockClient.ioredis(seed)));
+    TRAFFIC.add(new Traffic(StockClient.redisPy("cluster", List.of(seed))));
+    TRAFFIC.add(new Traffic(StockClient.ioredis("cluster", List.of(seed))));
     TRAFFIC.add(new Traffic(StockClient.valkeyCli(seed)));
-    awaitEveryClient();
+    Traffic.awaitProgress(TRAFFIC);
   }
 
   @AfterAll
@@ -93,7 +92,7 @@ class StockClientsTest {
     rebalanced.complete(true);
     outcome.success();
     load.join();
-    awaitEveryClient();
+    Traffic.awaitProgress(TRAFFIC);
     TRAFFIC.forEach(each -> assertThat(each.failures).as(each.client.name()).isEmpty());
     assertAllIsWell();
   }
@@ -103,7 +102,7 @@ class StockClientsTest {
   void everyClientOutlivesACrashedMaster() throws InterruptedException {
     Address master = cluster.master("main");
     cluster.server(master).kill();
-    awaitEveryClient();
+    Traffic.awaitProgress(TRAFFIC);
     assertThat(TRAFFIC.getFirst().failures).as("through the proxy").isEmpty();
     assertAllIsWell();
     benchmark();
@@ -131,7 +130,7 @@ class StockClientsTest {
       assertThat(client.call("INCR", "b").asLong()).isEqualTo(1002);
     }
     assertThat(TRAFFIC.getFirst().failures).as("through the proxy").isEmpty();
-    awaitEveryClient();
+    Traffic.awaitProgress(TRAFFIC);
     assertAllIsWell();
   }
 
@@ -153,20 +152,6 @@ class StockClientsTest {
   private static void benchmark() {
     assertThat(valkey("benchmark", seed, "--cluster", "-t", "set,get", "-n", 2000, "-c", 4, "-q"))
         .contains("SET: ", "GET: ");
-  }
-
-  private static void awaitEveryClient() {
-    TRAFFIC.forEach(each -> each.streak.set(0));
-    for (Traffic each : TRAFFIC) {
-      patiently()
-          .untilAsserted(
-              () ->
-                  assertThat(each.streak.get())
-                      .as(
-                          "%s, after %s",
-                          each.client.name(), each.failures.stream().distinct().limit(3).toList())
-                      .isGreaterThanOrEqualTo(STREAK));
-    }
   }
 
   private static void assertAllIsWell() {
