@@ -1,12 +1,14 @@
 # Three sentinels and one shard of three nodes, for applications on the same Compose network.
-#   export HOLDFAST_PASSWORD=... HOLDFAST_CLUSTER_SECRET=...
-#   docker compose -f deploy/docker/compose.yaml up --build --wait
+# docs/deploy.md makes the secrets and the certificate, and starts it.
 name: holdfast
 
 x-settings: &settings
   HOLDFAST_SENTINELS: sentinel-1:26379,sentinel-2:26379,sentinel-3:26379
   HOLDFAST_PASSWORD: ${HOLDFAST_PASSWORD:?set it to the password that clients will use}
   HOLDFAST_CLUSTER_SECRET: ${HOLDFAST_CLUSTER_SECRET:?set it to a long random string}
+  HOLDFAST_TLS_CA_FILE: /run/secrets/ca.pem
+  HOLDFAST_TLS_CERT_FILE: /run/secrets/cert.pem
+  HOLDFAST_TLS_KEY_FILE: /run/secrets/key.pem
 
 x-process: &process
   build:
@@ -14,10 +16,11 @@ x-process: &process
     dockerfile: deploy/docker/Dockerfile
   restart: unless-stopped
   environment: *settings
+  secrets: [ca.pem, cert.pem, key.pem]
 
-# Asks the HTTP port in $1 for readiness, with nothing but bash.
+# Asks the HTTP port in $1 for readiness. The image has OpenSSL, but no HTTP client.
 x-ready: &ready >-
-  exec 3<>/dev/tcp/127.0.0.1/$$1 && printf 'GET /health/ready HTTP/1.0\r\n\r\n' >&3 && head -n 1 <&3 | grep -q ' 200'
+  printf 'GET /health/ready HTTP/1.0\r\n\r\n' | openssl s_client -quiet -connect 127.0.0.1:$$1 | head -n 1 | grep -q ' 200'
 
 x-sentinel: &sentinel
   <<: *process
@@ -63,6 +66,14 @@ services:
     <<: *node
     command: node --announce node-3 --shard main --maxmemory 1gb
     volumes: [node-3:/data]
+
+secrets:
+  ca.pem:
+    file: ${CERTIFICATES:?set it to the folder of ca.pem, cert.pem and key.pem}/ca.pem
+  cert.pem:
+    file: ${CERTIFICATES}/cert.pem
+  key.pem:
+    file: ${CERTIFICATES}/key.pem
 
 volumes:
   sentinel-1:

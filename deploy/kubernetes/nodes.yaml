@@ -41,6 +41,7 @@ spec:
       labels: *labels
       annotations:
         prometheus.io/scrape: "true"
+        prometheus.io/scheme: https
         prometheus.io/port: "8379"
     spec:
       enableServiceLinks: false # A Service named holdfast would set HOLDFAST_PORT.
@@ -74,15 +75,15 @@ spec:
             - {name: cluster, containerPort: 7379}
             - {name: http, containerPort: 8379}
           startupProbe:
-            httpGet: {path: /health/live, port: http}
+            httpGet: {path: /health/live, port: http, scheme: HTTPS}
             periodSeconds: 2
             failureThreshold: 150
           livenessProbe:
-            httpGet: {path: /health/live, port: http}
+            httpGet: {path: /health/live, port: http, scheme: HTTPS}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /health/ready, port: http}
+            httpGet: {path: /health/ready, port: http, scheme: HTTPS}
             periodSeconds: 2
           resources: # No CPU limit: a throttled process looks like a dead one.
             requests: {cpu: "2", memory: 1536Mi}
@@ -93,8 +94,10 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: data, mountPath: /data}
+            - {name: tls, mountPath: /etc/holdfast, readOnly: true}
             - {name: tmp, mountPath: /tmp} # Native libraries unpack here.
       volumes:
+        - {name: tls, secret: {secretName: holdfast-tls, defaultMode: 0440}}
         - {name: tmp, emptyDir: {}}
   volumeClaimTemplates:
     - metadata:
