@@ -330,6 +330,23 @@ class ShardsTest {
     assertThat(plain(false).tryCall("CLUSTER", "SLOTS").toString()).contains("disabled");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"REPLICAS", "SLAVES"})
+  void theClusterPortListsAMastersReplicas(String word) {
+    ServerConnection client = clusterPort(second);
+    String master = clusterPort(first).call("CLUSTER", "MYID").asText();
+    String follower = clusterPort(replica).call("CLUSTER", "MYID").asText();
+
+    assertThat(client.call("CLUSTER", word, master).asList())
+        .map(Resp::asText)
+        .singleElement()
+        .asString()
+        .matches(follower + " \\S+ slave " + master + " 0 0 \\d+ connected");
+    assertThat(client.tryCall("CLUSTER", word, follower).toString()).contains("not a master");
+    assertThat(client.tryCall("CLUSTER", word, "no\r\nbody").toString()).contains("Unknown node");
+    assertThat(client.call("CLUSTER", "MYSHARDID").asText()).isEqualTo("second");
+  }
+
   private static ServerConnection plain(boolean viaProxy) {
     return viaProxy ? proxy.connect() : cluster.connect(first);
   }

@@ -1,5 +1,6 @@
 package io.holdfast.node.command.cluster;
 
+import static io.holdfast.node.command.Flag.ADMIN;
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
@@ -41,6 +42,9 @@ public final class ClusterCommands {
         row("cluster|slots", 2, call -> topology().slots(call.reply())),
         row("cluster|shards", 2, call -> topology().shards(call.reply())),
         row("cluster|myid", 2, call -> call.reply().bulk(self)),
+        row("cluster|myshardid", 2, call -> call.reply().bulk(topology().shardOf(self).name())),
+        row("cluster|replicas", 3, this::replicas, ADMIN),
+        row("cluster|slaves", 3, this::replicas, ADMIN),
         row("cluster|keyslot", 3, ClusterCommands::keySlot),
         row("cluster|countkeysinslot", 3, ClusterCommands::countKeys, READONLY, WHOLE_STORE),
         row("cluster|getkeysinslot", 4, ClusterCommands::listKeys, READONLY, WHOLE_STORE),
@@ -51,7 +55,9 @@ public final class ClusterCommands {
             "INFO -- Sum up the cluster.",
             "KEYSLOT <key> -- Give a key's slot.",
             "MYID -- Give this node's id.",
+            "MYSHARDID -- Give the name of this node's shard.",
             "NODES -- List the nodes, one a line.",
+            "REPLICAS <node-id> -- List a master's replicas.",
             "SHARDS -- List the shards, with their slots and nodes.",
             "SLOTS -- List the ranges of slots, with their nodes."));
   }
@@ -69,6 +75,10 @@ public final class ClusterCommands {
 
   private Topology topology() {
     return new Topology(map.get(), self);
+  }
+
+  private void replicas(Call call) {
+    topology().replicas(call.args().excerpt(2), call.reply());
   }
 
   private static void readFromReplica(Call call, boolean on) {

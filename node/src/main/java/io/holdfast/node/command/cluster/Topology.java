@@ -2,6 +2,7 @@ package io.holdfast.node.command.cluster;
 
 import static java.util.Comparator.comparingInt;
 
+import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Reply;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.ClusterMap;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The map in Redis Cluster's four forms. Every slot stays listed through a failover, since clients
+ * The map in Redis Cluster's forms. Every slot stays listed through a failover, since clients
  * discard a map with a gap, and a replica that serves no reads counts as failed.
  */
 record Topology(ClusterMap map, String self) {
@@ -44,8 +45,24 @@ record Topology(ClusterMap map, String self) {
 
   String nodes() {
     StringBuilder text = new StringBuilder();
-    all().forEach(shard -> listed(shard).forEach(node -> text.append(line(shard, node))));
+    all()
+        .forEach(
+            shard -> listed(shard).forEach(node -> text.append(line(shard, node)).append('\n')));
     return text.toString();
+  }
+
+  void replicas(String masterId, Reply reply) {
+    Shard shard = shardOf(masterId);
+    if (!masterId.equals(shard.master().id())) {
+      throw CommandException.error("The specified node is not a master");
+    }
+    List<String> lines = listed(shard).skip(1).map(node -> line(shard, node)).toList();
+    reply.array(lines.size());
+    lines.forEach(reply::bulk);
+  }
+
+  Shard shardOf(String nodeId) {
+    return map.shardOf(nodeId).orElseThrow(() -> CommandException.error("Unknown node " + nodeId));
   }
 
   void slots(Reply reply) {
@@ -119,7 +136,7 @@ record Topology(ClusterMap map, String self) {
       line.append(' ').append(range.first());
       line.append(range.last() == range.first() ? "" : "-" + range.last());
     }
-    return line.append('\n').toString();
+    return line.toString();
   }
 
   private Collection<Shard> all() {
