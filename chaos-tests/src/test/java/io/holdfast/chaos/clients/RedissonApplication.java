@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.protocol.Address;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.redisson.Redisson;
 import org.redisson.api.RLock;
@@ -26,17 +26,19 @@ public final class RedissonApplication implements Application {
   private static final long RIVAL = Long.MAX_VALUE;
 
   /** A lock that the creating thread holds throughout, and a rival's wait for it. */
-  private record Held(RLock lock, Future<Void> rival) {
+  private record Held(RLock lock, CompletableFuture<Void> rival) {
     static Held take(RLock lock) {
       lock.lock();
-      return new Held(lock, lock.lockAsync(RIVAL));
+      return new Held(lock, lock.lockAsync(RIVAL).toCompletableFuture());
     }
 
     void assertItPassesOnOnlyWhenReleased() {
-      assertThat(rival).as("the wait for %s", lock.getName()).isNotDone();
+      // A wait asks again once a lease. One that did so during a crash has failed, and starts anew.
+      var taken = rival.exceptionallyCompose(_ -> lock.lockAsync(RIVAL));
+      assertThat(taken).as("the wait for %s", lock.getName()).isNotDone();
       assertThat(lock.isHeldByCurrentThread()).as(lock.getName()).isTrue();
       lock.unlock();
-      patiently().alias("the wait for " + lock.getName()).until(rival::isDone);
+      patiently().alias("the wait for " + lock.getName()).until(taken::isDone);
       assertThat(lock.isHeldByThread(RIVAL)).as(lock.getName()).isTrue();
       assertThat(lock.tryLock()).as(lock.getName()).isFalse();
     }
@@ -89,7 +91,7 @@ public final class RedissonApplication implements Application {
       map.put(key, value);
     } finally {
       inside.decrementAndGet();
-      // Redisson asks again for a lock whose reply was lost, and may then hold it twice.
+      // An earlier lock() that threw may have taken it too.
       while (lock.isHeldByCurrentThread()) {
         lock.unlock();
       }
