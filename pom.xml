@@ -32,6 +32,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- JUnit tags left out of a plain build. The "full" profile takes in all but "long". -->
     <excluded.tags>root,peer,slow,long</excluded.tags>
+    <!-- A test that hangs is interrupted after this long, and fails. -->
+    <test.timeout>5m</test.timeout>
     <errorprone.options>-Xep:EnumOrdinal:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <ratis.version>3.3.0</ratis.version>
   </properties>
@@ -189,6 +191,7 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>
+              <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.chaos.rig.LocalCluster;
 import io.holdfast.protocol.Address;
-import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -60,8 +59,9 @@ public record StockClient(
     return new StockClient("JedisCluster", jedis::set, jedis::get, jedis::close);
   }
 
+  /** It keeps a command for a dead node until the timeout, which is a minute by default. */
   public static StockClient lettuce(Address seed) {
-    var client = RedisClusterClient.create(RedisURI.create("redis://:" + PASSWORD + "@" + seed));
+    var client = RedisClusterClient.create("redis://:" + PASSWORD + "@" + seed + "?timeout=10s");
     var commands = client.connect().sync();
     return new StockClient("Lettuce", commands::set, commands::get, client::close);
   }

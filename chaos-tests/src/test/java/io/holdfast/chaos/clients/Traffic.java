@@ -1,10 +1,12 @@
 package io.holdfast.chaos.clients;
 
 import static io.holdfast.chaos.rig.LocalCluster.patiently;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -12,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** One client that writes a new key, reads it back, and goes on, whatever happens. */
 public final class Traffic implements AutoCloseable {
   private static final long PAUSE_MILLIS = 20;
+  private static final long CLOSE_SECONDS = 10;
 
   /** So many keys in a row cannot all have missed a shard. */
   private static final int STREAK = 25;
@@ -88,6 +91,9 @@ public final class Traffic implements AutoCloseable {
   public void close() {
     stopping = true;
     thread.interrupt();
-    client.close().run();
+    // Lettuce's close may never return if it meets a reconnection. That is no fault of the server.
+    CompletableFuture.runAsync(client.close(), Thread.ofPlatform().daemon()::start)
+        .completeOnTimeout(null, CLOSE_SECONDS, SECONDS)
+        .join();
   }
 }

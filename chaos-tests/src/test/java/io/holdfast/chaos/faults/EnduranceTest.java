@@ -7,11 +7,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Hard times that must cause no failover. */
 @Tag("long")
+@Timeout(value = 1, unit = TimeUnit.DAYS)
 class EnduranceTest extends Scenario {
   private static final Duration SPELL = Duration.ofSeconds(Long.getLong("chaos.seconds", 600));
 

@@ -3,9 +3,11 @@ package io.holdfast.chaos.faults;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 @Tag("slow")
 class RandomRunTest extends Scenario {
@@ -29,6 +31,7 @@ class RandomRunTest extends Scenario {
   @Test
   @Tag("root")
   @Tag("long")
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
   void aHundredFaults() throws Exception {
     List<Fault> deck =
         Stream.concat(

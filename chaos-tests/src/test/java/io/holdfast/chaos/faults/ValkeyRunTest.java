@@ -7,8 +7,10 @@ import io.holdfast.chaos.rig.Sites;
 import io.holdfast.chaos.rig.ValkeyCluster;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * The same clients and faults on a system that is known to lose writes, so the checks must fire.
@@ -23,6 +25,7 @@ class ValkeyRunTest {
 
   @Test
   @Tag("long")
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
   void outagesForComparison() throws Exception {
     assertCaught(run(RandomRunTest.COMPARED, Integer.getInteger("chaos.faults", 16)));
   }

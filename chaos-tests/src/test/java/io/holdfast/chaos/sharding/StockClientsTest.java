@@ -71,7 +71,7 @@ class StockClientsTest {
   @AfterAll
   static void stop() {
     try {
-      TRAFFIC.forEach(Traffic::close);
+      stopTraffic();
     } finally {
       cluster.close();
     }
@@ -137,6 +137,7 @@ class StockClientsTest {
   @Test
   @Order(4)
   void aDeadShardTakesOnlyItsOwnSlotsDown() throws InterruptedException {
+    stopTraffic(); // Stock clients are slow to let go of dead nodes.
     for (NodeInfo node : cluster.status().map().shard("second").orElseThrow().nodes()) {
       cluster.server(node.address()).kill();
     }
@@ -147,6 +148,11 @@ class StockClientsTest {
       assertThat(replies.getFirst().toString()).contains("MASTERDOWN", "second");
       assertThat(replies.subList(1, 3)).allMatch(Resp.Int.class::isInstance);
     }
+  }
+
+  private static void stopTraffic() {
+    TRAFFIC.forEach(Traffic::close);
+    TRAFFIC.clear();
   }
 
   private static void benchmark() {
