@@ -18,6 +18,7 @@ import java.util.Arrays;
  */
 final class Index {
   static final int RETIRED = -1;
+  static final int ALL_EIGHTHS = 0xff;
 
   private static final int BUCKET_BYTES = 64;
   private static final int TAGS = 4;
@@ -138,16 +139,33 @@ final class Index {
 
   /** Adds the items of one bucket to {@code into}. */
   void collect(int number, Items into) {
+    collect(number, ALL_EIGHTHS, into);
+  }
+
+  /** The same for some eighths of it, which the tags tell apart without a look at any item. */
+  void collect(int number, int eighths, Items into) {
     long bucket = address(number);
     for (int i = 0; i < WIDTH; i++) {
-      if (Mem.getByte(bucket + TAGS + i) != 0) {
+      int tag = Mem.getByte(bucket + TAGS + i);
+      if (tag != 0 && (eighths & eighthOfTag(tag)) != 0) {
         into.add(item(slot(bucket, i)));
       }
     }
     long list = overflow(bucket);
     for (int i = Overflow.count(list) - 1; i >= 0; i--) {
-      into.add(item(Overflow.slot(list, i)));
+      if ((eighths & eighthOfTag(Overflow.tag(Overflow.slot(list, i)))) != 0) {
+        into.add(item(Overflow.slot(list, i)));
+      }
     }
+  }
+
+  /** The bit, in a byte, of the eighth of its bucket that a key is in. */
+  static int eighthOf(long hash) {
+    return eighthOfTag(tagOf(hash));
+  }
+
+  private static int eighthOfTag(int tag) {
+    return 1 << (tag & 7);
   }
 
   /**

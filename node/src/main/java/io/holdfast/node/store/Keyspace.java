@@ -294,9 +294,9 @@ public final class Keyspace {
     listener.changed(entry);
   }
 
-  /** For a change that nobody need hear of. */
-  void countChange() {
-    changes++;
+  /** For changes that nobody need hear of. */
+  void countChanges(int count) {
+    changes += count;
   }
 
   void changedEverything() {

@@ -1,10 +1,10 @@
 package io.holdfast.node.store;
 
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.memory.Mem;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,10 +12,11 @@ import java.util.stream.Stream;
 /**
  * Every key as it was at one moment, delivered while writes go on, with no fork and no copy.
  *
- * <p>At the start, the hashes of each index are cut into regions, one to a bucket, with a bit each.
- * {@link #step} saves the regions in turn, and a command saves a region out of turn just before it
+ * <p>At the start, the hashes of each index are cut into regions, one to a bucket. {@link #step}
+ * saves the regions in turn, and a command saves an eighth of a region out of turn just before it
  * first changes or depends on a key there. So each key is delivered once, unchanged, and keys added
- * later are not. A large value goes in parts, one for each step, unless a command needs it first.
+ * later are not; and a write adds little more than its own key to the stream. A large value goes in
+ * parts, one for each step, unless a command needs it first.
  */
 public final class Snapshot {
   /** What {@link Sink#save} returns after the last part of a value. */
@@ -102,7 +103,10 @@ public final class Snapshot {
     private final Index index;
     private final int dbAtStart;
     private final int regions;
-    private final BitSet saved = new BitSet();
+
+    /** For each region from {@code next} on, a byte: its eighths that have yet to be saved. */
+    private final Buffer unsaved = new Buffer();
+
     private final Deque<Unfinished> unfinished = new ArrayDeque<>();
     private final Items items = new Items();
     private final StringRun strings = new StringRun();
@@ -114,6 +118,7 @@ public final class Snapshot {
       this.index = index;
       this.dbAtStart = index.db;
       this.regions = Integer.highestOneBit(index.buckets());
+      Mem.fill(unsaved.extend(regions), regions, Index.ALL_EIGHTHS);
       index.snapshots =
           Stream.concat(Arrays.stream(index.snapshots), Stream.of(this)).toArray(Table[]::new);
     }
@@ -123,16 +128,15 @@ public final class Snapshot {
         savePart(unfinished.removeFirst());
         return true;
       }
-      items.clear();
-      next = saved.nextClearBit(next);
-      if (next >= regions) {
+      if (next == regions) {
         return false;
       }
+      items.clear();
       for (int left = ITEMS_PER_STEP;
           left > 0 && next < regions && items.size() < ITEMS_PER_STEP;
           left--) {
-        collect(next);
-        next = saved.nextClearBit(next);
+        collect(next, Mem.getByte(unsaved.address() + next));
+        next++;
       }
       saveCollected();
       return true;
@@ -140,9 +144,12 @@ public final class Snapshot {
 
     private void saveNow(long hash) {
       int region = (int) hash & (regions - 1);
-      if (!saved.get(region)) {
+      int eighths = region < next ? 0 : Mem.getByte(unsaved.address() + region);
+      int eighth = Index.eighthOf(hash);
+      if ((eighths & eighth) != 0) {
+        Mem.putByte(unsaved.address() + region, eighths & ~eighth);
         items.clear();
-        collect(region);
+        collect(region, eighth);
         saveCollected();
       }
       for (int left = unfinished.size(); left > 0; left--) {
@@ -155,10 +162,9 @@ public final class Snapshot {
       }
     }
 
-    private void collect(int region) {
-      saved.set(region);
+    private void collect(int region, int eighths) {
       for (long bucket = region; bucket < index.buckets(); bucket += regions) {
-        index.collect((int) bucket, items);
+        index.collect((int) bucket, eighths, items);
       }
     }
 
@@ -203,6 +209,7 @@ public final class Snapshot {
     private void detach() {
       unfinished.forEach(value -> value.key().close());
       unfinished.clear();
+      unsaved.close();
       next = regions;
       index.snapshots =
           Arrays.stream(index.snapshots).filter(other -> !equals(other)).toArray(Table[]::new);

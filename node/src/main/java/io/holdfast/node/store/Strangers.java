@@ -93,9 +93,13 @@ public final class Strangers {
     return kind == Kind.ARRIVING && matches(item);
   }
 
+  boolean counts(long item) {
+    return kind != Kind.NONE && matches(item);
+  }
+
   /** Notes that an item has come (1) or is about to go (-1). */
   void note(Index index, long item, int change) {
-    if (kind != Kind.NONE && index.db != Index.RETIRED && matches(item)) {
+    if (index.db != Index.RETIRED && counts(item)) {
       counts.addAndGet(index.db, change);
     }
   }

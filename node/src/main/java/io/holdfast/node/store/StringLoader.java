@@ -34,9 +34,13 @@ public final class StringLoader {
       if (count == 0) {
         return false;
       }
+      int strangers = 0;
       for (int i = 0; i < count; i++) {
-        put(keyspace, db, starts[i], hashes[i]);
+        strangers += store.strangers.counts(put(keyspace, db, starts[i], hashes[i])) ? 1 : 0;
       }
+      // Not one by one: an atomic addition waits for every copy before it to reach the cache.
+      store.strangers.addToCount(db, strangers);
+      keyspace.countChanges(count);
     }
     return true;
   }
@@ -58,7 +62,8 @@ public final class StringLoader {
     return at;
   }
 
-  private void put(Keyspace keyspace, int db, long at, long hash) {
+  /** Returns the new item. */
+  private long put(Keyspace keyspace, int db, long at, long hash) {
     int header = Mem.getInt(at);
     long key = at + StringRun.keyOffset(header);
     int keyLength = StringRun.keyLength(header);
@@ -81,7 +86,6 @@ public final class StringLoader {
         attributed ? Mem.getLong(key - Long.BYTES) : 0);
     long item = partition.writer.insert(index, hash, key, valueLength, keyspace);
     Mem.copy(key + keyLength, Item.value(item), valueLength);
-    store.strangers.note(index, item, 1);
-    keyspace.countChange();
+    return item;
   }
 }
