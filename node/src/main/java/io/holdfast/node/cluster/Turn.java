@@ -39,6 +39,6 @@ final class Turn extends MachineTurn<NodeAction> {
 
   /** Looks again for something that raises no event, less often the longer it has taken. */
   void poll(long waitingSince) {
-    wakeAt(now() + Math.max(MILLISECONDS.toNanos(1), since(waitingSince) / 4));
+    wakeAt(now() + Math.max(MILLISECONDS.toNanos(1), since(waitingSince) / 16));
   }
 }

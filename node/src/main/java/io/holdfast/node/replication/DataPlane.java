@@ -14,7 +14,10 @@ import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
 import io.holdfast.protocol.link.LinkRequest;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DataPlane {
   private static final String STREAM = "stream";
+  private static final long LONGEST_EARLY_MILLIS = 250;
 
   private final Workers workers;
   private final Worker worker;
@@ -35,6 +39,11 @@ final class DataPlane {
   private final Feeds feeds;
   private final Moves moves;
   private final Map<Long, LinkRequest> streams = new HashMap<>();
+
+  /** Dials for an epoch that this node does not lead yet. The machine has not heard of them. */
+  private final Map<Long, StreamRequest> early = new LinkedHashMap<>();
+
+  private long ledEpoch;
   private long streamNumbers;
   private volatile @Nullable Upstream upstream;
 
@@ -81,6 +90,8 @@ final class DataPlane {
           log.appendContext(engine.clock().millis());
           moves.end(lead.slots(), executor);
           control.raise(new NodeEvent.Leading(start, log.tail()));
+          ledEpoch = lead.epoch();
+          List.copyOf(early.keySet()).forEach(this::announce);
         });
   }
 
@@ -135,19 +146,34 @@ final class DataPlane {
     }
   }
 
+  /** Replicas may hear of a promotion first, and to refuse them would cost a second dial. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the worker.
   private void requested(LinkRequest request) {
     StreamRequest opening = request.opening(StreamRequest.class);
     long stream = ++streamNumbers;
     streams.put(stream, request);
-    control.raise(new NodeEvent.StreamRequested(stream, opening, log.start(), log.tail()));
+    early.put(stream, opening);
+    if (opening.epoch() <= ledEpoch) {
+      announce(stream);
+    } else {
+      worker.loop().schedule(() -> announce(stream), LONGEST_EARLY_MILLIS, TimeUnit.MILLISECONDS);
+    }
     request
         .channel()
         .closeFuture()
         .addListener(
             _ -> {
               streams.remove(stream);
+              early.remove(stream);
               control.raise(new NodeEvent.StreamClosed(stream));
             });
+  }
+
+  private void announce(long stream) {
+    StreamRequest opening = early.remove(stream);
+    if (opening != null) {
+      control.raise(new NodeEvent.StreamRequested(stream, opening, log.start(), log.tail()));
+    }
   }
 
   private void open(NodeAction.AcceptStream accept, Predicate<String> isStandby) {
