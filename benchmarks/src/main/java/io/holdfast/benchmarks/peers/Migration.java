@@ -27,11 +27,12 @@ public final class Migration {
   /** For the writes that the switch delayed to be answered. */
   private static final Duration AFTERMATH = Duration.ofMillis(200);
 
-  /** A move, and how late the latest write was answered in the course of it. */
-  record Trial(double seconds, double longestWaitMillis) {
+  /** A move, the wait of the writes that met its pause, and the longest of any in its course. */
+  record Trial(double seconds, long pauseMillis, long longestWaitMillis) {
     @Override
     public String toString() {
-      return "%.2f s, longest wait %.0f ms".formatted(seconds, longestWaitMillis);
+      return "%.2f s; pause %d ms, longest wait %d ms"
+          .formatted(seconds, pauseMillis, longestWaitMillis);
     }
   }
 
@@ -83,8 +84,10 @@ public final class Migration {
       cluster.startMove(target, THIRD);
       TwoShards.await(() -> !(asked.tryCall("GET", key) instanceof Resp.Err));
       double seconds = (System.nanoTime() - start) / 1e9;
+      TwoShards.await(() -> writer.redirection().isPositive());
       Thread.sleep(AFTERMATH);
-      return new Trial(seconds, writer.takeLatency().getMaxValue() / 1e3);
+      return new Trial(
+          seconds, writer.redirection().toMillis(), writer.takeLatency().getMaxValue() / 1000);
     }
   }
 

@@ -34,6 +34,7 @@ final class SteadyWriter implements AutoCloseable {
   private final Recorder latency = new Recorder(3);
   private final CompletableFuture<Void> done;
   private int owner;
+  private volatile Duration redirection = Duration.ZERO;
   private volatile boolean stopping;
 
   /** Returns once it has been writing to the first master for a while. */
@@ -51,6 +52,11 @@ final class SteadyWriter implements AutoCloseable {
    */
   Histogram takeLatency() {
     return latency.getIntervalHistogram();
+  }
+
+  /** How long the batch that was sent to another master took, from first to last. */
+  Duration redirection() {
+    return redirection;
   }
 
   private void write() {
@@ -75,6 +81,7 @@ final class SteadyWriter implements AutoCloseable {
   }
 
   private void send(List<List<byte[]>> batch) {
+    long start = System.nanoTime();
     List<Resp> replies = masters.get(owner).pipeline(batch);
     for (int i = 0; i < replies.size(); i++) {
       if (replies.get(i) instanceof Resp.Err(String error)) {
@@ -83,6 +90,7 @@ final class SteadyWriter implements AutoCloseable {
         }
         owner = (owner + 1) % masters.size();
         send(batch.subList(i, batch.size()));
+        redirection = Duration.ofNanos(System.nanoTime() - start);
         return;
       }
     }
