@@ -3,6 +3,7 @@ package io.holdfast.benchmarks.peers;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.holdfast.client.ServerConnection;
+import io.holdfast.ops.bench.Requests;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,7 +24,7 @@ final class DataSet {
   private final int[] versions;
 
   DataSet(int valueBytes) {
-    firstValue = "v".repeat(valueBytes).getBytes(US_ASCII);
+    firstValue = Requests.value(valueBytes).getBytes(US_ASCII);
     versions = new int[BYTES / (FIRST_KEY.length + valueBytes)];
   }
 

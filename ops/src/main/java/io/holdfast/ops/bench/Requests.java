@@ -93,8 +93,8 @@ public final class Requests {
     return () -> next[0]++;
   }
 
-  /** Letters at random, which a server cannot compress away. */
-  private static String value(int bytes) {
+  /** What {@code {value}} becomes: always the same letters, which a server cannot compress. */
+  public static String value(int bytes) {
     StringBuilder letters = new StringBuilder(bytes);
     new SplittableRandom(1).ints(bytes, 'a', 'z' + 1).forEach(letters::appendCodePoint);
     return letters.toString();
