@@ -18,12 +18,14 @@ public final class CommandTable {
   /** A command, or a word such as CLIENT that has subcommands, or both. */
   private static final class Name {
     final String text;
+    final int length;
     final long prefix;
     final List<Name> subcommands = new ArrayList<>();
     @Nullable Command command;
 
     Name(String text) {
       this.text = text;
+      this.length = text.length();
       long word = 0;
       for (int i = Math.min(Long.BYTES, text.length()) - 1; i >= 0; i--) {
         word = word << 8 | text.charAt(i);
@@ -121,7 +123,7 @@ public final class CommandTable {
       Name name = slots[slot];
       if (name == null
           || (name.prefix == prefix
-              && name.text.length() == length
+              && name.length == length
               && (length <= Long.BYTES || args.is(0, name.text)))) {
         return name;
       }

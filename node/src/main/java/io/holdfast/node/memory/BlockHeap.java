@@ -29,6 +29,11 @@ public final class BlockHeap {
     return value;
   }
 
+  /** Without the lock: most likely where the address of a value's table is kept. */
+  public long guessCell(int value) {
+    return numbers.guessCell(value);
+  }
+
   /** Drops a value at once, however large: {@link #sweep} frees its blocks later. */
   public void discard(int value) {
     if (view.at(this, value).freeSome(4)) {

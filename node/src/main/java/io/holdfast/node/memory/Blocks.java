@@ -190,7 +190,12 @@ public final class Blocks {
   }
 
   private long entry(int handle) {
-    return table() + BYTES + (long) Long.BYTES * handle;
+    return entry(table(), handle);
+  }
+
+  /** Where a table keeps the address of a block. */
+  public static long entry(long table, int handle) {
+    return table + BYTES + (long) Long.BYTES * handle;
   }
 
   private static int tableBytes(int handles) {

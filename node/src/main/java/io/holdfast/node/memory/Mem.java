@@ -93,6 +93,11 @@ public final class Mem {
       long b = getLong(from + length - 8);
       putLong(to, a);
       putLong(to + length - 8, b);
+    } else if (length >= 4 && length < 8) {
+      int a = getInt(from);
+      int b = getInt(from + length - 4);
+      putInt(to, a);
+      putInt(to + length - 4, b);
     } else {
       MemorySegment.copy(ALL, from, ALL, to, length);
     }

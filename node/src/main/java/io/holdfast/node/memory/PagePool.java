@@ -112,6 +112,11 @@ public final class PagePool implements AutoCloseable {
     return Math.min(address(reference), region.openEnd() - 128);
   }
 
+  /** The same for an address that may be junk. */
+  public long readable(long address) {
+    return Math.max(base, Math.min(address, region.openEnd() - 128));
+  }
+
   public long spanOf(long chunk) {
     return region.contains(chunk) ? spans.at(chunk) : Objects.requireNonNull(outside.get(chunk));
   }

@@ -23,6 +23,16 @@ final class ValueNumbers {
   }
 
   long cell(int number) {
+    return cell(pages, number);
+  }
+
+  /** Without the lock: most likely the number's cell, but perhaps no address at all. */
+  long guessCell(int number) {
+    long[] known = pages;
+    return number >>> PAGE_SHIFT < known.length ? cell(known, number) : 0;
+  }
+
+  private static long cell(long[] pages, int number) {
     return pages[number >>> PAGE_SHIFT] + (long) (number & (CELLS_PER_PAGE - 1)) * Long.BYTES;
   }
 

@@ -197,18 +197,21 @@ final class Index {
         : page + (long) (number & (BUCKETS_PER_PAGE - 1)) * BUCKET_BYTES;
   }
 
-  /** The first reference in a bucket that has the key's tag, or 0. */
-  static int guessReference(long bucket, long hash) {
-    long found = matches(bucket, tagOf(hash));
-    int reference = Mem.getInt(slot(bucket, position(found | 1L << 63)));
-    return found == 0 ? 0 : reference;
+  /** A bit for each of a bucket's items that has the key's tag. */
+  static long candidates(long bucket, long hash) {
+    return matches(bucket, tagOf(hash));
+  }
+
+  /** The reference of the candidate with the lowest bit. */
+  static int firstReference(long bucket, long candidates) {
+    return Mem.getInt(slot(bucket, position(candidates)));
   }
 
   static int overflowReference(long bucket) {
     return Mem.getInt(bucket);
   }
 
-  /** The same among the first slots of what may be an overflow list. */
+  /** A reference with the key's tag among the first slots of what may be an overflow list, or 0. */
   static int guessSpilledReference(long list, long hash) {
     for (int i = Math.min(Overflow.count(list), WIDTH) - 1; i >= 0; i--) {
       if (Overflow.tag(Overflow.slot(list, i)) == tagOf(hash)) {

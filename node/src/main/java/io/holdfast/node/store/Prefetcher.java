@@ -1,10 +1,12 @@
 package io.holdfast.node.store;
 
+import io.holdfast.node.memory.BlockHeap;
+import io.holdfast.node.memory.Blocks;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.memory.PagePool;
 
 /**
- * Brings the buckets and items of many keys into the processor's cache at once.
+ * Brings the buckets, items and values of many keys into the processor's cache at once.
  *
  * <p>On a large cache a lookup costs two misses in a row: the bucket, then the item. Java has no
  * prefetch instruction, but a processor overlaps as many plain loads as fit in its window. So each
@@ -17,13 +19,17 @@ public final class Prefetcher {
 
   private static final int LINE = 64;
 
+  /** Beyond this much of a value, the processor sees the pattern and fetches by itself. */
+  private static final int LONGEST_VALUE = 8 * LINE;
+
   private final long[] hashes = new long[MOST_KEYS];
-  private final long[] addresses = new long[MOST_KEYS];
 
-  /** The keys that are not in their buckets proper: their hashes, and their overflow lists. */
-  private final long[] spilled = new long[MOST_KEYS];
+  /** Each key's bucket, then its item; and after them, other items that a lookup may visit. */
+  private final long[] addresses = new long[2 * MOST_KEYS];
 
-  private final long[] lists = new long[MOST_KEYS];
+  /** The keys that are not in their buckets proper. */
+  private final int[] spilled = new int[MOST_KEYS];
+
   private int count;
 
   /** Keeps the JIT from dropping the loads. */
@@ -44,34 +50,80 @@ public final class Prefetcher {
   /** Loads the keys added since the last run. One key alone has nothing to overlap with. */
   public void run(Store store) {
     if (count > 1) {
-      loadAll(store.pool());
+      loadItems(store.pool());
+      loadBlocks(store.pool(), loadValues(store));
     }
     count = 0;
   }
 
-  private void loadAll(PagePool pool) {
-    load(addresses, count, 0);
-    int overflowing = 0;
+  private void loadItems(PagePool pool) {
+    load(count, 0);
+    int items = count;
+    int spills = 0;
     for (int i = 0; i < count; i++) {
-      long list = pool.readableAddress(Index.overflowReference(addresses[i]));
-      int reference = Index.guessReference(addresses[i], hashes[i]);
-      spilled[overflowing] = hashes[i];
-      lists[overflowing] = list;
-      overflowing += reference == 0 ? 1 : 0;
-      addresses[i] = reference == 0 ? list : pool.readableAddress(reference);
+      long bucket = addresses[i];
+      long candidates = Index.candidates(bucket, hashes[i]);
+      if (candidates == 0) {
+        addresses[i] = pool.readableAddress(Index.overflowReference(bucket));
+        spilled[spills++] = i;
+      } else {
+        addresses[i] = pool.readableAddress(Index.firstReference(bucket, candidates));
+        candidates &= candidates - 1;
+        if (candidates != 0) {
+          addresses[items++] = pool.readableAddress(Index.firstReference(bucket, candidates));
+        }
+      }
     }
-    load(addresses, count, LINE - 1);
-    for (int i = 0; i < overflowing; i++) {
-      addresses[i] = pool.readableAddress(Index.guessSpilledReference(lists[i], spilled[i]));
+    load(items, LINE - 1);
+    for (int i = 0; i < spills; i++) {
+      int key = spilled[i];
+      long item = pool.readableAddress(Index.guessSpilledReference(addresses[key], hashes[key]));
+      addresses[key] = item;
+      touched += Mem.getByte(item) + Mem.getByte(item + LINE - 1);
     }
-    load(addresses, overflowing, LINE - 1);
   }
 
-  private void load(long[] from, int length, int reach) {
+  /** Loads values that lie in their items. Leaves the cells of the others, and says how many. */
+  private int loadValues(Store store) {
+    PagePool pool = store.pool();
+    int external = 0;
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      long item = addresses[i];
+      int size = Item.size(item);
+      if (Item.has(item, Item.EXTERNAL)) {
+        int number = Mem.getInt(pool.readable(Item.value(item)));
+        BlockHeap heap = store.partitions[store.partitionOf(hashes[i])].heap;
+        addresses[external++] = pool.readable(heap.guessCell(number));
+      } else if (size > LINE) {
+        long last = pool.readable(item + Math.min(size, LONGEST_VALUE) - 1);
+        for (long at = last; at >= item + LINE; at -= LINE) {
+          sum += Mem.getByte(at);
+        }
+      }
+    }
+    touched += sum;
+    return external;
+  }
+
+  /** Follows cells to their tables, and those to the first two blocks: all of a modest value. */
+  private void loadBlocks(PagePool pool, int values) {
+    for (int i = 0; i < values; i++) {
+      addresses[i] = pool.readable(Mem.getLong(addresses[i]));
+    }
+    for (int i = 0; i < values; i++) {
+      long table = addresses[i];
+      addresses[i] = pool.readable(Mem.getLong(Blocks.entry(table, Blocks.ROOT)));
+      addresses[values + i] = pool.readable(Mem.getLong(Blocks.entry(table, Blocks.ROOT + 1)));
+    }
+    load(2 * values, LINE - 1);
+  }
+
+  private void load(int length, int reach) {
     int sum = 0;
     for (int i = 0; i < length; i++) {
-      sum += Mem.getByte(from[i]) + Mem.getByte(from[i] + reach);
+      sum += Mem.getByte(addresses[i]) + Mem.getByte(addresses[i] + reach);
     }
-    touched = sum;
+    touched += sum;
   }
 }
