@@ -1,5 +1,6 @@
 package io.holdfast.protocol;
 
+import io.netty.channel.DefaultSelectStrategyFactory;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -22,6 +23,11 @@ public record Transport(
     Class<? extends ServerSocketChannel> serverChannel,
     Class<? extends SocketChannel> channel) {
 
+  /**
+   * A thread serves this many sockets before it polls again, while their bytes are in its cache.
+   */
+  private static final int EVENTS_PER_POLL = 128;
+
   public static final Transport BEST = best();
 
   /** Words a failure to bind for the operator, without the name of the system call. */
@@ -33,11 +39,15 @@ public record Transport(
   private static Transport best() {
     if (Epoll.isAvailable()) {
       return new Transport(
-          EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class);
+          EpollIoHandler.newFactory(EVENTS_PER_POLL, DefaultSelectStrategyFactory.INSTANCE),
+          EpollServerSocketChannel.class,
+          EpollSocketChannel.class);
     }
     if (KQueue.isAvailable()) {
       return new Transport(
-          KQueueIoHandler.newFactory(), KQueueServerSocketChannel.class, KQueueSocketChannel.class);
+          KQueueIoHandler.newFactory(EVENTS_PER_POLL, DefaultSelectStrategyFactory.INSTANCE),
+          KQueueServerSocketChannel.class,
+          KQueueSocketChannel.class);
     }
     return new Transport(
         NioIoHandler.newFactory(), NioServerSocketChannel.class, NioSocketChannel.class);

@@ -5,7 +5,7 @@ import io.holdfast.node.memory.Buffer;
 /** The link of a session that has no client. */
 final class NoLink implements Session.Link {
   @Override
-  public void push(byte[] head, byte[] body, long offset) {}
+  public void push(Push message) {}
 
   @Override
   public long takePushes(Buffer replies) {

@@ -21,11 +21,8 @@ public final class Session {
     /** For a session that replays the log. */
     Link NOBODY = new NoLink();
 
-    /**
-     * Sends a message out of turn, once the log has committed up to {@code offset}. Its two parts
-     * are not copied, so that many clients can share each.
-     */
-    void push(byte[] head, byte[] body, long offset);
+    /** Sends a message out of turn. */
+    void push(Push message);
 
     /** Moves the unsent pushes here and returns their offset. For the client's own thread only. */
     long takePushes(Buffer replies);

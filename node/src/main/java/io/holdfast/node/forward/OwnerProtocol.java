@@ -7,6 +7,7 @@ import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.ExactlyOnce;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
@@ -41,14 +42,15 @@ final class OwnerProtocol implements Protocol {
   }
 
   @Override
-  public byte[] pushHead(byte[] head, int bodyLength) {
-    int length = Frames.ANSWER_HEADER + head.length;
-    return ByteBuffer.allocate(length)
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .putInt(length + bodyLength)
-        .put((byte) Frames.PUSH)
-        .put(head)
-        .array();
+  public Push frame(Push message) {
+    byte[] head =
+        ByteBuffer.allocate(Frames.ANSWER_HEADER + message.head().length)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .putInt(Math.toIntExact(Frames.ANSWER_HEADER + message.length()))
+            .put((byte) Frames.PUSH)
+            .put(message.head())
+            .array();
+    return new Push(head, message.body(), message.offset());
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
+import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.command.pubsub.Subscriptions;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * EXEC answers nil, as it does when a key has changed.
  */
 final class Tunnels implements Session.State {
-  private static final byte[] NO_HEAD = {};
 
   private final Forwarder forwarder;
   private final Session session;
@@ -136,7 +136,7 @@ final class Tunnels implements Session.State {
 
   void pushed(long message, int length) {
     if (session.subscriptions > 0) {
-      session.link.push(NO_HEAD, Mem.toBytes(message, length), 0);
+      session.link.push(new Push(Mem.toBytes(message, length), 0));
     }
   }
 

@@ -3,15 +3,14 @@ package io.holdfast.node.server;
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Prefetcher;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.link.Channels;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
@@ -41,14 +40,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   /** Ten seconds, in ticks, so that a pause of the node's own is not held against the client. */
   private static final int TICKS_TO_LOG_IN = 100;
 
-  /** Publishers cannot be paused, so a subscriber this far behind is dropped. */
-  private static final long MOST_PUSHED_BYTES = 32 << 20;
-
   private final Worker worker;
   private final Channel channel;
   private final Protocol protocol;
   private final Session session;
   private final Input input;
+  private final Outlet outlet;
   private final Output output;
   private final @Nullable Detour detour;
   private final Mailbox mailbox = new Mailbox();
@@ -88,7 +85,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.channel = channel;
     this.protocol = protocol;
     this.input = new Input(worker);
-    this.output = new Output(channel, worker.engine(), worker.flusher);
+    this.outlet = new Outlet(channel, worker.flusher);
+    this.output = new Output(outlet, worker.engine());
     this.inputShare = worker.inputBudget().new Share();
     this.outputShare = worker.outputBudget().new Share();
     this.largeReplyShare = worker.largeReplyBudget().new Share();
@@ -100,9 +98,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
     if (!isClient) {
-      isClient = true; // Until now it could have been a server's link, which wants neither.
-      channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-      channel.config().setWriteBufferWaterMark(Output.WATER_MARK);
+      becomeClient();
     }
     worker.bytesIn += ((ByteBuf) message).readableBytes();
     if (session.quitting) {
@@ -115,6 +111,22 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (serving) {
       throttle(true);
     }
+  }
+
+  /** Until its first bytes came, it could have been a server's link, which wants none of this. */
+  private void becomeClient() {
+    isClient = true;
+    channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+    boolean bare = equals(channel.pipeline().first());
+    outlet.open(bare);
+    if (bare && channel.config().getRecvByteBufAllocator() instanceof Inlet inlet) {
+      inlet.readInto(this::roomToRead);
+    }
+  }
+
+  private ByteBuf roomToRead(int bytes) {
+    parsed = null; // The input may move.
+    return input.room(bytes);
   }
 
   @Override
@@ -175,7 +187,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       detour.beginTurn(replies);
     }
     boolean backedUp = detour != null && detour.isFull();
-    long offset = mailbox.bytes() == 0 || backedUp ? 0 : mailbox.drainTo(replies);
+    long offset = backedUp ? 0 : mailbox.drainTo(replies);
     paused = !hasRoomForOutput();
     if (paused || backedUp || session.quitting) {
       session.stepAside();
@@ -231,11 +243,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       return;
     }
     worker.bytesOut += replies.size();
-    output.add(NativeBytes.drain(replies, channel.alloc()), seen, leased);
+    output.add(replies, seen, leased);
     if (output.isHolding()) {
       worker.watchHeld(this);
     }
-    if (!hasRoomForOutput() || output.unsent() > MOST_PUSHED_BYTES) {
+    if (!hasRoomForOutput() || output.unsent() > Mailbox.MOST_BYTES) {
       dropIfSubscriberIsBehind();
     }
   }
@@ -331,7 +343,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   private void dropIfSubscriberIsBehind() {
     long behind = output.unsent();
-    long most = worker.outputBudget().isSpent() ? MOST_PUSHED_BYTES / 32 : MOST_PUSHED_BYTES;
+    long most = worker.outputBudget().isSpent() ? Mailbox.MOST_BYTES / 32 : Mailbox.MOST_BYTES;
     if ((session.subscriptions > 0 || session.monitoring) && behind > most) {
       LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), behind);
       drop();
@@ -341,7 +353,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private void closeOnceSent() {
     session.quitting = true;
     if (!output.isHolding() && (detour == null || detour.isIdle())) {
-      channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+      outlet.closeOnceSent();
     }
   }
 
@@ -373,12 +385,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   }
 
   @Override
-  public void push(byte[] head, byte[] body, long offset) {
-    if (mailbox.bytes() > MOST_PUSHED_BYTES) {
-      channel.eventLoop().execute(this::drop);
-    } else {
-      mailbox.add(protocol.pushHead(head, body.length), body, offset);
+  public void push(Push message) {
+    if (mailbox.offer(protocol.frame(message))) {
       wake();
+    } else {
+      channel.eventLoop().execute(this::drop);
     }
   }
 
@@ -389,7 +400,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   @Override
   public void wake() {
-    if (woken.compareAndSet(false, true)) {
+    if (!woken.get() && woken.compareAndSet(false, true)) {
       channel.eventLoop().execute(this::awake);
     }
   }

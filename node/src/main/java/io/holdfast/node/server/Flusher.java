@@ -1,31 +1,44 @@
 package io.holdfast.node.server;
 
-import io.netty.channel.Channel;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.holdfast.node.memory.Buffer;
 
 /**
- * Sends a worker's replies several connections at a time.
+ * Sends a worker's short replies several connections at a time.
  *
  * <p>Much of what a send costs is waking the receiver. An application has many connections behind
  * one thread, or one network card, which sends in quick succession wake only once.
  */
 final class Flusher {
   private static final int MOST_WAITING = 64;
+  private static final int ENOUGH_BYTES = 256 << 10;
 
-  private final Deque<Channel> waiting = new ArrayDeque<>();
+  private final Buffer bytes = new Buffer();
+  private final Outlet[] outlets = new Outlet[MOST_WAITING];
+  private final int[] lengths = new int[MOST_WAITING];
+  private int count;
 
-  void flushSoon(Channel channel) {
-    if (!channel.isWritable()) {
-      channel.flush(); // So much that it would count against the client as unread.
-    } else if (waiting.add(channel) && waiting.size() >= MOST_WAITING) {
+  /** Keeps a copy of the bytes until the next flush. */
+  void add(Outlet outlet, long address, int length) {
+    bytes.append(address, length);
+    outlet.waiting = true;
+    outlets[count] = outlet;
+    lengths[count++] = length;
+    if (count == MOST_WAITING || bytes.size() >= ENOUGH_BYTES) {
       flush();
     }
   }
 
   void flush() {
-    while (!waiting.isEmpty()) {
-      waiting.remove().flush();
+    long at = bytes.address();
+    for (int i = 0; i < count; at += lengths[i++]) {
+      outlets[i].waiting = false;
+      outlets[i].sendNow(at, lengths[i]);
     }
+    count = 0;
+    bytes.truncate(0);
+  }
+
+  void close() {
+    bytes.close();
   }
 }

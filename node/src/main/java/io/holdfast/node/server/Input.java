@@ -5,6 +5,7 @@ import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.memory.PagePool;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,14 +90,25 @@ public final class Input {
     }
   }
 
-  /** Copies the bytes and releases them. */
+  /**
+   * Where the next read should land, to be passed to {@link #receive}. A long one lands in place. A
+   * short one is copied, so that a connection takes no more room than its requests do.
+   */
+  ByteBuf room(int bytes) {
+    if (inUse || bytes <= Inlet.SHORTEST_READ) {
+      return spare.landing();
+    }
+    return Unpooled.wrappedBuffer(Mem.asByteBuffer(buffer().ensure(bytes), bytes)).clear();
+  }
+
+  /** Takes the bytes and releases them. */
   public void receive(ByteBuf bytes) {
     int length = bytes.readableBytes();
     long to = (inUse ? late : buffer()).extend(length);
-    if (bytes.hasMemoryAddress()) {
-      Mem.copy(bytes.memoryAddress() + bytes.readerIndex(), to, length);
-    } else {
+    if (!bytes.hasMemoryAddress()) {
       bytes.readBytes(Mem.asByteBuffer(to, length));
+    } else if (bytes.memoryAddress() + bytes.readerIndex() != to) {
+      Mem.copy(bytes.memoryAddress() + bytes.readerIndex(), to, length);
     }
     bytes.release();
   }

@@ -9,7 +9,6 @@ import io.holdfast.protocol.link.LinkAcceptor;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
@@ -42,9 +41,6 @@ public final class Listener implements AutoCloseable {
       boolean open,
       String fullMessage,
       @Nullable LinkAcceptor links) {}
-
-  private static final int READ_BYTES = 32 << 10;
-  private static final int LONGEST_READ = 512 << 10;
 
   private final Workers workers;
   private final EventLoopGroup door =
@@ -123,10 +119,7 @@ public final class Listener implements AutoCloseable {
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
     channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
     channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
-    channel
-        .config()
-        .setRecvByteBufAllocator(
-            new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ));
+    channel.config().setRecvByteBufAllocator(new Inlet());
   }
 
   private void admit(Channel channel, Worker worker, Service service) {

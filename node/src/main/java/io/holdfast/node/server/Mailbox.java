@@ -1,40 +1,46 @@
 package io.holdfast.node.server;
 
+import io.holdfast.node.command.Push;
 import io.holdfast.node.memory.Buffer;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Messages that any thread has pushed to a connection, until its own thread takes them. */
 final class Mailbox {
-  @SuppressWarnings("ArrayRecordComponent") // Never compared; all subscribers share the arrays.
-  private record Message(byte[] head, byte[] body, long offset) {
-    long length() {
-      return (long) head.length + body.length;
+  /** Publishers cannot be paused, so a subscriber this far behind is dropped. */
+  static final long MOST_BYTES = 32 << 20;
+
+  private List<Push> messages = new ArrayList<>();
+  private long bytes;
+
+  /** Returns false, having kept nothing, if it is full. */
+  synchronized boolean offer(Push message) {
+    if (bytes > MOST_BYTES) {
+      return false;
     }
-  }
-
-  private final Queue<Message> messages = new ConcurrentLinkedQueue<>();
-  private final AtomicLong bytes = new AtomicLong();
-
-  void add(byte[] head, byte[] body, long offset) {
-    Message message = new Message(head, body, offset);
-    messages.add(message);
-    bytes.addAndGet(message.length());
-  }
-
-  long bytes() {
-    return bytes.get();
+    bytes += message.length();
+    return messages.add(message);
   }
 
   /** Appends the messages, and returns the log offset that they wait for. */
   long drainTo(Buffer out) {
+    List<Push> taken;
+    synchronized (this) {
+      if (bytes == 0) {
+        return 0;
+      }
+      out.ensure(bytes);
+      taken = messages;
+      messages = new ArrayList<>();
+      bytes = 0;
+    }
     long offset = 0;
-    for (Message message = messages.poll(); message != null; message = messages.poll()) {
+    for (Push message : taken) {
       out.append(message.head());
-      out.append(message.body());
+      if (message.body().length > 0) {
+        out.append(message.body());
+      }
       offset = Math.max(offset, message.offset());
-      bytes.addAndGet(-message.length());
     }
     return offset;
   }

@@ -2,9 +2,9 @@ package io.holdfast.node.server;
 
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.memory.Buffer;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
-import io.netty.channel.WriteBufferWaterMark;
+import io.netty.buffer.PooledByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -16,14 +16,10 @@ import java.util.Deque;
  * hold its lease after the read.
  */
 final class Output {
-  /** With these marks, what Netty has to write before it is writable is all it has. */
-  static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1, 16 << 10);
-
   private record Held(ByteBuf bytes, long offset, boolean awaitsLease) {}
 
-  private final Channel channel;
+  private final Outlet outlet;
   private final Engine engine;
-  private final Flusher flusher;
   private final Deque<Held> held = new ArrayDeque<>(2);
   private long heldBytes;
   private long totalBytes;
@@ -31,22 +27,21 @@ final class Output {
   /** The longest run of replies added since the client last had nothing left to take. */
   private long longest;
 
-  Output(Channel channel, Engine engine, Flusher flusher) {
-    this.flusher = flusher;
-    this.channel = channel;
+  Output(Outlet outlet, Engine engine) {
+    this.outlet = outlet;
     this.engine = engine;
   }
 
-  /** Sends or holds replies that saw the log up to {@code offset}. */
-  void add(ByteBuf bytes, long offset, boolean needsLease) {
-    longest = Math.max(unsent() == 0 ? 0 : longest, bytes.readableBytes());
-    totalBytes += bytes.readableBytes();
+  /** Sends or holds replies that saw the log up to {@code offset}, and empties their buffer. */
+  void add(Buffer replies, long offset, boolean needsLease) {
+    longest = Math.max(unsent() == 0 ? 0 : longest, replies.size());
+    totalBytes += replies.size();
     boolean awaitsLease = needsLease && !isLeased();
     if (held.isEmpty() && !awaitsLease && offset <= engine.committed()) {
-      NativeBytes.writeInSlices(bytes, channel);
-      flusher.flushSoon(channel);
+      outlet.send(replies);
     } else {
-      heldBytes += bytes.readableBytes();
+      heldBytes += replies.size();
+      ByteBuf bytes = NativeBytes.drain(replies, PooledByteBufAllocator.DEFAULT);
       held.add(new Held(bytes, offset, awaitsLease));
     }
   }
@@ -54,16 +49,12 @@ final class Output {
   /** Sends the held replies that may now leave. */
   void release() {
     long committed = engine.committed();
-    long before = heldBytes;
     for (Held next = held.peek(); next != null && next.offset <= committed; next = held.peek()) {
       if (next.awaitsLease && !isLeased()) {
         break;
       }
       heldBytes -= next.bytes.readableBytes();
-      NativeBytes.writeInSlices(held.remove().bytes, channel);
-    }
-    if (heldBytes != before) {
-      flusher.flushSoon(channel);
+      outlet.send(held.remove().bytes);
     }
   }
 
@@ -73,8 +64,7 @@ final class Output {
 
   /** Bytes held, or waiting for the client to read. */
   long unsent() {
-    return heldBytes
-        + (channel.isWritable() || !channel.isActive() ? 0 : channel.bytesBeforeWritable());
+    return heldBytes + outlet.backlog();
   }
 
   /** The memory that those take: a large reply's is freed only when its last byte has gone. */

@@ -2,6 +2,7 @@ package io.holdfast.node.server;
 
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Session;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +43,8 @@ public interface Protocol {
     return null;
   }
 
-  /** What is sent before the body of a pushed message. Any thread may call this. */
-  default byte[] pushHead(byte[] head, int bodyLength) {
-    return head;
+  /** A pushed message as this protocol sends it. Any thread may call this. */
+  default Push frame(Push message) {
+    return message;
   }
 }

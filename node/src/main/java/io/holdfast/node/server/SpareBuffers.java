@@ -1,6 +1,8 @@
 package io.holdfast.node.server;
 
 import io.holdfast.node.memory.Buffer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.PooledByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -9,7 +11,13 @@ final class SpareBuffers {
   private static final long MOST_BYTES = 4 << 20;
 
   private final Deque<Buffer> buffers = new ArrayDeque<>();
+  private final ByteBuf landing = PooledByteBufAllocator.DEFAULT.directBuffer(Inlet.SHORTEST_READ);
   private long bytes;
+
+  /** The one buffer for short reads. It must be released before the next is made. */
+  ByteBuf landing() {
+    return landing.clear().retain();
+  }
 
   Buffer take() {
     Buffer buffer = buffers.pollFirst();
@@ -33,5 +41,6 @@ final class SpareBuffers {
   void close() {
     buffers.forEach(Buffer::close);
     buffers.clear();
+    landing.release();
   }
 }

@@ -146,6 +146,7 @@ public final class Worker {
     }
     List.copyOf(connections).forEach(Connection::dispose);
     spareBuffers.close();
+    flusher.close();
     lookahead.close();
     executor.close();
     relief.close();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Session;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -48,7 +49,8 @@ final class Monitors {
   void show(Session sender, Command command, Args args, boolean inScript) {
     if (isWatched() && !command.is(Flag.ADMIN)) {
       byte[] line = line(sender, command, args, inScript);
-      watchers.forEach(watcher -> watcher.link.push(SIMPLE_STRING, line, 0));
+      Push message = new Push(SIMPLE_STRING, line, 0);
+      watchers.forEach(watcher -> watcher.link.push(message));
     }
   }
 

@@ -116,8 +116,8 @@ final class Broker {
     return topics.get(kind.ordinal());
   }
 
-  /** A name is kept by the client, by the topic and by a pattern's matcher. */
+  /** A name is kept by the client, by the broker, by the topic and by a pattern's matcher. */
   private static long cost(long subscriptions, long nameBytes) {
-    return subscriptions * OVERHEAD + 3 * nameBytes;
+    return subscriptions * OVERHEAD + 4 * nameBytes;
   }
 }

@@ -2,23 +2,28 @@ package io.holdfast.node.command.pubsub;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.protocol.Glob;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A channel or a pattern, and the clients that listen to it. Names are Latin-1. */
 final class Topic {
-  private final Kind kind;
-  private final String name;
+  /** A body up to this long joins its head, so that each listener makes one copy and not two. */
+  private static final int LONGEST_JOINED = 256;
+
+  /** What every message begins with, after its type. */
+  private final String opening;
+
   private final @Nullable Glob pattern;
   private final Set<Session> listeners = new LinkedHashSet<>(2);
 
   Topic(Kind kind, String name) {
-    this.kind = kind;
-    this.name = name;
+    this.opening = (kind == Kind.PATTERN ? 4 : 3) + "\r\n" + bulk(kind.message) + bulk(name);
     this.pattern = kind == Kind.PATTERN ? new Glob(name.getBytes(ISO_8859_1)) : null;
   }
 
@@ -43,18 +48,30 @@ final class Topic {
     listeners.forEach(session -> session.link.close());
   }
 
-  /** All listeners share the one body, and those of one protocol the head that goes before it. */
+  /** The listeners of one protocol share one message. */
   synchronized void send(String channel, byte[] body, long offset) {
-    String words =
-        pattern == null
-            ? "3\r\n" + bulk(kind.message) + bulk(channel)
-            : "4\r\n" + bulk(kind.message) + bulk(name) + bulk(channel);
-    byte[] array = ("*" + words + "$" + (body.length - 2) + "\r\n").getBytes(ISO_8859_1);
-    byte[] push = array.clone();
-    push[0] = '>';
+    Push resp2 = null;
+    Push resp3 = null;
     for (Session session : listeners) {
-      session.link.push(session.protocol == 3 ? push : array, body, offset);
+      if (session.protocol == 3) {
+        resp3 = resp3 == null ? message('>', channel, body, offset) : resp3;
+        session.link.push(resp3);
+      } else {
+        resp2 = resp2 == null ? message('*', channel, body, offset) : resp2;
+        session.link.push(resp2);
+      }
     }
+  }
+
+  private Push message(char type, String channel, byte[] body, long offset) {
+    String words = pattern == null ? opening : opening + bulk(channel);
+    byte[] head = (type + words + '$' + (body.length - 2) + "\r\n").getBytes(ISO_8859_1);
+    if (body.length > LONGEST_JOINED) {
+      return new Push(head, body, offset);
+    }
+    byte[] whole = Arrays.copyOf(head, head.length + body.length);
+    System.arraycopy(body, 0, whole, head.length, body.length);
+    return new Push(whole, offset);
   }
 
   /** A message's bytes with the line end that closes them. */

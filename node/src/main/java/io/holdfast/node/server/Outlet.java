@@ -1,0 +1,121 @@
+package io.holdfast.node.server;
+
+import io.holdfast.node.memory.Buffer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.unix.Socket;
+import io.netty.channel.unix.UnixChannel;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way to one client's socket, for replies that are free to leave.
+ *
+ * <p>Nearly always the socket takes a reply whole, so it is offered the bytes where they lie.
+ * Netty's queue gets only what is left over, and all that follows until it is empty again. Short
+ * replies first wait in the {@link Flusher} for the rest of their burst.
+ */
+final class Outlet {
+  /** With these marks, what Netty has to write before it is writable is all it has. */
+  private static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1, 16 << 10);
+
+  /** Copying more than this costs more than a burst saves. */
+  private static final int LONGEST_WAITING = 8 << 10;
+
+  private final Channel channel;
+  private final Flusher flusher;
+
+  /** Null if bytes must pass through Netty: for TLS, or on a platform with only NIO. */
+  private @Nullable Socket socket;
+
+  /** Whether the flusher has bytes for it. */
+  boolean waiting;
+
+  Outlet(Channel channel, Flusher flusher) {
+    this.channel = channel;
+    this.flusher = flusher;
+  }
+
+  /** The peer has shown itself to be a client. {@code bare} says that no handler encodes. */
+  void open(boolean bare) {
+    channel.config().setWriteBufferWaterMark(WATER_MARK);
+    if (bare && channel instanceof UnixChannel unix && unix.fd() instanceof Socket own) {
+      socket = own;
+    }
+  }
+
+  /** Empties the buffer. */
+  void send(Buffer replies) {
+    flush();
+    int length = Math.toIntExact(replies.size());
+    if (length <= LONGEST_WAITING) {
+      flusher.add(this, replies.address(), length);
+    } else {
+      int sent = offer(replies.address(), length);
+      if (sent < length) {
+        enqueue(NativeBytes.drain(replies, channel.alloc()).skipBytes(sent));
+      }
+    }
+    replies.reset();
+  }
+
+  /** Sends at once, and releases the bytes. */
+  void send(ByteBuf bytes) {
+    flush();
+    if (bytes.hasMemoryAddress()) {
+      bytes.skipBytes(offer(bytes.memoryAddress() + bytes.readerIndex(), bytes.readableBytes()));
+    }
+    if (bytes.isReadable()) {
+      enqueue(bytes);
+    } else {
+      bytes.release();
+    }
+  }
+
+  /** Sends bytes that have waited in the flusher. */
+  void sendNow(long address, int length) {
+    int sent = offer(address, length);
+    if (sent < length) {
+      ByteBuf rest = channel.alloc().directBuffer(length - sent);
+      NativeBytes.append(address + sent, length - sent, rest);
+      enqueue(rest);
+    }
+  }
+
+  void closeOnceSent() {
+    flush();
+    channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+  }
+
+  /** The bytes that wait for the client to read, or 0 if they are few. */
+  long backlog() {
+    return channel.isWritable() || !channel.isActive() ? 0 : channel.bytesBeforeWritable();
+  }
+
+  private void flush() {
+    if (waiting) {
+      flusher.flush();
+    }
+  }
+
+  /** Returns how many bytes the socket took. A closed one's number may be another's by now. */
+  private int offer(long address, int length) {
+    boolean queueIsEmpty = channel.bytesBeforeUnwritable() > WATER_MARK.high();
+    if (socket == null || !queueIsEmpty || !channel.isActive()) {
+      return 0;
+    }
+    try {
+      return socket.sendAddress(address, 0, length);
+    } catch (IOException e) {
+      return 0; // Netty meets the failure too, and closes the channel.
+    }
+  }
+
+  private void enqueue(ByteBuf bytes) {
+    NativeBytes.writeInSlices(bytes, channel);
+    channel.flush();
+  }
+}
