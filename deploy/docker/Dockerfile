@@ -9,7 +9,7 @@ RUN --mount=type=cache,target=/root/.m2 \
 
 FROM eclipse-temurin:25-jre
 COPY --from=build /opt/holdfast /opt/holdfast
-RUN install -d -o 10001 -g 10001 /data
+RUN /opt/holdfast/bin/holdfast --train && install -d -o 10001 -g 10001 /data
 ENV PATH=/opt/holdfast/bin:$PATH HOLDFAST_DIR=/data HOLDFAST_BIND=0.0.0.0
 USER 10001:10001
 VOLUME /data

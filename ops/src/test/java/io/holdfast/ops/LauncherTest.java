@@ -12,26 +12,41 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real script, with a {@code java} that prints its pid and arguments and a counting Maven. */
 class LauncherTest {
+  private static final Predicate<String> IS_CACHE = word -> word.startsWith("-XX:AOTCache=");
+
   @TempDir Path temp;
   private Path checkout;
   private Path builds;
+  private Path trainings;
 
   @BeforeEach
   void layOut() throws IOException {
     temp = temp.toRealPath();
     checkout = temp.resolve("a checkout");
     builds = temp.resolve("builds");
+    trainings = temp.resolve("trainings");
     install(checkout.resolve("holdfast"));
     write(checkout.resolve("ops/pom.xml"), "");
     write(checkout.resolve("node/src/main/A.java"), "");
     write(temp.resolve("jdk/release"), "JAVA_VERSION=\"25.0.1\"\n");
-    write(temp.resolve("jdk/bin/java"), "#!/bin/sh\nprintf '%s\\n' $$ \"$@\"\n");
+    write(
+        temp.resolve("jdk/bin/java"),
+        """
+        #!/bin/sh
+        printf '%%s\\n' $$ "$@"
+        for flag; do case $flag in -XX:AOTCacheOutput=*)
+          echo training >>'%s'; sleep 0.05
+          [ -z "$UNTRAINABLE" ] && echo cache >"${flag#*=}"; exit
+        esac; done
+        """
+            .formatted(trainings));
     write(
         temp.resolve("bin/mvn"),
         """
@@ -52,9 +67,26 @@ class LauncherTest {
       assertThat(output(launcher))
           .startsWith("" + launcher.pid())
           .endsWith(Main.class.getName(), "node", "two words")
+          .contains("-XX:AOTCache=" + checkout.resolve("ops/target/lib/holdfast-jdk25.0.1.aot"))
           .doesNotContain("chatter");
     }
     assertThat(Files.readAllLines(builds)).hasSize(1);
+    assertThat(Files.readAllLines(trainings)).hasSize(1);
+  }
+
+  @Test
+  void aFailedTrainingIsRepeatedOnlyWhenAskedFor() throws Exception {
+    Path launcher = checkout.resolve("holdfast");
+    assertThat(output(start(launcher, Map.of("UNTRAINABLE", "1")))).noneMatch(IS_CACHE);
+    assertThat(output(start(launcher, Map.of()))).noneMatch(IS_CACHE);
+    assertThat(Files.readAllLines(trainings)).hasSize(1);
+
+    assertThat(start(launcher, Map.of("UNTRAINABLE", "1"), "--train").waitFor()).isEqualTo(1);
+    assertThat(output(start(launcher, Map.of(), "--train"))).isEmpty();
+
+    assertThat(output(start(launcher, Map.of()))).anyMatch(IS_CACHE);
+    assertThat(output(start(launcher, Map.of("HOLDFAST_JAVA_OPTS", "-XX:+UseZGC"))))
+        .noneMatch(IS_CACHE);
   }
 
   @Test
@@ -85,6 +117,7 @@ class LauncherTest {
             "-XX:+UseZGC", "-Xmx2g", "-cp", temp.resolve("opt/lib/holdfast.jar").toString())
         .doesNotContain("-XX:+UseSerialGC");
     assertThat(builds).doesNotExist();
+    assertThat(trainings).doesNotExist();
   }
 
   private Process start(Path launcher, Map<String, String> environment, String... args)

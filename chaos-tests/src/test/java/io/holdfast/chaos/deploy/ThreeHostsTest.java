@@ -46,7 +46,9 @@ class ThreeHostsTest {
     for (String address : ADDRESSES) {
       install(address);
     }
+    hosts.getFirst().run(block("**Train"));
     hosts.forEach(host -> host.run(block("**4. ")));
+    assertThat(hosts.getFirst().run("cat /proc/[0-9]*/cmdline || true")).contains("AOTCache=");
     hosts.getLast().run(block("**5. "));
 
     Process application = startApplication();
@@ -64,7 +66,7 @@ class ThreeHostsTest {
             .collect(Collectors.joining());
     assertThat(logs)
         .contains("+handover")
-        .doesNotContain(" ERROR ", secret("password"), secret("cluster-secret"));
+        .doesNotContain(" ERROR ", "[aot]", secret("password"), secret("cluster-secret"));
   }
 
   private void install(String address) throws IOException {

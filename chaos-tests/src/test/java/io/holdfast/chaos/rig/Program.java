@@ -2,6 +2,7 @@ package io.holdfast.chaos.rig;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -14,6 +15,8 @@ import java.util.Map;
 /** One command line, which can be run again. It does not outlive the tests. */
 public final class Program implements AutoCloseable {
   private static final int EXIT_SECONDS = 60;
+
+  private static final String CLASSES = classesUnderTest();
 
   private final ProcessBuilder builder;
   private final Path log;
@@ -41,10 +44,25 @@ public final class Program implements AutoCloseable {
     builder.command().add(Path.of(System.getProperty("holdfast.root"), "holdfast").toString());
     words.forEach(word -> builder.command().add(word.toString()));
     builder.environment().keySet().removeIf(name -> name.startsWith("HOLDFAST_"));
-    builder.environment().put("HOLDFAST_CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("HOLDFAST_CLASSPATH", CLASSES);
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().putAll(environment);
     return builder;
+  }
+
+  /** The jar as users run it, trained; or loose classes, if this build has made no jar. */
+  private static String classesUnderTest() {
+    String all = System.getProperty("java.class.path");
+    for (String entry : all.split(File.pathSeparator, -1)) {
+      if (entry.endsWith("/holdfast.jar")) {
+        Shell.run(
+            "JAVA_HOME='%s' HOLDFAST_CLASSPATH='%s' '%s/holdfast' --train"
+                .formatted(
+                    System.getProperty("java.home"), entry, System.getProperty("holdfast.root")));
+        return entry;
+      }
+    }
+    return all;
   }
 
   /** The variables of its next run, which may be changed. */
