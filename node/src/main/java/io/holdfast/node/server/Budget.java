@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * the total is within the limit: so one deep pipeline runs freely, and many cannot add up.
  */
 final class Budget {
-  private static final long ALWAYS_ALLOWED = 64 << 10;
+  static final long ALWAYS_ALLOWED = 64 << 10;
 
   private final long limit;
   private final AtomicLong total = new AtomicLong();
@@ -18,6 +18,10 @@ final class Budget {
 
   boolean isSpent() {
     return total.get() >= limit;
+  }
+
+  long total() {
+    return total.get();
   }
 
   /** Well past the limit, which takes several connections with one large message each. */

@@ -335,10 +335,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     }
   }
 
-  /** Brings the budgets up to date. */
+  /**
+   * Brings the budgets up to date. Of the clients that are not reading, only one that is still
+   * sending needs more replies stored: it may not read before its whole pipeline has gone.
+   */
   private boolean hasRoomForOutput() {
     largeReplyShare.allows(output.largeReply());
-    return outputShare.allows(output.retained());
+    return outputShare.allows(output.retained())
+        && (channel.isWritable() || input.size() > Budget.ALWAYS_ALLOWED || !worker.isPilingUp());
   }
 
   private void dropIfSubscriberIsBehind() {

@@ -34,6 +34,8 @@ public final class Worker {
   /** Rounds for which a client behind a lock is retried at once, before a timer takes over. */
   private static final int EAGER_RETRIES = 8;
 
+  private static final long MOST_PILED_BYTES = 4 << 20;
+
   final Flusher flusher = new Flusher();
 
   private final Workers workers;
@@ -317,6 +319,11 @@ public final class Worker {
 
   Budget largeReplyBudget() {
     return workers.largeReplyBudget;
+  }
+
+  /** Whether many replies are unsent, apart from one large one for each client. */
+  boolean isPilingUp() {
+    return outputBudget().total() - largeReplyBudget().total() > MOST_PILED_BYTES;
   }
 
   /** Whether several clients are so far behind that large reads must wait. */

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class RespProtocolTest {
@@ -110,16 +111,20 @@ class RespProtocolTest {
     }
   }
 
-  @Test
-  void pausesAClientThatStopsReadingAndServesTheOthers() throws IOException {
+  /** Only a client with many requests still to run may need much room before it reads. */
+  @ParameterizedTest
+  @CsvSource({"0, 3, 10", "20000, 45, 55"})
+  void pausesAClientThatStopsReadingAndServesTheOthers(int pings, int leastMb, int mostMb)
+      throws IOException {
     String value = "v".repeat(1 << 20);
     var engine = node.node().engine();
     try (Socket slow = connect()) {
-      send(slow, command("SET", "k", value) + "GET k\r\n".repeat(300));
+      send(slow, command("SET", "k", value) + "GET k\r\n".repeat(300) + "PING\r\n".repeat(pings));
       await()
-          .until(() -> engine.sessions().stream().anyMatch(s -> s.link.outputBytes() > 45 << 20));
+          .until(
+              () -> engine.sessions().stream().anyMatch(s -> s.link.outputBytes() > leastMb << 20));
       assertThat(node.connect().call("GET", "k").asText()).isEqualTo(value);
-      assertThat(engine.sessions()).allMatch(session -> session.link.outputBytes() < 55 << 20);
+      assertThat(engine.sessions()).allMatch(session -> session.link.outputBytes() < mostMb << 20);
       expect(slow, "+OK\r\n");
       for (int i = 0; i < 300; i++) {
         expect(slow, "$1048576\r\n" + value + "\r\n");
