@@ -70,10 +70,6 @@ public final class Program implements AutoCloseable {
     return builder.environment();
   }
 
-  public long pid() {
-    return process.pid();
-  }
-
   public void start() {
     try {
       process = builder.start();
