@@ -29,7 +29,9 @@ public enum Product {
                 List.of(peer(), "--save", "", "--maxmemory-policy", "allkeys-lru"),
                 // The quickest way to sync and save values that do not compress.
                 List.of("--rdbcompression", "no", "--repl-diskless-sync-delay", "0"),
-                List.of("--repl-diskless-load", "swapdb"));
+                List.of("--repl-diskless-load", "swapdb"),
+                // Or a master that gives away its last slot turns replica, and syncs.
+                List.of("--cluster-allow-replica-migration", "no"));
     return Server.words(
         program, "--bind", Server.HOST, "--port", port, "--dir", dir, "--maxmemory", maxMemory);
   }
