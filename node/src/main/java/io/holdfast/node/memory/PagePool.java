@@ -24,9 +24,12 @@ public final class PagePool implements AutoCloseable {
   /** Warm pages kept beyond the limit, so that a full cache seldom has to fault in cold ones. */
   private static final long WARM_ALLOWANCE = 16 << 20;
 
+  private static final long MOST_EXPECTED = 32 << 20;
+
   final SizeClasses classes;
   private final int shift;
   private final Region region;
+  private final Prefaulter prefaulter;
   private final long base;
   private final SpanTable spans;
   private final FreeRuns warm;
@@ -35,6 +38,7 @@ public final class PagePool implements AutoCloseable {
   /** By address, spans too long for a run. Each is mapped on its own, and has no reference. */
   private final Map<Long, Long> outside = new ConcurrentHashMap<>();
 
+  private long highestEnd;
   private volatile long used;
   private volatile long limit;
 
@@ -47,6 +51,7 @@ public final class PagePool implements AutoCloseable {
     this.limit = limit;
     this.classes = new SizeClasses(1 << shift);
     this.region = new Region(1L << (32 + shift));
+    this.prefaulter = new Prefaulter(region);
     this.base = region.start;
     this.spans = new SpanTable(region);
     this.warm = new FreeRuns(spans, Span.WARM);
@@ -135,6 +140,12 @@ public final class PagePool implements AutoCloseable {
     }
   }
 
+  /** Says that about this much more will soon be taken, so that some can be made resident now. */
+  public synchronized void expect(long bytes) {
+    long ahead = Math.min(Math.min(bytes, MOST_EXPECTED), usable(limit) - resident());
+    prefaulter.reach(highestEnd + ahead - warm.bytes());
+  }
+
   /** Lends a span that is cut into chunks of one class. */
   long takeSpan(int sizeClass) {
     return take(classes.spanPages(sizeClass), sizeClass, classes.size(sizeClass), true);
@@ -154,6 +165,7 @@ public final class PagePool implements AutoCloseable {
       span = spans.create(start, pages, kind);
       spans.recordAllPages(span);
       region.openThrough(start + bytes);
+      highestEnd = Math.max(highestEnd, start + bytes);
     } else if (needsReference) {
       throw new OutOfMemoryError("no run of " + pages + " free pages is left");
     } else {
@@ -189,6 +201,7 @@ public final class PagePool implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    prefaulter.close();
     outside.forEach((start, span) -> Libc.unmap(start, Span.bytes(span)));
     outside.clear();
     spans.close();

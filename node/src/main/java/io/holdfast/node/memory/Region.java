@@ -26,7 +26,7 @@ final class Region implements AutoCloseable {
     return openEnd;
   }
 
-  void openThrough(long end) {
+  synchronized void openThrough(long end) {
     if (end > openEnd) {
       Libc.commit(openEnd, alignUp(end) - openEnd);
       openEnd = alignUp(end);

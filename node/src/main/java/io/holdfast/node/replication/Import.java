@@ -47,7 +47,7 @@ final class Import extends Transfer {
     super(move, worker, slots, control);
     log = Objects.requireNonNull(engine.log());
     input = new Input(worker);
-    replayer = Replayer.ofLog(engine, new ReplicationLog.Context(0, 0));
+    replayer = Replayer.ofMove(engine);
   }
 
   /** The caller holds every partition. */

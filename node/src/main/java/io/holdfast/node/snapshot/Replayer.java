@@ -37,33 +37,45 @@ public final class Replayer {
     }
   }
 
+  private enum Kind {
+    LOG,
+    SNAPSHOT,
+    MOVE
+  }
+
   private final RequestParser parser;
   private final StringLoader strings;
   private final Session session = new Session(0, Session.Link.NOBODY, 0);
-  private final boolean isSnapshot;
+  private final Kind kind;
+  private long bytesLoaded;
   private int db;
   private long now;
 
   /** The size of the atomic record that comes next, while not all of it has arrived. */
   private long awaited;
 
-  private Replayer(Engine engine, Context context, boolean isSnapshot) {
+  private Replayer(Engine engine, Context context, Kind kind) {
     this.parser = RequestParser.forLog(engine.table());
     this.strings = new StringLoader(engine.store());
-    this.isSnapshot = isSnapshot;
+    this.kind = kind;
     this.db = context.db();
     this.now = context.now();
     session.authenticated = true;
   }
 
   public static Replayer ofLog(Engine engine, Context context) {
-    return new Replayer(engine, context, false);
+    return new Replayer(engine, context, Kind.LOG);
+  }
+
+  /** For the keys of a slot move, and the changes to them. */
+  public static Replayer ofMove(Engine engine) {
+    return new Replayer(engine, new Context(0, 0), Kind.MOVE);
   }
 
   /** Empties the node, for the snapshot to fill. */
   public static Replayer ofSnapshot(Executor executor) {
     wipe(executor);
-    return new Replayer(executor.engine(), new Context(0, 0), true);
+    return new Replayer(executor.engine(), new Context(0, 0), Kind.SNAPSHOT);
   }
 
   public static void wipe(Executor executor) {
@@ -89,7 +101,12 @@ public final class Replayer {
    */
   public long apply(long start, long end, Executor executor) {
     try {
-      return applyRecords(start, end, executor);
+      long applied = applyRecords(start, end, executor);
+      if (kind != Kind.LOG) {
+        bytesLoaded += applied - start;
+        executor.engine().store().pool().expect(bytesLoaded); // As much again, for all we know.
+      }
+      return applied;
     } catch (CommandException e) {
       throw new BadRecord(e.text());
     }
@@ -152,7 +169,7 @@ public final class Replayer {
   }
 
   private int presentDb(Keyspace keyspace) {
-    return isSnapshot ? keyspace.databases().successorOf(db) : db;
+    return kind == Kind.SNAPSHOT ? keyspace.databases().successorOf(db) : db;
   }
 
   private void load(long run, int length, Keyspace keyspace) {
