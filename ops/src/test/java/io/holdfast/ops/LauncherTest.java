@@ -12,15 +12,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real script, with a {@code java} that prints its pid and arguments and a counting Maven. */
 class LauncherTest {
-  private static final Predicate<String> IS_CACHE = word -> word.startsWith("-XX:AOTCache=");
-
   @TempDir Path temp;
   private Path checkout;
   private Path builds;
@@ -77,16 +74,17 @@ class LauncherTest {
   @Test
   void aFailedTrainingIsRepeatedOnlyWhenAskedFor() throws Exception {
     Path launcher = checkout.resolve("holdfast");
-    assertThat(output(start(launcher, Map.of("UNTRAINABLE", "1")))).noneMatch(IS_CACHE);
-    assertThat(output(start(launcher, Map.of()))).noneMatch(IS_CACHE);
+    assertThat(output(start(launcher, Map.of("UNTRAINABLE", "1"))))
+        .noneMatch(LauncherTest::isCache);
+    assertThat(output(start(launcher, Map.of()))).noneMatch(LauncherTest::isCache);
     assertThat(Files.readAllLines(trainings)).hasSize(1);
 
     assertThat(start(launcher, Map.of("UNTRAINABLE", "1"), "--train").waitFor()).isEqualTo(1);
     assertThat(output(start(launcher, Map.of(), "--train"))).isEmpty();
 
-    assertThat(output(start(launcher, Map.of()))).anyMatch(IS_CACHE);
+    assertThat(output(start(launcher, Map.of()))).anyMatch(LauncherTest::isCache);
     assertThat(output(start(launcher, Map.of("HOLDFAST_JAVA_OPTS", "-XX:+UseZGC"))))
-        .noneMatch(IS_CACHE);
+        .noneMatch(LauncherTest::isCache);
   }
 
   @Test
@@ -135,6 +133,10 @@ class LauncherTest {
     List<String> lines = process.inputReader(UTF_8).readAllLines();
     assertThat(process.waitFor()).isZero();
     return lines;
+  }
+
+  private static boolean isCache(String word) {
+    return word.startsWith("-XX:AOTCache=");
   }
 
   private static void install(Path path) throws IOException {
