@@ -98,6 +98,11 @@ public final class Node implements Closeable {
    * @throws IOException or IllegalArgumentException with one line for the operator
    */
   public static Node start(NodeConfig config) throws IOException {
+    return start(config, () -> {});
+  }
+
+  /** The same, with something to do once the node is built and before it has clients. */
+  public static Node start(NodeConfig config, Runnable beforeListening) throws IOException {
     Binding binding =
         Binding.of(config.bind(), config.announce(), config.credentials(), config.inCluster());
     DataDirectory directory = DataDirectory.lock(config.dir());
@@ -105,6 +110,7 @@ public final class Node implements Closeable {
     try {
       Node node = new Node(config, directory);
       unfinished = node;
+      beforeListening.run();
       node.serve(binding);
       LOG.info(
           "Node {} is listening on {}",

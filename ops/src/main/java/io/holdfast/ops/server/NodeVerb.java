@@ -114,7 +114,9 @@ public final class NodeVerb extends ServerVerb {
     } else if (clusterPort != null) {
       throw new Failure("--cluster-port needs --sentinels and --shard");
     }
-    Node node = Node.start(config.build());
+    // Without a full collection here, the first pauses under load would copy all that starting
+    // made.
+    Node node = Node.start(config.build(), System::gc);
     return new Running(node, node.stopped(), new NodeSite(node));
   }
 
