@@ -105,7 +105,7 @@ public final class Executor implements AutoCloseable {
   public void readClocks() {
     now = engine.clock().millis();
     nanos = System.nanoTime();
-    tally.pace(nanos, commands);
+    tally.pace(nanos);
   }
 
   /** Says whether clients' unsent replies are over their budget. Large reads then wait. */

@@ -33,20 +33,20 @@ public final class Tally {
   private int countdown;
   private int stride = 1;
   private long windowStart = System.nanoTime();
-  private long commandsAtWindowStart;
+  private long commandsInWindow;
 
   public Tally(Statistics shared) {
     this.shared = shared;
   }
 
-  /** The thread has woken, having run this many commands in its life. */
-  public void pace(long nanos, long commands) {
+  /** The thread has woken, or a long command is taking a breath. */
+  public void pace(long nanos) {
     long elapsed = nanos - windowStart;
     if (elapsed >= WINDOW) {
-      stride = (int) Math.max(1, (commands - commandsAtWindowStart) * BETWEEN_SAMPLES / elapsed);
+      stride = (int) Math.max(1, commandsInWindow * BETWEEN_SAMPLES / elapsed);
       countdown = Math.min(countdown, 2 * stride - 1);
       windowStart = nanos;
-      commandsAtWindowStart = commands;
+      commandsInWindow = 0;
     }
     heedWatchers();
   }
@@ -61,6 +61,7 @@ public final class Tally {
   /** The command has run to its end. */
   public void end(long began, Session session, Command command, Args args) {
     calls[command.number()]++;
+    commandsInWindow++;
     if (began != UNTIMED) {
       endTimed(System.nanoTime() - began, session, command, args);
     }
