@@ -113,7 +113,7 @@ final class BareEngine implements AutoCloseable {
           }
         }
       }
-      if (executor.errors() > 0) {
+      if (executor.refusals().errors() > 0) {
         throw new IllegalStateException(
             "the engine answered "
                 + new String(reply.buffer().toBytes(), UTF_8).lines().findFirst().orElse(""));

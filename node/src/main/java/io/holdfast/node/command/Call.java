@@ -353,6 +353,6 @@ public final class Call {
     reply().buffer().truncate(mark);
     reply().error(error.text());
     executor.tally().failed(command());
-    executor.countError(error.text());
+    executor.refusals().countError(error.text());
   }
 }

@@ -1,7 +1,6 @@
 package io.holdfast.node.command;
 
 import io.holdfast.node.cluster.Gate;
-import io.holdfast.node.command.acl.Denial;
 import io.holdfast.node.command.observe.Tally;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
@@ -9,7 +8,6 @@ import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Locks;
 import io.holdfast.node.store.Reclaimer;
 import io.holdfast.node.store.Refusal;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +30,6 @@ public final class Executor implements AutoCloseable {
     ELSEWHERE
   }
 
-  /** How long commands wait for a failover before they are refused. */
-  public static final long LONGEST_HOLD = TimeUnit.SECONDS.toNanos(5);
-
-  /** Other clients' commands are behind a forwarded one, and its sender can hold it instead. */
-  private static final long LONGEST_LINK_HOLD = TimeUnit.SECONDS.toNanos(1);
-
   private final Engine engine;
   private final Journal journal;
   private final Keyspace keyspace;
@@ -48,6 +40,7 @@ public final class Executor implements AutoCloseable {
   private final RoomMaker roomMaker;
   private final Runnable breath;
   private final Tally tally;
+  private final Refusals refusals;
   private final SlotGuard guard = new SlotGuard();
   private final Batch batch = new Batch();
   private final Reply reply = new Reply(new Buffer());
@@ -60,7 +53,6 @@ public final class Executor implements AutoCloseable {
   private boolean needsLease;
   private boolean crowded;
   private long commands;
-  private long errors;
 
   /**
    * Makes the executor of one thread.
@@ -79,6 +71,7 @@ public final class Executor implements AutoCloseable {
     this.roomMaker = new RoomMaker(engine.store(), keyspace.reclaimer());
     this.breath = breath;
     this.tally = new Tally(engine.statistics());
+    this.refusals = new Refusals(engine, tally);
     this.home = number % engine.store().partitions();
     engine.register(this);
   }
@@ -116,12 +109,12 @@ public final class Executor implements AutoCloseable {
   /** Runs a client's command, or writes the reason why not. */
   public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
     if (command == null || (command.is(Flag.INTERNAL) && !mayRunInternal(session, command))) {
-      return reject(
+      return refusals.reject(
           session, engine.table().resolve(args), reply, engine.table().whyNot(args).text());
     }
-    String objection = objection(session, command, args);
+    String objection = refusals.objection(session, command, args);
     if (objection != null) {
-      return refuse(session, command, reply, objection);
+      return refusals.refuse(session, command, reply, objection);
     }
     session.lastActiveAt = now;
     if (!command.equals(session.lastCommand)) {
@@ -154,29 +147,6 @@ public final class Executor implements AutoCloseable {
     return session.entrance == Entrance.LINK || (session.memcached && command.is(Flag.MEMCACHED));
   }
 
-  private @Nullable String objection(Session session, Command command, Args args) {
-    if (!session.authenticated && !command.is(Flag.NO_AUTH)) {
-      return "NOAUTH Authentication required.";
-    }
-    Denial denial = session.denial(command, args);
-    // An ACL SETUSER that took away its own user's rights still gets its answer.
-    if (denial != null && !(session.isSleeping() && command.is(Flag.ADMIN))) {
-      return "NOPERM " + denial.brief();
-    }
-    if (session.subscriptions > 0 && session.protocol == 2 && !command.is(Flag.WHILE_SUBSCRIBED)) {
-      return "ERR Can't execute '"
-          + command
-          + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this"
-          + " context";
-    }
-    String busy = engine.busyError();
-    if (busy == null || command.is(Flag.ALLOW_BUSY)) {
-      return null;
-    }
-    // A command that was asleep before the script began, or may have run, waits for its locks.
-    return session.isSleeping() || (args.isWrapped() && args.isResent()) ? null : busy;
-  }
-
   private Outcome enqueue(
       Session session, Session.Transaction transaction, Command command, Args args, Reply reply) {
     try {
@@ -188,7 +158,7 @@ public final class Executor implements AutoCloseable {
       }
       transaction.queue(command, args);
     } catch (CommandException e) {
-      return reject(session, command, reply, e.text());
+      return refusals.reject(session, command, reply, e.text());
     }
     reply.simple("QUEUED");
     return Outcome.DONE;
@@ -223,19 +193,19 @@ public final class Executor implements AutoCloseable {
     boolean master = gate.mode() == Gate.Mode.MASTER;
     if (gate.mode() == Gate.Mode.REPLICA) {
       if (session.entrance == Entrance.LINK || session.entrance == Entrance.MASTERS) {
-        return misplaced(session, command, reply);
+        return refusals.misplaced(session, command, reply);
       } else if (command.is(Flag.WRITE)) {
-        return reject(session, command, reply, CommandException.readOnly().text());
+        return refusals.reject(session, command, reply, CommandException.readOnly().text());
       }
     }
     if (!gate.admits(nanos)) {
-      return hold(session, command, reply, whyShut(gate));
+      return refusals.holdAt(gate, session, command, reply);
     }
     SlotTable.State slots = guard.enter(engine.slots(), session, command, args);
     if (slots != SlotTable.State.MINE) {
       return slots == SlotTable.State.PAUSED
-          ? hold(session, command, reply, "this slot is being moved")
-          : misplaced(session, command, reply);
+          ? refusals.hold(session, command, reply, "this slot is being moved")
+          : refusals.misplaced(session, command, reply);
     }
     session.heldSince = 0;
     if (master && (command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE)) && engine.isBehind()) {
@@ -259,7 +229,7 @@ public final class Executor implements AutoCloseable {
         return Outcome.CONTENDED;
       }
       if (room == Reclaimer.Room.FULL && !command.is(Flag.MEMCACHED)) {
-        return reject(
+        return refusals.reject(
             session, command, reply, CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
       }
     }
@@ -303,70 +273,6 @@ public final class Executor implements AutoCloseable {
     tally.end(began, session, command, args);
     session.endWait();
     commands++;
-    return Outcome.DONE;
-  }
-
-  /** The command was sent here by a map that is behind, or ahead of, what this node has done. */
-  private Outcome misplaced(Session session, Command command, Reply reply) {
-    return session.entrance == Entrance.LINK
-        ? Outcome.ELSEWHERE
-        : hold(session, command, reply, "this slot is between two masters");
-  }
-
-  /** Lets a command wait for a failover or a move, and refuses it if that takes too long. */
-  public Outcome hold(Session session, Command command, Reply reply, String why) {
-    if (session.heldSince == 0 || nanos - session.heldSince > 2 * LONGEST_HOLD) {
-      session.heldSince = nanos;
-    }
-    long held = nanos - session.heldSince;
-    if (session.entrance == Entrance.LINK) {
-      return held < LONGEST_LINK_HOLD ? Outcome.GATED : Outcome.ELSEWHERE;
-    }
-    String code = session.entrance == Entrance.CLUSTER ? "CLUSTERDOWN " : "MASTERDOWN ";
-    return held < LONGEST_HOLD ? Outcome.GATED : refuse(session, command, reply, code + why);
-  }
-
-  private static String whyShut(Gate gate) {
-    return switch (gate.mode()) {
-      case NO_ROLE -> "the sentinels have not given this node a role";
-      case REPLICA -> "this replica is not in sync with a master";
-      case MASTER, PAUSED -> "this master has lost touch with its replicas";
-    };
-  }
-
-  /** A router has found the command another node, so it no longer waits for anything here. */
-  public Outcome passOn(Session session) {
-    session.heldSince = 0;
-    session.endWait();
-    return Outcome.DONE;
-  }
-
-  /** A client takes any answer to EXEC for the end of its transaction, so a refusal ends it too. */
-  public Outcome refuse(Session session, Command command, Reply reply, String error) {
-    if (!command.is(Flag.RUNS_QUEUE) || session.transaction == null) {
-      return reject(session, command, reply, error);
-    }
-    session.transaction.end();
-    boolean asItIs = error.startsWith("MOVED") || error.equals(KeySlot.CROSS_SLOT);
-    return reject(
-        session, command, reply, asItIs ? error : CommandException.execAborted(error).text());
-  }
-
-  private Outcome reject(Session session, @Nullable Command command, Reply reply, String error) {
-    if (command != null && !command.is(Flag.INTERNAL)) {
-      tally.rejected(command);
-    }
-    return refuse(session, reply, error);
-  }
-
-  /** Answers a request with an error instead of running it, which dooms a transaction. */
-  public Outcome refuse(Session session, Reply reply, String error) {
-    if (session.transaction != null) {
-      session.transaction.fail();
-    }
-    session.endWait();
-    reply.error(error);
-    countError(error);
     return Outcome.DONE;
   }
 
@@ -437,10 +343,6 @@ public final class Executor implements AutoCloseable {
     return commands;
   }
 
-  public long errors() {
-    return errors;
-  }
-
   public long expiredKeys() {
     return journal.expired();
   }
@@ -449,17 +351,16 @@ public final class Executor implements AutoCloseable {
     return journal.evicted();
   }
 
+  public Refusals refusals() {
+    return refusals;
+  }
+
   public Tally tally() {
     return tally;
   }
 
   SlotGuard guard() {
     return guard;
-  }
-
-  void countError(String text) {
-    errors++;
-    engine.statistics().countError(text);
   }
 
   void breathe() {

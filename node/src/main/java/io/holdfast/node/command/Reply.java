@@ -11,7 +11,7 @@ import io.holdfast.node.text.RespWriter;
 
 /** Writes replies straight to the output, in RESP3's types or as RESP2 spells each of them. */
 public class Reply extends RespWriter {
-  public static final long LONGEST_WHEN_CROWDED = 256 << 10;
+  public static final long LONGEST_WHEN_CROWDED = 128 << 10;
 
   private static final long LONGEST = 1L << 30;
   private static final long OK = '+' | 'O' << 8 | 'K' << 16 | (long) CRLF << 24;

@@ -58,7 +58,9 @@ final class Dispatcher implements Session.Router {
       boolean needsMap =
           command.usesStore() || (isSubscription(command) && session.entrance == Entrance.MASTERS);
       return needsMap
-          ? executor.hold(session, command, reply, "the sentinels have not given this node a role")
+          ? executor
+              .refusals()
+              .hold(session, command, reply, "the sentinels have not given this node a role")
           : null;
     }
     boolean queued = session.transaction != null && !command.is(Flag.NOT_QUEUED);
@@ -76,9 +78,9 @@ final class Dispatcher implements Session.Router {
           ? null
           : execute(routes, session.transaction, command, args, reply, executor);
     } else if (command.is(Flag.SPLITS) && (args.count() - 1) % command.keys().step() != 0) {
-      return executor.refuse(session, reply, CommandException.arity(command).text());
+      return executor.refusals().refuse(session, reply, CommandException.arity(command).text());
     } else if (command.is(Flag.WRITE) && isPlainReplica(executor)) {
-      return executor.refuse(session, reply, CommandException.readOnly().text());
+      return executor.refusals().refuse(session, reply, CommandException.readOnly().text());
     }
     return place(routes, command, args, reply, executor);
   }
@@ -87,7 +89,7 @@ final class Dispatcher implements Session.Router {
       Routes routes, Command command, Args args, Reply reply, Executor executor) {
     int slot = slotOf(routes, command, args);
     if (slot == KeySlot.MIXED && routes.isSharded() && !command.is(Flag.SPLITS)) {
-      return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
+      return executor.refusals().refuse(session, reply, KeySlot.CROSS_SLOT);
     }
     if (isPublish(command) && forwarder.outbox().isBehind()) {
       return Outcome.CONTENDED;
@@ -100,12 +102,12 @@ final class Dispatcher implements Session.Router {
         && isHome(routes, slot, command, args)) {
       return backlog.blocksHome() ? WAIT : null;
     } else if (watches && session.transaction != null) {
-      return executor.refuse(session, reply, "ERR WATCH inside MULTI is not allowed");
+      return executor.refusals().refuse(session, reply, "ERR WATCH inside MULTI is not allowed");
     } else if ((watches || command.is(Flag.BLOCKING) || slot == Request.EVERY_SHARD)
         && !backlog.isIdle()) {
       return WAIT;
     } else if (watches && !tunnels.mayWatch(slot)) {
-      return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
+      return executor.refusals().refuse(session, reply, KeySlot.CROSS_SLOT);
     }
     Request request = backlog.request(command, slot);
     if (watches) {
@@ -134,18 +136,18 @@ final class Dispatcher implements Session.Router {
     if (queue.hasFailed() || (slot == KeySlot.NONE && !survey.usesStore)) {
       return null;
     } else if (routes.isSharded() && (slot == KeySlot.MIXED || survey.needsEveryShard)) {
-      return executor.refuse(session, exec, reply, KeySlot.CROSS_SLOT);
+      return executor.refusals().refuse(session, exec, reply, KeySlot.CROSS_SLOT);
     }
     boolean here = servesHome(routes) && isHome(routes, slot, exec, args);
     if (here ? watchedThere : queue.isWatching() || !watchesHold) {
       queue.end(); // The keys have changed hands, or nodes, since they were watched.
       reply.nilArray();
-      return executor.passOn(session);
+      return executor.refusals().passOn(session);
     } else if (here) {
       return null;
     } else if (survey.needsConnection != null) {
       String why = "ERR '" + survey.needsConnection + "' cannot join a transaction on another node";
-      return executor.refuse(session, exec, reply, why);
+      return executor.refusals().refuse(session, exec, reply, why);
     }
     Request request = backlog.request(exec, slot);
     request.watched = watchedThere;
@@ -165,7 +167,7 @@ final class Dispatcher implements Session.Router {
     if (command.name().endsWith("unsubscribe")) {
       tunnels.unsubscribe(command, args);
     } else if (slot == KeySlot.MIXED && routes.isSharded()) {
-      return executor.refuse(session, reply, KeySlot.CROSS_SLOT);
+      return executor.refusals().refuse(session, reply, KeySlot.CROSS_SLOT);
     } else if (tunnels.listensElsewhere(slot)) {
       if (!backlog.isIdle()) {
         return WAIT;
@@ -183,7 +185,7 @@ final class Dispatcher implements Session.Router {
       request.shard = home.name();
     }
     backlog.send(request, reply.mark());
-    return executor.passOn(session);
+    return executor.refusals().passOn(session);
   }
 
   /** Whether this node runs the client's commands for its own shard. */

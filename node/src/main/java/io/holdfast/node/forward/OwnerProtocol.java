@@ -114,7 +114,7 @@ final class OwnerProtocol implements Protocol {
       reply.useProtocol(session.protocol);
     }
     long answer = out.size();
-    long errors = executor.errors();
+    long errors = executor.refusals().errors();
     out.extend(Frames.ANSWER_HEADER);
     Outcome outcome = executor.execute(session, command, args, reply);
     if (outcome != Outcome.DONE || Frames.has(frame, Frames.QUIET)) {
@@ -122,7 +122,7 @@ final class OwnerProtocol implements Protocol {
     } else {
       long body = answer + Frames.ANSWER_HEADER;
       boolean failed =
-          executor.errors() != errors
+          executor.refusals().errors() != errors
               || (out.size() > body && Mem.getByte(out.address() + body) == '-');
       Frames.endAnswer(out, answer, failed ? Frames.ERROR : Frames.REPLY);
     }
@@ -134,7 +134,7 @@ final class OwnerProtocol implements Protocol {
     bounced = true;
     input.consumeTo(input.end());
     answer(Frames.NOT_MINE, executor.reply().buffer());
-    return executor.passOn(session);
+    return executor.refusals().passOn(session);
   }
 
   private void skip(Session session, Input input, Buffer out) {

@@ -1,6 +1,6 @@
 package io.holdfast.node.forward;
 
-import static io.holdfast.node.command.Executor.LONGEST_HOLD;
+import static io.holdfast.node.command.Refusals.LONGEST_HOLD;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 

@@ -27,7 +27,7 @@ final class Redirection {
     if (slot == KeySlot.NONE || command.name().equals("sunsubscribe")) {
       return null;
     } else if (slot == KeySlot.MIXED) {
-      return executor.refuse(session, command, reply, KeySlot.CROSS_SLOT);
+      return executor.refusals().refuse(session, command, reply, KeySlot.CROSS_SLOT);
     }
     Shard owner = routes.ownerOf(slot);
     if (routes.isHome(owner) && (routes.leads() || suitsReplica(session, command))) {
@@ -36,14 +36,16 @@ final class Redirection {
     NodeInfo master = owner.masterNode();
     if (owner.failingOver() || owner.down().contains(owner.master())) {
       // A client that is sent to a dead master spends its few retries there.
-      return executor.hold(session, command, reply, "shard '" + owner.name() + "' has no master");
+      return executor
+          .refusals()
+          .hold(session, command, reply, "shard '" + owner.name() + "' has no master");
     } else if (master.clusterPort() == 0) {
       String why = "CLUSTERDOWN the master of shard '" + owner.name() + "' has no cluster port";
-      return executor.refuse(session, command, reply, why);
+      return executor.refusals().refuse(session, command, reply, why);
     }
-    executor.passOn(session);
+    executor.refusals().passOn(session);
     String moved = "MOVED " + slot + " " + master.address().host() + ":" + master.clusterPort();
-    return executor.refuse(session, command, reply, moved);
+    return executor.refusals().refuse(session, command, reply, moved);
   }
 
   /** A write in a transaction was redirected when it was queued, so EXEC needs no second look. */

@@ -97,7 +97,7 @@ public final class RespProtocol implements Protocol {
     skipping = parser.isUnfinished() || parser.hasWordsLeft();
     if (!skipping) {
       String error = CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
-      executor.refuse(session, executor.reply(), error);
+      executor.refusals().refuse(session, executor.reply(), error);
     }
   }
 }

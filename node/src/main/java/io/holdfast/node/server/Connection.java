@@ -31,12 +31,6 @@ import org.slf4j.LoggerFactory;
 final class Connection extends ChannelInboundHandlerAdapter implements Session.Link {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-  /** A client that takes none of its replies for this long is dropped. */
-  private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(30);
-
-  /** The same, while the output budget is crowded and so large reads are waiting on it. */
-  private static final long CROWDED_STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
-
   /** Ten seconds, in ticks, so that a pause of the node's own is not held against the client. */
   private static final int TICKS_TO_LOG_IN = 100;
 
@@ -49,9 +43,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private final Output output;
   private final @Nullable Detour detour;
   private final Mailbox mailbox = new Mailbox();
-  private final Budget.Share inputShare;
-  private final Budget.Share outputShare;
-  private final Budget.Share largeReplyShare;
+  private final Backpressure pressure;
   private final AtomicBoolean woken = new AtomicBoolean();
 
   /** Which of the worker's lists it is on. */
@@ -77,8 +69,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private boolean owesLease;
 
   private int anonymousTicks;
-  private long lastSent;
-  private long lastProgress = System.nanoTime();
 
   Connection(Worker worker, Channel channel, Protocol protocol, boolean authenticated) {
     this.worker = worker;
@@ -87,9 +77,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.input = new Input(worker);
     this.outlet = new Outlet(channel, worker.flusher);
     this.output = new Output(outlet, worker.engine());
-    this.inputShare = worker.inputBudget().new Share();
-    this.outputShare = worker.outputBudget().new Share();
-    this.largeReplyShare = worker.largeReplyBudget().new Share();
+    this.pressure = new Backpressure(worker, channel, input, output);
     this.session = worker.engine().openSession(this);
     session.authenticated = authenticated;
     this.detour = protocol.open(session, worker, () -> worker.schedule(this));
@@ -109,7 +97,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     input.receive((ByteBuf) message);
     worker.schedule(this);
     if (serving) {
-      throttle(true);
+      pressure.throttle(true);
     }
   }
 
@@ -188,7 +176,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     }
     boolean backedUp = detour != null && detour.isFull();
     long offset = backedUp ? 0 : mailbox.drainTo(replies);
-    paused = !hasRoomForOutput();
+    paused = !pressure.hasRoomForOutput();
     if (paused || backedUp || session.quitting) {
       session.stepAside();
     }
@@ -206,7 +194,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     parsed = null;
     input.endUse();
     serving = false;
-    throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
+    pressure.throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
     arrangeNext(yielded ? Outcome.DONE : outcome, mayHaveMore && !paused);
   }
 
@@ -247,8 +235,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (output.isHolding()) {
       worker.watchHeld(this);
     }
-    if (!hasRoomForOutput() || output.unsent() > Mailbox.MOST_BYTES) {
-      dropIfSubscriberIsBehind();
+    if (pressure.isFarBehind() && (session.subscriptions > 0 || session.monitoring)) {
+      LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), output.unsent());
+      drop();
     }
   }
 
@@ -273,14 +262,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       alarm = channel.eventLoop().schedule(this::wake, delay, TimeUnit.NANOSECONDS);
     } else if (inputEnded && !paused) {
       closeOnceSent();
-    }
-  }
-
-  /** Stops reading while requests that cannot run yet have used up the input budget. */
-  private void throttle(boolean waiting) {
-    boolean read = inputShare.allows(waiting ? input.size() : 0);
-    if (read != channel.config().isAutoRead()) {
-      channel.config().setAutoRead(read);
     }
   }
 
@@ -314,12 +295,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (anonymousTicks == TICKS_TO_LOG_IN && !closed) {
       drop();
     }
-    long sent = output.sent();
-    long patience = worker.isCrowded() ? CROWDED_STALL_NANOS : STALL_NANOS;
-    if (sent != lastSent || output.unsent() == 0) {
-      lastSent = sent;
-      lastProgress = now;
-    } else if (now - lastProgress > patience) {
+    if (pressure.hasStalled(now)) {
       LOG.warn(
           "Dropping client {}: {} bytes of replies are not moving",
           remoteAddress(),
@@ -330,27 +306,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   }
 
   private void resumeIfAble() {
-    if (!closed && hasRoomForOutput() && paused) {
+    if (!closed && pressure.hasRoomForOutput() && paused) {
       worker.schedule(this);
-    }
-  }
-
-  /**
-   * Brings the budgets up to date. Of the clients that are not reading, only one that is still
-   * sending needs more replies stored: it may not read before its whole pipeline has gone.
-   */
-  private boolean hasRoomForOutput() {
-    largeReplyShare.allows(output.largeReply());
-    return outputShare.allows(output.retained())
-        && (channel.isWritable() || input.size() > Budget.ALWAYS_ALLOWED || !worker.isPilingUp());
-  }
-
-  private void dropIfSubscriberIsBehind() {
-    long behind = output.unsent();
-    long most = worker.outputBudget().isSpent() ? Mailbox.MOST_BYTES / 32 : Mailbox.MOST_BYTES;
-    if ((session.subscriptions > 0 || session.monitoring) && behind > most) {
-      LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), behind);
-      drop();
     }
   }
 
@@ -383,9 +340,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     worker.forget(this);
     discardUnsent();
     input.close();
-    inputShare.allows(0);
-    outputShare.allows(0);
-    largeReplyShare.allows(0);
+    pressure.close();
   }
 
   @Override

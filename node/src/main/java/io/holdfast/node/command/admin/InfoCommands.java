@@ -54,7 +54,7 @@ public final class InfoCommands {
     info.add("Keyspace", figures::keyspace);
     info.count("total_connections_received", engine::sessionsEver);
     info.count("total_commands_processed", () -> engine.total(Executor::commands));
-    info.count("total_error_replies", () -> engine.total(Executor::errors));
+    info.count("total_error_replies", () -> engine.total(executor -> executor.refusals().errors()));
     info.count("expired_keys", () -> engine.total(Executor::expiredKeys));
     info.count("evicted_keys", () -> engine.total(Executor::evictedKeys));
     info.count("keyspace_hits", () -> engine.total(thread -> thread.keyspace().hits()));
