@@ -9,7 +9,7 @@ import io.netty.channel.Channel;
 
 /** Hands native bytes to Netty. */
 public final class NativeBytes {
-  private static final int LONGEST_COPY = 256 << 10;
+  static final int LONGEST_COPY = 256 << 10;
   private static final int SLICE = 512 << 10;
 
   private NativeBytes() {}

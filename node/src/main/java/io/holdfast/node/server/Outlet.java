@@ -55,8 +55,10 @@ final class Outlet {
       flusher.add(this, replies.address(), length);
     } else {
       int sent = offer(replies.address(), length);
-      if (sent < length) {
+      if (length - sent > NativeBytes.LONGEST_COPY) {
         enqueue(NativeBytes.drain(replies, channel.alloc()).skipBytes(sent));
+      } else {
+        enqueueCopy(replies.address() + sent, length - sent);
       }
     }
     replies.reset();
@@ -78,11 +80,7 @@ final class Outlet {
   /** Sends bytes that have waited in the flusher. */
   void sendNow(long address, int length) {
     int sent = offer(address, length);
-    if (sent < length) {
-      ByteBuf rest = channel.alloc().directBuffer(length - sent);
-      NativeBytes.append(address + sent, length - sent, rest);
-      enqueue(rest);
-    }
+    enqueueCopy(address + sent, length - sent);
   }
 
   void closeOnceSent() {
@@ -111,6 +109,14 @@ final class Outlet {
       return socket.sendAddress(address, 0, length);
     } catch (IOException e) {
       return 0; // Netty meets the failure too, and closes the channel.
+    }
+  }
+
+  private void enqueueCopy(long address, int length) {
+    if (length > 0) {
+      ByteBuf copy = channel.alloc().directBuffer(length);
+      NativeBytes.append(address, length, copy);
+      enqueue(copy);
     }
   }
 
