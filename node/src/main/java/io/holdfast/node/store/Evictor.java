@@ -12,8 +12,8 @@ import java.util.SplittableRandom;
  * rules all size classes. What an item is worth is for {@link HitDensity} to say.
  */
 final class Evictor {
-  private static final int SAMPLE = 44;
-  private static final int VICTIMS = 4;
+  private static final int SAMPLE = 88;
+  private static final int VICTIMS = 8;
 
   /** Victims stop at this many bytes: large items go one at a time. */
   private static final int ENOUGH_BYTES = 4 << 10;

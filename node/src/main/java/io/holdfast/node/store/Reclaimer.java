@@ -246,6 +246,7 @@ public final class Reclaimer {
       return false;
     }
     evictor.choose(partition, store.policy(), doomed);
+    doomed.prefetchValues(); // Their keys are read now, and new items will soon fill their chunks.
     for (int i = 0; i < doomed.size(); i++) {
       partition.ghosts.add(Item.hash(doomed.get(i)));
       lose(partition, doomed.get(i), Loss.EVICTED);
