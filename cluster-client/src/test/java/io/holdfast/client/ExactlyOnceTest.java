@@ -63,7 +63,8 @@ class ExactlyOnceTest extends Fixture {
     List<Long> seen = results(callers).stream().flatMap(List::stream).sorted().toList();
     assertThat(seen).isEqualTo(LongStream.rangeClosed(1, seen.size()).boxed().toList());
     assertThat(client.get("n")).isEqualTo(Integer.toString(seen.size()));
-    assertThat(data.replies).hasSizeLessThanOrEqualTo(64);
+    // A writer for each caller, and one for the direct line that each of the 21 masters may get.
+    assertThat(data.replies).hasSizeLessThanOrEqualTo(64 + 21);
   }
 
   @Test
