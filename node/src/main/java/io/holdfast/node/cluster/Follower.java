@@ -125,8 +125,8 @@ final class Follower {
   /** Giving up on a full sync means doing it all again, so a slow replica is not a silent one. */
   private long patience() {
     if (turn.since(heardAt) > downAfter()) {
-      return downAfter(); // Not at once: one that has just started may be heard on its stream
-                          // alone.
+      // Not at once: one that has just started may be heard on its stream alone.
+      return downAfter();
     }
     return lastAck != null && lastAck.busy() ? Long.MAX_VALUE : 5 * downAfter();
   }

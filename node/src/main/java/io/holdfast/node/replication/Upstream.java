@@ -176,6 +176,8 @@ final class Upstream extends FrameReader implements Chore {
     if (syncing && snapshotEnded) {
       syncing = false;
       snapshotReplayer = null;
+      // A count that the master logged meanwhile took in keys that were then counted as they came.
+      executor.keyspace().databases().recountStrangers();
       control.raise(new NodeEvent.Synced(log.tail()));
     }
   }

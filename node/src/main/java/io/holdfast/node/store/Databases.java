@@ -133,6 +133,11 @@ public final class Databases {
     }
   }
 
+  /** Counts the strangers afresh, if there can be any, however long that takes. */
+  public void recountStrangers() {
+    keyspace.store.strangers.recount(partitions, items);
+  }
+
   /** Starts a snapshot of all databases as they are now. */
   public Snapshot snapshot(Snapshot.Sink sink) {
     return new Snapshot(keyspace, sink);

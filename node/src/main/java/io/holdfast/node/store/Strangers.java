@@ -142,6 +142,22 @@ public final class Strangers {
     return true;
   }
 
+  void recount(Partition[] partitions, Items items) {
+    for (int db = 0; kind != Kind.NONE && db < Store.DATABASES; db++) {
+      long count = 0;
+      for (Partition partition : partitions) {
+        for (int bucket = 0; bucket < partition.indexes[db].buckets(); bucket++) {
+          items.clear();
+          partition.indexes[db].collect(bucket, items);
+          items.prefetchKeys();
+          items.retain(test);
+          count += items.size();
+        }
+      }
+      counts.set(db, count);
+    }
+  }
+
   void restartSweep() {
     for (int partition = 0; partition < sweepCursors.length; partition++) {
       sweepDbs.set(partition, 0);

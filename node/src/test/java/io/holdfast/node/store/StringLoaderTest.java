@@ -57,6 +57,22 @@ class StringLoaderTest {
     assertThat(store.size()).isZero();
   }
 
+  @Test
+  void aRecountCorrectsStrangersThatWereCountedBeforeTheyCame() {
+    store.strangers().define(Strangers.Kind.LEFT_OVER, (key, _) -> Mem.getByte(key) == 'a');
+    store.strangers().addToCount(3, 1);
+    for (char key : new char[] {'a', 'b'}) {
+      run.appendInt(1);
+      run.appendByte(key);
+    }
+    assertThat(load(run.size())).isTrue();
+    assertThat(store.strangers().count(3)).isEqualTo(2);
+
+    keyspace.databases().recountStrangers();
+
+    assertThat(store.strangers().count(3)).isEqualTo(1);
+  }
+
   private boolean load(long bytes) {
     return new StringLoader(store).load(keyspace, 3, run.address(), run.address() + bytes);
   }
