@@ -18,7 +18,7 @@ import java.util.List;
 
 /** How far a full node's resident memory ever gets above {@code maxmemory}. */
 final class Residence {
-  private static final int ALLOWANCE_MB = 200;
+  private static final int AIM_MB = 200;
   private static final int SLOW_CLIENTS = 300;
 
   private interface Work {
@@ -38,7 +38,7 @@ final class Residence {
   private Residence() {}
 
   static void measure(Bench bench) throws IOException, InterruptedException {
-    List<String> columns = List.of(HOLDFAST.title(), "Allowance");
+    List<String> columns = List.of(HOLDFAST.title(), "Aim");
     Table table = bench.table("Peak MB above `--maxmemory`", Table.Better.LESS, columns);
     for (Case each : CASES) {
       int megabytes = Math.max(bench.scaled(each.megabytes()), 256);
@@ -48,8 +48,7 @@ final class Residence {
         Server node = bench.rig().start(HOLDFAST, String.valueOf(memory));
         fill(node, 1000, memory);
         each.work().on(node, memory);
-        table.add(
-            name, 1, List.of(Figure.of(peakMegabytes(node) - megabytes), Figure.of(ALLOWANCE_MB)));
+        table.add(name, 1, List.of(Figure.of(peakMegabytes(node) - megabytes), Figure.of(AIM_MB)));
         bench.rig().stopAll();
       }
     }

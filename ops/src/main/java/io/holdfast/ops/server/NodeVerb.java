@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
 public final class NodeVerb extends ServerVerb {
   private static final long MB = 1 << 20;
-  private static final long JVM_BYTES = 200 * MB;
+  private static final long JVM_BYTES = 250 * MB;
 
   @Option(
       names = "--port",

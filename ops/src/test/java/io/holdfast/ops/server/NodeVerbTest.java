@@ -7,8 +7,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class NodeVerbTest {
   @ParameterizedTest
-  @CsvSource({"65536, 1024", "1024, 618", "512, 234", "128, 16"})
+  @CsvSource({"65536, 1024", "1024, 580", "512, 196", "128, 16"})
   void theDefaultMemoryFitsTheContainer(long limitMegabytes, long megabytes) {
-    assertThat(NodeVerb.defaultMemory(limitMegabytes << 20)).isEqualTo(megabytes << 20);
+    assertThat(NodeVerb.defaultMemory(limitMegabytes << 20) >> 20).isEqualTo(megabytes);
   }
 }
