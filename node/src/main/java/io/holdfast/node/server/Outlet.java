@@ -23,7 +23,7 @@ final class Outlet {
   private static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1, 16 << 10);
 
   /** Copying more than this costs more than a burst saves. */
-  private static final int LONGEST_WAITING = 8 << 10;
+  private static final int LONGEST_WAITING = 32 << 10;
 
   private final Channel channel;
   private final Flusher flusher;

@@ -19,7 +19,7 @@ public final class Prefetcher {
 
   private static final int LINE = 64;
 
-  /** Beyond this much of a value, the processor sees the pattern and fetches by itself. */
+  /** A longer item is better left to the processor, which sees the pattern as it is copied. */
   private static final int LONGEST_VALUE = 8 * LINE;
 
   private final long[] hashes = new long[MOST_KEYS];
@@ -95,8 +95,8 @@ public final class Prefetcher {
         int number = Mem.getInt(pool.readable(Item.value(item)));
         BlockHeap heap = store.partitions[store.partitionOf(hashes[i])].heap;
         addresses[external++] = pool.readable(heap.guessCell(number));
-      } else if (size > LINE) {
-        long last = pool.readable(item + Math.min(size, LONGEST_VALUE) - 1);
+      } else if (size > LINE && size <= LONGEST_VALUE) {
+        long last = pool.readable(item + size - 1);
         for (long at = last; at >= item + LINE; at -= LINE) {
           sum += Mem.getByte(at);
         }
