@@ -14,15 +14,14 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * Tells Linux which of a server's threads must not wait. Where cores are few, a request or a
- * heartbeat would otherwise stand behind the JIT compiler for milliseconds.
+ * Asks Linux for short turns on the processor. Where cores are few, a request or a heartbeat would
+ * otherwise stand behind the JIT compiler for milliseconds.
  *
- * <p>Since Linux 6.12 a thread may choose the length of its turns, and on waking it displaces one
- * whose turns are longer. This needs no privilege, changes no thread's share, and is inherited.
+ * <p>This has an effect since Linux 6.12. It needs no privilege, changes no thread's share, and is
+ * inherited by new threads.
  */
 final class Scheduling {
-  private static final long SERVING_NANOS = 100_000;
-  private static final long COMPILING_NANOS = 300_000;
+  private static final long TURN_NANOS = 200_000;
 
   /** Of {@code struct sched_attr}. */
   private static final long BYTES = 48;
@@ -47,7 +46,7 @@ final class Scheduling {
   }
 
   /** A system that cannot do it, or does not allow it, is left as it is. */
-  static void favourServing() {
+  static void shortenTurns() {
     Long set =
         SET_ATTRIBUTES.get(System.getProperty("os.name") + " " + System.getProperty("os.arch"));
     if (set == null) {
@@ -63,14 +62,11 @@ final class Scheduling {
   private void adjust(Path thread) {
     long id = Long.parseLong(thread.getFileName().toString());
     try (Arena arena = Arena.ofConfined()) {
-      boolean compiles = Files.readString(thread.resolve("comm")).contains("CompilerThre");
       MemorySegment attributes = arena.allocate(BYTES, Long.BYTES);
       if (call(set + 1, id, attributes, BYTES)) {
-        attributes.set(JAVA_LONG, RUNTIME, compiles ? COMPILING_NANOS : SERVING_NANOS);
+        attributes.set(JAVA_LONG, RUNTIME, TURN_NANOS);
         call(set, id, attributes, 0);
       }
-    } catch (IOException _) {
-      // The thread has ended.
     }
   }
 

@@ -77,7 +77,7 @@ abstract class ServerVerb implements Verb {
       Thread.ofPlatform().name("parent-watch").daemon().start(() -> awaitParentsEnd(finish));
     }
     Logging.show(logLevel);
-    Scheduling.favourServing();
+    Scheduling.shortenTurns();
     // A port that was asked for is claimed first, so that a clash changes nothing. The default is
     // taken last, so that it never costs the server a port that it needs.
     if (httpPort != null) {
