@@ -78,7 +78,11 @@ class RoomMakerTest {
 
   @Test
   void anArrivingRequestIsLentOnlyWhatFits() {
-    assertThat(maker.forInput(LARGE, longAgo)).isEqualTo(MEMORY - store.pool().used());
+    keyspace.reclaimer().makeRoom(LARGE / 4); // The last write may have gone a page over.
+
+    long lent = maker.forInput(LARGE, longAgo);
+
+    assertThat(lent).isEqualTo(MEMORY - store.pool().used()).isBetween(1L, LARGE - 1L);
     assertThat(maker.takeYielded()).isTrue();
     assertThat(maker.forInput(MEMORY, longAgo)).isEqualTo(-1);
   }
