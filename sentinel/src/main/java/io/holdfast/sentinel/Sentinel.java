@@ -10,9 +10,23 @@ import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.link.ClusterSecret;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
+import io.holdfast.sentinel.commands.ConnectionCommands;
+import io.holdfast.sentinel.commands.HoldfastCommands;
+import io.holdfast.sentinel.commands.InfoCommand;
+import io.holdfast.sentinel.commands.SentinelCommands;
+import io.holdfast.sentinel.control.ControlLoop;
+import io.holdfast.sentinel.control.Monitoring;
+import io.holdfast.sentinel.control.Recovery;
+import io.holdfast.sentinel.control.SettingsHandler;
+import io.holdfast.sentinel.core.WarmUp;
+import io.holdfast.sentinel.group.LocalPeer;
 import io.holdfast.sentinel.group.Membership;
-import io.holdfast.sentinel.group.Seat;
 import io.holdfast.sentinel.raft.RaftTransport;
+import io.holdfast.sentinel.server.Clients;
+import io.holdfast.sentinel.server.CommandTable;
+import io.holdfast.sentinel.server.EventPublisher;
+import io.holdfast.sentinel.server.Listener;
+import io.holdfast.sentinel.server.Subscriptions;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -75,39 +89,40 @@ public final class Sentinel implements AutoCloseable {
     EventLoop raftLoop = newLoop("sentinel-raft");
     EventLoop controlLoop = newLoop("sentinel-control");
     EventLoop groupLoop = newLoop("sentinel-group");
-    Port clientPort = new Port(clientLoop, binding.bind(), config.port(), "--port");
-    Port raftPort = new Port(raftLoop, binding.bind(), config.raftPort(), "--raft-port");
+    Listener clientPort = new Listener(clientLoop, binding.bind(), config.port(), "--port");
+    Listener raftPort = new Listener(raftLoop, binding.bind(), config.raftPort(), "--raft-port");
 
     ClusterSecret secret = config.credentials().clusterSecret();
     LinkAcceptor acceptor = new LinkAcceptor(config.credentials());
     LinkDialer dialer = new LinkDialer(config.credentials());
     RaftTransport transport =
         own(new RaftTransport(raftLoop, binding.announced(config.raftPort()), secret));
-    Seat seat = new Seat(directory, binding.announced(config.port()), transport, this::wake);
-    Membership membership = own(new Membership(groupLoop, dialer, seat, config.sentinels()));
+    LocalPeer local =
+        new LocalPeer(directory, binding.announced(config.port()), transport, this::wake);
+    Membership membership = own(new Membership(groupLoop, dialer, local, config.sentinels()));
     ControlLoop decisions =
         own(new ControlLoop(controlLoop, dialer, acceptor, config.downAfter(), membership::roster));
     control = decisions;
     monitoring = new Monitoring(decisions, dialer, clientLoop);
-    acceptor.serve(ClusterSetting.LINK, clientLoop, new SettingOrders(decisions)::take);
-    acceptor.serve(Accounts.LINK, clientLoop, new SettingOrders(decisions)::takeUser);
+    acceptor.serve(ClusterSetting.LINK, clientLoop, new SettingsHandler(decisions)::take);
+    acceptor.serve(Accounts.LINK, clientLoop, new SettingsHandler(decisions)::takeUser);
 
     Clients clients = new Clients(config.credentials());
     Recovery recovery = new Recovery(groupLoop, dialer, decisions, membership);
     CommandTable commands =
         new CommandTable(
             List.of(
-                new ConnectionCommands(config.credentials(), clients, decisions::picture).all(),
+                new ConnectionCommands(config.credentials(), clients, decisions::view).all(),
                 Subscriptions.COMMANDS,
-                new InfoCommand(decisions::picture, clients).all(),
+                new InfoCommand(decisions::view, clients).all(),
                 new SentinelCommands(decisions, config.downAfter()).all(),
                 new HoldfastCommands(decisions, membership, recovery, secret).all()));
-    Announcer announcer = new Announcer(clients);
+    EventPublisher publisher = new EventPublisher(clients);
 
     stopOn(membership.expelled());
     stopOn(decisions.crashed());
     membership.start(acceptor);
-    decisions.start((before, after) -> clientLoop.execute(() -> announcer.announce(before, after)));
+    decisions.start((before, after) -> clientLoop.execute(() -> publisher.publish(before, after)));
     own(raftPort).open(transport.acceptor()::demandLink);
     own(clientPort)
         .open(
@@ -115,7 +130,7 @@ public final class Sentinel implements AutoCloseable {
               channel.pipeline().addLast(acceptor.sniffer());
               clients.admit(channel, commands);
             });
-    LOG.info("Sentinel {} is listening on {}", seat.id(), binding.announced(config.port()));
+    LOG.info("Sentinel {} is listening on {}", local.id(), binding.announced(config.port()));
   }
 
   private void wake() {

@@ -1,7 +1,4 @@
-/**
- * The sentinel process: {@link io.holdfast.sentinel.Sentinel} starts it. This package has the loop
- * that drives the decisions in {@code core}, and the port on which it behaves as Redis Sentinel.
- */
+/** The sentinel process. {@link io.holdfast.sentinel.Sentinel} puts the packages below together. */
 @NullMarked
 package io.holdfast.sentinel;
 

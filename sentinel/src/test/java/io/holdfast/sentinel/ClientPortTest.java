@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.resp.Resp;
-import io.holdfast.sentinel.TestCluster.Seat;
+import io.holdfast.sentinel.TestCluster.Host;
+import io.holdfast.sentinel.commands.OperatorProof;
+import io.holdfast.sentinel.core.WarmUp;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -27,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ClientPortTest {
   @TempDir static Path root;
   private static TestCluster cluster;
-  private static Seat sentinel;
+  private static Host sentinel;
   private static FakeNode master;
   private static FakeNode replica;
 
@@ -176,11 +178,11 @@ class ClientPortTest {
   @Test
   void aClashIsNamed() throws Exception {
     try (TestCluster other = new TestCluster(root, 1)) {
-      Seat seat = other.sentinels.getFirst();
-      seat.raftPort = sentinel.address.port();
-      assertThatIOException().isThrownBy(seat::start).withMessageContaining("(--raft-port)");
-      seat.dir = sentinel.dir;
-      assertThatIOException().isThrownBy(seat::start).withMessageContaining("in use by another");
+      Host host = other.sentinels.getFirst();
+      host.raftPort = sentinel.address.port();
+      assertThatIOException().isThrownBy(host::start).withMessageContaining("(--raft-port)");
+      host.dir = sentinel.dir;
+      assertThatIOException().isThrownBy(host::start).withMessageContaining("in use by another");
     }
   }
 

@@ -13,6 +13,8 @@ import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.link.ClusterSecret;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
+import io.holdfast.sentinel.control.ControlLoop;
+import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.group.Contact;
 import io.holdfast.sentinel.group.Roster;
 import io.holdfast.sentinel.raft.Raft;
@@ -70,7 +72,7 @@ class ControlLoopTest {
     foundGroup();
     await(() -> map().founded());
 
-    Status status = control.picture().status();
+    Status status = control.view().status();
     assertThat(status.waiting()).isNull();
     assertThat(status.sentinels()).singleElement().matches(Status.Voter::leader);
   }
@@ -83,7 +85,7 @@ class ControlLoopTest {
     await(() -> map().founded());
 
     assertThat(map().clusterId()).isEqualTo("lost");
-    assertThat(control.picture().state().events()).map(ClusterEvent::name).startsWith("+recovered");
+    assertThat(control.view().state().events()).map(ClusterEvent::name).startsWith("+recovered");
   }
 
   /** With the same id, the old cluster's nodes could register in an empty map. */
@@ -99,7 +101,7 @@ class ControlLoopTest {
   }
 
   private ClusterMap map() {
-    return control.picture().state().map();
+    return control.view().state().map();
   }
 
   private Raft foundGroup() throws IOException {

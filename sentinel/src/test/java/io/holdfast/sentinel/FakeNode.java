@@ -16,6 +16,7 @@ import io.holdfast.protocol.link.ClusterSecret;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
 import io.holdfast.protocol.link.Peers;
+import io.holdfast.sentinel.server.Listener;
 import io.netty.channel.EventLoop;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import java.io.IOException;
@@ -48,7 +49,8 @@ final class FakeNode implements AutoCloseable {
     LinkAcceptor acceptor = new LinkAcceptor(secret);
     acceptor.serve("map", loop, request -> request.reply(map));
     peers = new Peers<>(loop, new LinkDialer(secret), acceptor, Message.class, this::received);
-    new Port(loop, InetAddress.getLoopbackAddress(), address.port(), "").open(acceptor::demandLink);
+    new Listener(loop, InetAddress.getLoopbackAddress(), address.port(), "")
+        .open(acceptor::demandLink);
     var _ = loop.scheduleWithFixedDelay(this::reportToAll, 0, 200, MILLISECONDS);
   }
 

@@ -15,7 +15,8 @@ import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.resp.Resp;
-import io.holdfast.sentinel.TestCluster.Seat;
+import io.holdfast.sentinel.TestCluster.Host;
+import io.holdfast.sentinel.control.Status;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -38,7 +39,7 @@ class GroupTest {
 
   @TempDir Path root;
   private TestCluster cluster;
-  private Seat first;
+  private Host first;
 
   @BeforeEach
   void prepare() throws IOException {
@@ -57,8 +58,8 @@ class GroupTest {
     FakeNode master = cluster.addNode("a", 9);
     FakeNode laggard = cluster.addNode("b", 5);
     FakeNode heir = cluster.addNode("c", 9);
-    Seat leader = cluster.leader();
-    Seat witness = cluster.others(leader).getFirst();
+    Host leader = cluster.leader();
+    Host witness = cluster.others(leader).getFirst();
     try (ServerConnection subscriber = witness.connect()) {
       subscriber.call("SUBSCRIBE", "+switch-master");
       leader.close();
@@ -79,9 +80,9 @@ class GroupTest {
 
   @Test
   void foundingWaitsForEveryListedSentinelAndSaysWhoIsMissing() throws IOException {
-    Seat last = cluster.sentinels.getLast();
-    for (Seat seat : cluster.others(last)) {
-      seat.start();
+    Host last = cluster.sentinels.getLast();
+    for (Host host : cluster.others(last)) {
+      host.start();
     }
     await(() -> first.status().waiting().contains(last.address + " refused the connection"));
     last.start(cluster.addresses(), new Credentials(CREDENTIALS.password(), "another secret"));
@@ -99,17 +100,17 @@ class GroupTest {
     FakeNode master = cluster.addNode("a", 1);
     cluster.addNode("b", 1);
     for (int round = 0; round < 3; round++) {
-      for (Seat seat : cluster.sentinels) {
-        String before = seat.id();
-        seat.close();
+      for (Host host : cluster.sentinels) {
+        String before = host.id();
+        host.close();
         if (round == 0) { // Keeping the id and losing the vote is no better than losing both.
-          Files.delete(filesNamed(seat, "raft-meta").getFirst());
+          Files.delete(filesNamed(host, "raft-meta").getFirst());
         } else {
-          seat.wipe();
+          host.wipe();
         }
-        seat.start();
+        host.start();
         cluster.awaitGroup();
-        assertThat(seat.id()).isNotEqualTo(before);
+        assertThat(host.id()).isNotEqualTo(before);
       }
     }
     master.close();
@@ -122,12 +123,12 @@ class GroupTest {
     FakeNode master = cluster.addNode("a", 1);
     FakeNode replica = cluster.addNode("b", 1);
     ClusterMap before = first.status().map();
-    cluster.others(first).forEach(Seat::close);
+    cluster.others(first).forEach(Host::close);
     await(() -> first.status().waiting() != null);
-    for (Seat seat : cluster.others(first)) {
-      seat.wipe();
-      seat.start();
-      await(() -> seat.status().waiting().contains("holdfast recover"));
+    for (Host host : cluster.others(first)) {
+      host.wipe();
+      host.start();
+      await(() -> host.status().waiting().contains("holdfast recover"));
     }
     assertThat(first.status().waiting()).contains("no leader");
 
@@ -145,14 +146,14 @@ class GroupTest {
     FakeNode master = cluster.addNode("a", 1);
     FakeNode replica = cluster.addNode("b", 1);
     await(() -> replica.map().equals(first.status().map()));
-    cluster.sentinels.forEach(Seat::close);
+    cluster.sentinels.forEach(Host::close);
     master.close();
-    for (Seat seat : cluster.sentinels) {
-      seat.wipe();
-      seat.address = freeAddress();
+    for (Host host : cluster.sentinels) {
+      host.wipe();
+      host.address = freeAddress();
     }
     cluster.start();
-    Seat follower = cluster.others(cluster.leader()).getFirst();
+    Host follower = cluster.others(cluster.leader()).getFirst();
 
     assertThat(follower.call("HOLDFAST", "RECOVER").toString()).contains("no node with a map");
     assertThat(follower.call("HOLDFAST", "RECOVER", replica.address).toString())
@@ -165,10 +166,10 @@ class GroupTest {
   @Test
   void aSentinelJoinsAndAnotherIsForgottenAndCannotComeBack() throws IOException {
     cluster.start();
-    cluster.addSeat().start();
+    cluster.addHost().start();
     cluster.awaitGroup();
-    Seat leader = cluster.leader();
-    Seat follower = cluster.others(leader).getFirst();
+    Host leader = cluster.leader();
+    Host follower = cluster.others(leader).getFirst();
     assertThat(follower.call("HOLDFAST", "FORGET", leader.address)).isEqualTo(Resp.Simple.OK);
     assertStopsAsRemoved(leader);
     leader.start();
@@ -176,8 +177,8 @@ class GroupTest {
     cluster.sentinels.remove(leader);
     cluster.awaitGroup();
 
-    Seat next = cluster.leader();
-    Seat down = cluster.others(next).getFirst();
+    Host next = cluster.leader();
+    Host down = cluster.others(next).getFirst();
     down.close();
     long closedAt = System.nanoTime();
     await(() -> next.status().sentinels().stream().anyMatch(Status.Voter::down));
@@ -194,10 +195,10 @@ class GroupTest {
     cluster.start();
     FakeNode master = cluster.addNode("a", 1);
     cluster.addNode("b", 1);
-    for (Seat seat : cluster.sentinels) {
-      seat.close();
-      seat.address = new Address("localhost", Ports.free());
-      seat.raftPort = Ports.free();
+    for (Host host : cluster.sentinels) {
+      host.close();
+      host.address = new Address("localhost", Ports.free());
+      host.raftPort = Ports.free();
     }
     cluster.start();
     master.close();
@@ -208,8 +209,8 @@ class GroupTest {
   void theLogIsCompactedAndASentinelThatWasAwayGetsTheSnapshot() throws IOException {
     cluster.start();
     FakeNode node = cluster.addNode("a", 1);
-    Seat leader = cluster.leader();
-    Seat away = cluster.others(leader).getFirst();
+    Host leader = cluster.leader();
+    Host away = cluster.others(leader).getFirst();
     away.close();
     AtomicInteger sent = new AtomicInteger();
     // An election drops what was being proposed, so this goes on until enough is logged.
@@ -217,8 +218,8 @@ class GroupTest {
         () -> {
           for (int i = 0; i < 25; i++) {
             Change change = new Change.Announce("+test", "event " + sent.incrementAndGet());
-            for (Seat seat : cluster.others(away)) {
-              node.send(seat.address, new Message.Forward(away.address, change));
+            for (Host host : cluster.others(away)) {
+              node.send(host.address, new Message.Forward(away.address, change));
             }
           }
           return leader.status().lastEvent() > 600;
@@ -243,15 +244,15 @@ class GroupTest {
         .withMessageMatching(".*snapshot\\.\\d+_\\d+ is damaged.*");
   }
 
-  private static void assertStopsAsRemoved(Seat seat) {
-    assertThat(seat.process.stopped())
+  private static void assertStopsAsRemoved(Host host) {
+    assertThat(host.process.stopped())
         .failsWithin(PATIENCE)
         .withThrowableThat()
         .withMessageContaining("removed from its group");
   }
 
-  private static List<Path> filesNamed(Seat seat, String pattern) throws IOException {
-    try (Stream<Path> files = Files.walk(seat.dir)) {
+  private static List<Path> filesNamed(Host host, String pattern) throws IOException {
+    try (Stream<Path> files = Files.walk(host.dir)) {
       return files.filter(file -> file.getFileName().toString().matches(pattern)).toList();
     }
   }

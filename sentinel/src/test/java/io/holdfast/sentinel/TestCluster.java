@@ -7,6 +7,8 @@ import io.holdfast.protocol.Json;
 import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.resp.Resp;
+import io.holdfast.sentinel.commands.OperatorProof;
+import io.holdfast.sentinel.control.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,18 +25,18 @@ import org.awaitility.core.ConditionFactory;
 final class TestCluster implements AutoCloseable {
   static final Credentials CREDENTIALS = new Credentials("password", "secret");
 
-  final List<Seat> sentinels = new ArrayList<>();
+  final List<Host> sentinels = new ArrayList<>();
   private final List<AutoCloseable> parts = new ArrayList<>();
   private final Path root;
 
   /** A sentinel's address and directory, and the process that is there now. */
-  final class Seat implements AutoCloseable {
+  final class Host implements AutoCloseable {
     Address address = freeAddress();
     int raftPort = Ports.free();
     Path dir;
     Sentinel process;
 
-    Seat() throws IOException {
+    Host() throws IOException {
       wipe();
       parts.add(this);
     }
@@ -97,33 +99,33 @@ final class TestCluster implements AutoCloseable {
   TestCluster(Path root, int size) throws IOException {
     this.root = root;
     while (sentinels.size() < size) {
-      addSeat();
+      addHost();
     }
   }
 
-  Seat addSeat() throws IOException {
-    sentinels.add(new Seat());
+  Host addHost() throws IOException {
+    sentinels.add(new Host());
     return sentinels.getLast();
   }
 
   List<Address> addresses() {
-    return sentinels.stream().map(seat -> seat.address).toList();
+    return sentinels.stream().map(host -> host.address).toList();
   }
 
   void start() throws IOException {
-    for (Seat seat : sentinels) {
-      seat.start();
+    for (Host host : sentinels) {
+      host.start();
     }
     awaitGroup();
   }
 
-  /** Waits until every seat's sentinel has a leader, and knows just these as the voters. */
+  /** Waits until every host's sentinel has a leader, and knows just these as the voters. */
   void awaitGroup() {
     List<String> expected = sentinels.stream().map(s -> s.id() + s.address).sorted().toList();
-    for (Seat seat : sentinels) {
+    for (Host host : sentinels) {
       await(
           () -> {
-            Status status = seat.status();
+            Status status = host.status();
             Stream<String> voters = status.sentinels().stream().map(v -> v.id() + v.address());
             return status.waiting() == null
                 && status.map().founded()
@@ -132,7 +134,7 @@ final class TestCluster implements AutoCloseable {
     }
   }
 
-  Seat leader() {
+  Host leader() {
     Callable<Optional<Status.Voter>> named =
         () ->
             sentinels.getFirst().status().sentinels().stream()
@@ -142,18 +144,18 @@ final class TestCluster implements AutoCloseable {
     return sentinels.get(addresses().indexOf(leader));
   }
 
-  List<Seat> others(Seat seat) {
-    return sentinels.stream().filter(other -> !other.equals(seat)).toList();
+  List<Host> others(Host host) {
+    return sentinels.stream().filter(other -> !other.equals(host)).toList();
   }
 
   /** Starts a node whose log has come this far, and waits until every sentinel has it in sync. */
   FakeNode addNode(String id, long offset) throws IOException {
     FakeNode node = new FakeNode(id, offset, addresses(), CREDENTIALS.clusterSecret());
     parts.add(node);
-    for (Seat seat : sentinels) {
+    for (Host host : sentinels) {
       await(
           () ->
-              seat.status().shards().stream()
+              host.status().shards().stream()
                   .flatMap(shard -> shard.nodes().stream())
                   .anyMatch(n -> n.info().id().equals(id) && n.inSync() && n.online()));
     }

@@ -7,7 +7,7 @@ import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.SlotRange;
-import io.holdfast.sentinel.OperatorProof;
+import io.holdfast.sentinel.commands.OperatorProof;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -9,7 +9,7 @@ import io.holdfast.ops.admin.Cluster;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -12,7 +12,7 @@ import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.resp.Resp;
-import io.holdfast.sentinel.OperatorProof;
+import io.holdfast.sentinel.commands.OperatorProof;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

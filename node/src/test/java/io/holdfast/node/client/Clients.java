@@ -5,7 +5,7 @@ import io.holdfast.client.HoldfastClient;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestShard;
 import io.holdfast.protocol.Credentials;
-import io.holdfast.sentinel.OperatorProof;
+import io.holdfast.sentinel.commands.OperatorProof;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 

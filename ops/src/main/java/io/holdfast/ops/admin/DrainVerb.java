@@ -1,7 +1,7 @@
 package io.holdfast.ops.admin;
 
 import io.holdfast.ops.terminal.Terminal;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;

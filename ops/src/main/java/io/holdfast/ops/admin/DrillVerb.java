@@ -11,7 +11,7 @@ import io.holdfast.protocol.CrashProof;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.resp.Resp;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.io.UncheckedIOException;
 import java.net.SocketTimeoutException;

@@ -3,7 +3,7 @@ package io.holdfast.ops.admin;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.util.ArrayList;
 import java.util.Comparator;

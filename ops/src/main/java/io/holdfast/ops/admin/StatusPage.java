@@ -9,7 +9,7 @@ import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.SlotRange;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.time.Duration;
 import java.util.Collection;

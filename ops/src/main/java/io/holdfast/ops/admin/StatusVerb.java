@@ -6,7 +6,7 @@ import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Json;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;

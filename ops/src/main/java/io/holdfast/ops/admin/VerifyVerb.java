@@ -9,7 +9,7 @@ import io.holdfast.ops.terminal.Terminal.Style;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.resp.Resp;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -6,7 +6,7 @@ import io.holdfast.ops.config.Size;
 import io.holdfast.ops.terminal.Signals;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Verb;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -9,7 +9,7 @@ import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Terminal.Style;
 import io.holdfast.ops.terminal.Text;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,7 +4,7 @@ import io.holdfast.ops.terminal.Table;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Terminal.Style;
 import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import java.nio.file.Path;
 import java.util.Objects;
 

@@ -8,7 +8,7 @@ import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.SlotRange;
-import io.holdfast.sentinel.Status;
+import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.util.ArrayList;
 import java.util.List;

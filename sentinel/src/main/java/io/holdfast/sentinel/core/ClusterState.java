@@ -32,9 +32,9 @@ public record ClusterState(ClusterMap map, List<ClusterEvent> events) {
     }
     List<ClusterEvent> all = new ArrayList<>(events);
     long number = lastEvent();
-    for (Notice notice : transition.notices()) {
+    for (EventDraft draft : transition.drafts()) {
       all.add(
-          new ClusterEvent(++number, timeMillis, notice.name(), notice.payload(), notice.fields()));
+          new ClusterEvent(++number, timeMillis, draft.name(), draft.payload(), draft.fields()));
     }
     return new ClusterState(
         transition.result(), all.subList(Math.max(0, all.size() - MAX_EVENTS), all.size()));

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** Applies the changes that concern a slot move, to both of its shards at once. */
 final class MoveTransition {
   private final Map<String, Shard> shards;
-  private final List<Notice> notices;
+  private final List<EventDraft> drafts;
 
   /** Changes {@code shards} in place. */
-  MoveTransition(Map<String, Shard> shards, List<Notice> notices) {
+  MoveTransition(Map<String, Shard> shards, List<EventDraft> drafts) {
     this.shards = shards;
-    this.notices = notices;
+    this.drafts = drafts;
   }
 
   /** Why these slots cannot start to move now, if they cannot. */
@@ -87,7 +87,7 @@ final class MoveTransition {
             Move.Phase.PREPARING);
     shards.put(source.name(), source.with(source.slots(), move, source.inSyncVersion() + 1));
     update(move.target(), List.of(), List.of(), move);
-    return notices.add(Notice.about("+move", move));
+    return drafts.add(EventDraft.about("+move", move));
   }
 
   private boolean advance(Move move) {
@@ -97,7 +97,7 @@ final class MoveTransition {
       case SWITCHING -> {
         update(move.source(), List.of(), move.slots(), null);
         update(move.target(), move.slots(), List.of(), null);
-        notices.add(Notice.about("+moved", move));
+        drafts.add(EventDraft.about("+moved", move));
       }
     }
     return true;
@@ -105,7 +105,7 @@ final class MoveTransition {
 
   private boolean abort(Move move, String reason) {
     replace(move, null);
-    return notices.add(Notice.about("-move", move).because(reason));
+    return drafts.add(EventDraft.about("-move", move).because(reason));
   }
 
   private void replace(Move move, @Nullable Move next) {

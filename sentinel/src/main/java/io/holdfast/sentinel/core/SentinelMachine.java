@@ -31,10 +31,10 @@ public final class SentinelMachine {
   private final Votes votes;
   private final Proposals proposals;
   private final Registrar registrar;
-  private final Jobs jobs;
-  private final Courier courier;
-  private final MoveWarden moves;
-  private final Map<String, Supervisor> supervisors = new LinkedHashMap<>();
+  private final OperatorRequests requests;
+  private final MapDistributor distributor;
+  private final MoveSupervisor moves;
+  private final Map<String, ShardSupervisor> supervisors = new LinkedHashMap<>();
   private ClusterMap map = ClusterMap.EMPTY;
   private long tickedAt;
 
@@ -44,9 +44,9 @@ public final class SentinelMachine {
     votes = new Votes(turn, config.self());
     proposals = new Proposals(turn, config.self(), votes);
     registrar = new Registrar(turn, proposals);
-    courier = new Courier(turn, votes);
-    jobs = new Jobs(turn, proposals, supervisors);
-    moves = new MoveWarden(turn, proposals, supervisors);
+    distributor = new MapDistributor(turn, votes);
+    requests = new OperatorRequests(turn, proposals, supervisors);
+    moves = new MoveSupervisor(turn, proposals, supervisors);
     tickedAt = now;
   }
 
@@ -62,7 +62,8 @@ public final class SentinelMachine {
           reviewAll();
         }
       }
-      case SentinelEvent.Disconnected(Address address) -> forEachAt(address, Watch::disconnected);
+      case SentinelEvent.Disconnected(Address address) ->
+          forEachAt(address, NodeMonitor::disconnected);
       case SentinelEvent.Refused(Address address) -> refused(address);
       case SentinelEvent.Applied(ClusterState state) -> applied(state.map());
       case SentinelEvent.Group(List<Address> voters) -> votes.group(voters);
@@ -70,9 +71,9 @@ public final class SentinelMachine {
         proposals.leadership(leader);
         reviewAll();
       }
-      case SentinelEvent.Requested(long id, Request request) -> jobs.start(id, request, map);
+      case SentinelEvent.Requested(long id, Request request) -> requests.start(id, request, map);
     }
-    jobs.review(map);
+    requests.review(map);
     return turn.actions();
   }
 
@@ -89,14 +90,14 @@ public final class SentinelMachine {
     long late = turn.since(tickedAt) - TICK.toNanos();
     if (late > TICK.toNanos()) {
       tickedAt += late;
-      forEachWatch(watch -> watch.excusePause(late));
+      forEachMonitor(monitor -> monitor.excusePause(late));
     }
   }
 
   private void tick() {
     tickedAt = turn.now();
     proposals.tick();
-    forEachWatch(Watch::probeIfDue);
+    forEachMonitor(NodeMonitor::probeIfDue);
     tellPeers();
     reviewAll();
   }
@@ -105,16 +106,16 @@ public final class SentinelMachine {
     if (!map.founded()) {
       proposals.propose(new Change.Found(config.newClusterId()));
     }
-    supervisors.values().forEach(Supervisor::review);
+    supervisors.values().forEach(ShardSupervisor::review);
     supervisors.values().forEach(moves::review);
   }
 
   private void tellPeers() {
     List<Member> down = new ArrayList<>();
-    forEachWatch(
-        watch -> {
-          if (watch.down()) {
-            down.add(watch.member());
+    forEachMonitor(
+        monitor -> {
+          if (monitor.down()) {
+            down.add(monitor.member());
           }
         });
     votes.tell(down);
@@ -124,24 +125,24 @@ public final class SentinelMachine {
     if (!map.founded()) {
       return;
     }
-    Supervisor supervisor = supervisors.get(report.shard());
-    Watch watch = supervisor == null ? null : supervisor.watch(report.node().member());
-    if (supervisor == null || watch == null || Registrar.foreign(report, map)) {
+    ShardSupervisor supervisor = supervisors.get(report.shard());
+    NodeMonitor monitor = supervisor == null ? null : supervisor.monitor(report.node().member());
+    if (supervisor == null || monitor == null || Registrar.foreign(report, map)) {
       registrar.heard(report, map);
       return;
     }
-    watch.heard(report);
-    courier.heard(watch, supervisor.shard());
+    monitor.heard(report);
+    distributor.heard(monitor, supervisor.shard());
     supervisor.review();
     moves.review(supervisor);
   }
 
   private void refused(Address address) {
-    for (Supervisor supervisor : supervisors.values()) {
-      for (Watch watch : supervisor.watches()) {
-        if (watch.node().address().equals(address)) {
-          boolean news = !watch.down();
-          watch.refused();
+    for (ShardSupervisor supervisor : supervisors.values()) {
+      for (NodeMonitor monitor : supervisor.monitors()) {
+        if (monitor.node().address().equals(address)) {
+          boolean news = !monitor.down();
+          monitor.refused();
           if (news) {
             tellPeers();
             supervisor.review();
@@ -154,31 +155,31 @@ public final class SentinelMachine {
   private void applied(ClusterMap latest) {
     map = latest;
     proposals.applied(latest);
-    boolean rerouted = courier.applied(latest);
+    boolean rerouted = distributor.applied(latest);
     supervisors.keySet().retainAll(latest.shards().keySet());
     for (Shard shard : latest.shards().values()) {
-      Supervisor supervisor =
+      ShardSupervisor supervisor =
           supervisors.computeIfAbsent(
-              shard.name(), _ -> new Supervisor(turn, votes, proposals, courier, shard));
+              shard.name(), _ -> new ShardSupervisor(turn, votes, proposals, distributor, shard));
       if (supervisor.applied(latest, shard, config.self())) {
         supervisor.review();
       }
     }
     if (rerouted && proposals.leads()) {
-      forEachWatch(courier::tellOfOthers);
+      forEachMonitor(distributor::tellOfOthers);
     }
   }
 
-  private void forEachAt(Address address, Consumer<Watch> action) {
-    forEachWatch(
-        watch -> {
-          if (watch.node().address().equals(address)) {
-            action.accept(watch);
+  private void forEachAt(Address address, Consumer<NodeMonitor> action) {
+    forEachMonitor(
+        monitor -> {
+          if (monitor.node().address().equals(address)) {
+            action.accept(monitor);
           }
         });
   }
 
-  private void forEachWatch(Consumer<Watch> action) {
-    supervisors.values().forEach(supervisor -> supervisor.watches().forEach(action));
+  private void forEachMonitor(Consumer<NodeMonitor> action) {
+    supervisors.values().forEach(supervisor -> supervisor.monitors().forEach(action));
   }
 }

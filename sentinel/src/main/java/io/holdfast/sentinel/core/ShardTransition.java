@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShardTransition {
   private final Shard before;
-  private final List<Notice> notices;
+  private final List<EventDraft> drafts;
   private final List<NodeInfo> nodes;
   private final List<Member> down;
   private List<Member> inSync;
@@ -26,9 +26,9 @@ final class ShardTransition {
   private @Nullable Member successor;
   private boolean leasesReleased;
 
-  ShardTransition(Shard before, List<Notice> notices) {
+  ShardTransition(Shard before, List<EventDraft> drafts) {
     this.before = before;
-    this.notices = notices;
+    this.drafts = drafts;
     nodes = new ArrayList<>(before.nodes());
     down = new ArrayList<>(before.down());
     inSync = before.inSync();
@@ -112,16 +112,16 @@ final class ShardTransition {
     NodeInfo earlier = before.node(node.id()).orElse(null);
     if (earlier == null) {
       nodes.add(node);
-      notice("+slave", node);
+      draft("+slave", node);
       return true;
     }
     if (earlier.member().incarnation() >= node.member().incarnation()) {
       return false;
     }
     nodes.set(nodes.indexOf(earlier), node);
-    notice("+reboot", node);
+    draft("+reboot", node);
     if (down.remove(earlier.member())) {
-      notice("-sdown", node);
+      draft("-sdown", node);
     }
     if (inSync.stream().anyMatch(register.inherits()::contains)) {
       inSync = inSync.stream().map(m -> m.id().equals(node.id()) ? node.member() : m).toList();
@@ -156,7 +156,7 @@ final class ShardTransition {
   }
 
   private void remove(NodeInfo node, String reason) {
-    notices.add(Notice.about("+forget", result(), node).because(reason));
+    drafts.add(EventDraft.about("+forget", result(), node).because(reason));
     nodes.remove(node);
     down.remove(node.member());
   }
@@ -171,9 +171,9 @@ final class ShardTransition {
       down.remove(member);
     }
     String sign = isDown ? "+" : "-";
-    notice(sign + "sdown", member);
+    draft(sign + "sdown", member);
     if (member.equals(master)) {
-      notice(sign + "odown", member);
+      draft(sign + "odown", member);
     }
     return true;
   }
@@ -198,7 +198,7 @@ final class ShardTransition {
     }
     successor = start.successor();
     inSyncVersion++; // So that the master's readiness for an earlier attempt does not count.
-    notice("+handover", start.successor());
+    draft("+handover", start.successor());
     return true;
   }
 
@@ -207,7 +207,7 @@ final class ShardTransition {
       return false;
     }
     successor = null;
-    notices.add(Notice.aboutMaster("-handover", before).because(abort.reason()));
+    drafts.add(EventDraft.aboutMaster("-handover", before).because(abort.reason()));
     return true;
   }
 
@@ -252,8 +252,8 @@ final class ShardTransition {
     epoch++;
     phase = next;
     leasesReleased = false;
-    notices.add(Notice.of("+new-epoch", result(), Long.toString(epoch)));
-    notices.add(Notice.aboutMaster("+try-failover", result()).because(reason));
+    drafts.add(EventDraft.of("+new-epoch", result(), Long.toString(epoch)));
+    drafts.add(EventDraft.aboutMaster("+try-failover", result()).because(reason));
   }
 
   private boolean promote(Change.Promote promote, boolean lossyFailover) {
@@ -280,10 +280,10 @@ final class ShardTransition {
 
   private void install(Member heir, List<Member> members) {
     if (!heir.id().equals(master.id())) {
-      notice("+selected-slave", heir);
-      notice("+promoted-slave", heir);
+      draft("+selected-slave", heir);
+      draft("+promoted-slave", heir);
     }
-    notices.add(Notice.aboutMaster("+failover-end", result()));
+    drafts.add(EventDraft.aboutMaster("+failover-end", result()));
     master = heir;
     phase = Shard.Phase.SERVING;
     successor = null;
@@ -294,25 +294,26 @@ final class ShardTransition {
   private void announceLoss(Change.Promote promote) {
     NodeInfo heir = before.node(promote.master().id()).orElseThrow();
     if (promote.basis() == Change.Basis.STALE) {
-      notices.add(
-          Notice.about("+lossy-failover", before, heir)
+      drafts.add(
+          EventDraft.about("+lossy-failover", before, heir)
               .because("no in-sync copy could be reached; acknowledged writes may be lost"));
     } else if (promote.basis() == Change.Basis.EMPTY) {
-      notices.add(
-          Notice.about("+empty-start", before, heir).because("no registered node has any data"));
+      drafts.add(
+          EventDraft.about("+empty-start", before, heir)
+              .because("no registered node has any data"));
     }
   }
 
   private void announceSwitch() {
     Shard after = result();
     // Also when the node stays the same: it may have come back at another address.
-    notices.add(Notice.switchMaster(after, before.masterNode().address()));
-    after.replicas().forEach(replica -> notice("+slave", replica));
+    drafts.add(EventDraft.switchMaster(after, before.masterNode().address()));
+    after.replicas().forEach(replica -> draft("+slave", replica));
   }
 
   private void replaceInSync(List<Member> members) {
-    inSync.stream().filter(m -> !members.contains(m)).forEach(m -> notice("-in-sync", m));
-    members.stream().filter(m -> !inSync.contains(m)).forEach(m -> notice("+in-sync", m));
+    inSync.stream().filter(m -> !members.contains(m)).forEach(m -> draft("-in-sync", m));
+    members.stream().filter(m -> !inSync.contains(m)).forEach(m -> draft("+in-sync", m));
     inSync = members;
     inSyncVersion++;
     leasesReleased = false;
@@ -322,11 +323,11 @@ final class ShardTransition {
     return !before.failingOver() && epoch == expectedEpoch && inSyncVersion == expectedVersion;
   }
 
-  private void notice(String name, Member member) {
-    notice(name, before.node(member.id()).orElseThrow());
+  private void draft(String name, Member member) {
+    draft(name, before.node(member.id()).orElseThrow());
   }
 
-  private void notice(String name, NodeInfo node) {
-    notices.add(Notice.about(name, result(), node));
+  private void draft(String name, NodeInfo node) {
+    drafts.add(EventDraft.about(name, result(), node));
   }
 }

@@ -21,7 +21,7 @@ final class Transition {
   private final ClusterMap before;
   private final SortedMap<String, Shard> shards;
   private final SortedMap<String, String> settings;
-  private final List<Notice> notices = new ArrayList<>();
+  private final List<EventDraft> drafts = new ArrayList<>();
   private String clusterId;
   private long version;
 
@@ -52,12 +52,12 @@ final class Transition {
     return new ClusterMap(clusterId, version, shards, settings);
   }
 
-  List<Notice> notices() {
-    return notices;
+  List<EventDraft> drafts() {
+    return drafts;
   }
 
   private MoveTransition moves() {
-    return new MoveTransition(shards, notices);
+    return new MoveTransition(shards, drafts);
   }
 
   private boolean remove(String name) {
@@ -66,11 +66,11 @@ final class Transition {
       return false;
     }
     shards.remove(name);
-    return notices.add(Notice.aboutMaster("-monitor", shard));
+    return drafts.add(EventDraft.aboutMaster("-monitor", shard));
   }
 
   private boolean announce(String name, String payload) {
-    return notices.add(Notice.plain(name, payload));
+    return drafts.add(EventDraft.plain(name, payload));
   }
 
   private boolean setUser(Change.SetUser change) {
@@ -96,7 +96,7 @@ final class Transition {
     settings.putAll(map.settings());
     announce("+recovered", clusterId);
     for (Shard shard : map.shards().values()) {
-      shards.put(shard.name(), new ShardTransition(shard, notices).restored(version));
+      shards.put(shard.name(), new ShardTransition(shard, drafts).restored(version));
     }
     map.shards().keySet().forEach(moves()::abortIfUnsteady);
     return true;
@@ -117,7 +117,7 @@ final class Transition {
     if (shard == null) {
       return false;
     }
-    ShardTransition transition = new ShardTransition(shard, notices);
+    ShardTransition transition = new ShardTransition(shard, drafts);
     if (!transition.apply(change, before.lossyFailover())) {
       return false;
     }
@@ -150,10 +150,10 @@ final class Transition {
             false,
             null);
     shards.put(shard.name(), shard);
-    notices.add(Notice.aboutMaster("+monitor", shard));
+    drafts.add(EventDraft.aboutMaster("+monitor", shard));
     if (first.hasData()) {
-      notices.add(
-          Notice.aboutMaster("+from-snapshot", shard)
+      drafts.add(
+          EventDraft.aboutMaster("+from-snapshot", shard)
               .because("the shard starts with the data of its first node's snapshot"));
     }
   }

@@ -23,7 +23,7 @@ final class Votes {
   private final Map<Address, Ballot> ballots = new HashMap<>();
   private List<Address> peers = List.of();
   private boolean voter;
-  private int seat;
+  private int rank;
   private List<Member> told = List.of();
   private long toldAt;
 
@@ -36,7 +36,7 @@ final class Votes {
 
   void group(List<Address> voters) {
     voter = voters.contains(self);
-    seat = (int) voters.stream().filter(v -> v.toString().compareTo(self.toString()) < 0).count();
+    rank = (int) voters.stream().filter(v -> v.toString().compareTo(self.toString()) < 0).count();
     peers = voters.stream().filter(address -> !address.equals(self)).toList();
     ballots.keySet().retainAll(peers);
   }
@@ -47,7 +47,7 @@ final class Votes {
 
   /** This sentinel's place, from 0, when the group takes turns to do something for a node. */
   int turnFor(Member node) {
-    return Math.floorMod(node.id().hashCode() + seat, peers.size() + 1);
+    return Math.floorMod(node.id().hashCode() + rank, peers.size() + 1);
   }
 
   /** Returns whether the peer has changed its mind. */
@@ -69,13 +69,13 @@ final class Votes {
   }
 
   /** Whether a majority that includes this sentinel finds the node down. */
-  boolean agreeDown(Watch watch) {
-    return watch.down() && majority(watch.member(), true);
+  boolean agreeDown(NodeMonitor monitor) {
+    return monitor.down() && majority(monitor.member(), true);
   }
 
   /** Whether a majority that includes this sentinel does not. */
-  boolean agreeUp(Watch watch) {
-    return watch.recovered() && majority(watch.member(), false);
+  boolean agreeUp(NodeMonitor monitor) {
+    return monitor.recovered() && majority(monitor.member(), false);
   }
 
   List<SentinelView.Peer> view() {

@@ -28,12 +28,12 @@ final class Founding {
   private Founding() {}
 
   /** The ids behind the list, or none unless all have answered. */
-  static List<String> cofounders(List<Address> listed, Map<Address, Standing> answers) {
+  static List<String> cofounders(List<Address> listed, Map<Address, Introduction> answers) {
     return answers.keySet().containsAll(listed)
         ? listed.stream()
             .map(answers::get)
             .filter(Objects::nonNull)
-            .map(Standing::id)
+            .map(Introduction::id)
             .distinct()
             .sorted()
             .toList()
@@ -41,17 +41,17 @@ final class Founding {
   }
 
   /** Whether most voters of some group are among these sentinels, so that it is not lost. */
-  static boolean majorityAnswers(Collection<Standing> answers) {
-    List<String> running = answers.stream().map(Standing::id).toList();
+  static boolean majorityAnswers(Collection<Introduction> answers) {
+    List<String> running = answers.stream().map(Introduction::id).toList();
     return answers.stream()
-        .map(Standing::voters)
+        .map(Introduction::voters)
         .anyMatch(
             voters -> voters.ids().stream().filter(running::contains).count() >= voters.majority());
   }
 
-  static Step next(Contact self, List<Address> listed, Map<Address, Standing> answers) {
-    Standing member = null;
-    for (Standing other : answers.values()) {
+  static Step next(Contact self, List<Address> listed, Map<Address, Introduction> answers) {
+    Introduction member = null;
+    for (Introduction other : answers.values()) {
       Charter charter = other.charter();
       if (charter != null) {
         if (other.leader() || charter.founders().contains(self.id())) {
@@ -74,7 +74,7 @@ final class Founding {
     if (!ids.contains(self.id())) {
       return new Quit("--sentinels must list this sentinel, " + self.address() + ", too");
     }
-    for (Standing other : answers.values()) {
+    for (Introduction other : answers.values()) {
       if (ids.contains(other.id())
           && !other.id().equals(self.id())
           && !other.cofounders().equals(ids)) {

@@ -14,20 +14,23 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Trades {@link Standing}s with other sentinels, and keeps the last outcome for each address. */
+/**
+ * Trades {@link Introduction}s with other sentinels, and keeps the last outcome for each address.
+ */
 final class Introductions {
   private static final String PURPOSE = "introduction";
 
   private final EventLoop loop;
   private final LinkDialer dialer;
-  private final Supplier<Standing> own;
-  private final Consumer<Standing> met;
+  private final Supplier<Introduction> own;
+  private final Consumer<Introduction> met;
   private final Set<Address> calling = new HashSet<>();
-  private final Map<Address, Standing> answers = new LinkedHashMap<>();
+  private final Map<Address, Introduction> answers = new LinkedHashMap<>();
   private final Map<Address, String> failures = new HashMap<>();
 
   /** {@code met} hears of every sentinel that calls or answers. */
-  Introductions(EventLoop loop, LinkDialer dialer, Supplier<Standing> own, Consumer<Standing> met) {
+  Introductions(
+      EventLoop loop, LinkDialer dialer, Supplier<Introduction> own, Consumer<Introduction> met) {
     this.loop = loop;
     this.dialer = dialer;
     this.own = own;
@@ -39,7 +42,7 @@ final class Introductions {
         PURPOSE,
         loop,
         request -> {
-          met.accept(request.opening(Standing.class));
+          met.accept(request.opening(Introduction.class));
           request.reply(own.get());
         });
   }
@@ -49,13 +52,13 @@ final class Introductions {
   void call(Collection<Address> addresses) {
     answers.keySet().retainAll(addresses);
     failures.keySet().retainAll(addresses);
-    Standing self = own.get();
+    Introduction self = own.get();
     for (Address address : addresses) {
       if (address.equals(self.self().address())) {
         answers.put(address, self); // From behind NAT its own address may lead nowhere.
       } else if (calling.add(address)) {
         dialer
-            .call(loop, address, PURPOSE, self, Standing.class)
+            .call(loop, address, PURPOSE, self, Introduction.class)
             .whenComplete(
                 (answer, failure) -> {
                   calling.remove(address);
@@ -72,7 +75,7 @@ final class Introductions {
     }
   }
 
-  Map<Address, Standing> answers() {
+  Map<Address, Introduction> answers() {
     return answers;
   }
 

@@ -43,7 +43,7 @@ public final class Membership implements AutoCloseable {
   private static final int TICKS_BEFORE_QUITTING = 10;
 
   private final EventLoop loop;
-  private final Seat seat;
+  private final LocalPeer local;
   private final List<Address> listed;
   private final AddressBook book = new AddressBook();
   private final Introductions introductions;
@@ -56,14 +56,14 @@ public final class Membership implements AutoCloseable {
   private long ticksDismissed;
   private volatile Roster roster;
 
-  public Membership(EventLoop loop, LinkDialer dialer, Seat seat, List<Address> listed) {
+  public Membership(EventLoop loop, LinkDialer dialer, LocalPeer local, List<Address> listed) {
     this.loop = loop;
-    this.seat = seat;
+    this.local = local;
     this.listed = listed;
-    introductions = new Introductions(loop, dialer, this::standing, this::meet);
+    introductions = new Introductions(loop, dialer, this::introduction, this::meet);
     removals = new Removals(loop, dialer, this::roster);
-    roster = new Roster(seat.contact(), seat.raft(), List.of(), null, "it is starting");
-    seat.identity().contacts().forEach(contact -> book.learn(contact, System.nanoTime()));
+    roster = new Roster(local.contact(), local.raft(), List.of(), null, "it is starting");
+    local.identity().contacts().forEach(contact -> book.learn(contact, System.nanoTime()));
   }
 
   public void start(LinkAcceptor acceptor) {
@@ -95,7 +95,7 @@ public final class Membership implements AutoCloseable {
             return Outcome.failed("a majority of the sentinels is running: there is no need");
           }
           try {
-            seat.refound(lostGroup());
+            local.refound(lostGroup());
             update();
             return Outcome.DONE;
           } catch (IOException e) {
@@ -108,11 +108,11 @@ public final class Membership implements AutoCloseable {
 
   /** This sentinel's group or, if it is blank, the one that it has been waiting to join. */
   private @Nullable UUID lostGroup() {
-    return Optional.ofNullable(seat.identity().charter())
+    return Optional.ofNullable(local.identity().charter())
         .or(
             () ->
                 introductions.answers().values().stream()
-                    .map(Standing::charter)
+                    .map(Introduction::charter)
                     .filter(Objects::nonNull)
                     .findFirst())
         .map(Charter::id)
@@ -144,14 +144,14 @@ public final class Membership implements AutoCloseable {
   }
 
   private void update() throws IOException {
-    book.learn(seat.contact(), System.nanoTime());
-    String waiting = seat.raft() == null ? found() : null;
-    Raft raft = seat.raft();
-    Voters voters = seat.voters();
+    book.learn(local.contact(), System.nanoTime());
+    String waiting = local.raft() == null ? found() : null;
+    Raft raft = local.raft();
+    Voters voters = local.voters();
     String leader = raft == null ? null : raft.leader().orElse(null);
     if (raft != null) {
       remember(voters);
-      if (!voters.ids().contains(seat.identity().id())) {
+      if (!voters.ids().contains(local.identity().id())) {
         waiting = "it has asked the group's leader to admit it";
       } else if (leader == null) {
         waiting =
@@ -165,16 +165,16 @@ public final class Membership implements AutoCloseable {
     if (waiting != null && !introductions.failures().isEmpty()) {
       waiting += " (" + String.join("; ", introductions.failures()) + ")";
     }
-    publish(new Roster(seat.contact(), raft, book.of(voters.ids()), leader, waiting));
+    publish(new Roster(local.contact(), raft, book.of(voters.ids()), leader, waiting));
   }
 
   /** Returns why this blank sentinel is still waiting, if it is. */
   private @Nullable String found() throws IOException {
-    return switch (Founding.next(seat.contact(), listed, introductions.answers())) {
+    return switch (Founding.next(local.contact(), listed, introductions.answers())) {
       case Founding.Wait(String why) -> why;
       case Founding.Quit(String why) -> throw new IOException(why);
       case Founding.Enter(Charter charter) -> {
-        seat.enter(charter);
+        local.enter(charter);
         yield null;
       }
     };
@@ -183,11 +183,11 @@ public final class Membership implements AutoCloseable {
   private void remember(Voters voters) throws IOException {
     noticeRemoval(voters);
     book.prune(voters, System.nanoTime());
-    seat.route(book);
-    Identity identity = seat.identity();
+    local.route(book);
+    Identity identity = local.identity();
     if (voters.ids().contains(identity.id())) {
       boolean admitted = identity.votingSince() == null && voters.index() >= 0;
-      seat.store(
+      local.store(
           (admitted ? identity.votingSince(voters.index()) : identity)
               .knowing(book.of(voters.ids())));
     }
@@ -207,12 +207,12 @@ public final class Membership implements AutoCloseable {
     roster = next;
   }
 
-  private Standing standing() {
-    Identity identity = seat.identity();
-    Raft raft = seat.raft();
-    Voters voters = seat.voters();
-    return new Standing(
-        seat.contact(),
+  private Introduction introduction() {
+    Identity identity = local.identity();
+    Raft raft = local.raft();
+    Voters voters = local.voters();
+    return new Introduction(
+        local.contact(),
         identity.charter(),
         raft == null ? Founding.cofounders(listed, introductions.answers()) : List.of(),
         raft != null && identity.votingSince() == null,
@@ -221,8 +221,8 @@ public final class Membership implements AutoCloseable {
         book.of(voters.ids()));
   }
 
-  private void meet(Standing other) {
-    Charter ours = seat.identity().charter();
+  private void meet(Introduction other) {
+    Charter ours = local.identity().charter();
     Charter theirs = other.charter();
     if (ours != null && theirs != null && !ours.equals(theirs)) {
       if (ours.id().equals(theirs.supersedes())) {
@@ -233,8 +233,8 @@ public final class Membership implements AutoCloseable {
     long now = System.nanoTime();
     book.learn(other.self(), now);
     other.contacts().forEach(contact -> book.learn(contact, now));
-    seat.route(book);
-    Raft raft = seat.raft();
+    local.route(book);
+    Raft raft = local.raft();
     if (raft != null && theirs != null) {
       noticeRemoval(other.voters());
       if (other.joining() && raft.leads() && !raft.voters().ids().contains(other.id())) {
@@ -245,7 +245,7 @@ public final class Membership implements AutoCloseable {
 
   /** A settled configuration is logged only once the change that led to it cannot be undone. */
   private void noticeRemoval(Voters voters) {
-    Identity identity = seat.identity();
+    Identity identity = local.identity();
     Long since = identity.votingSince();
     if (since != null && voters.index() > since && !voters.ids().contains(identity.id())) {
       dismissal = "this sentinel was removed from its group";
@@ -253,7 +253,7 @@ public final class Membership implements AutoCloseable {
   }
 
   private void quitIfDismissed() {
-    Raft raft = seat.raft();
+    Raft raft = local.raft();
     boolean dismissed = dismissal != null || (raft != null && !raft.alive());
     if (dismissed && ++ticksDismissed == TICKS_BEFORE_QUITTING) {
       expelled.complete(
@@ -263,7 +263,7 @@ public final class Membership implements AutoCloseable {
     }
   }
 
-  /** Closes the seat too. */
+  /** Closes the local peer too. */
   @Override
   public void close() {
     if (ticker != null) {
@@ -271,7 +271,7 @@ public final class Membership implements AutoCloseable {
     }
     Callable<Boolean> leave =
         () -> {
-          seat.close();
+          local.close();
           return true;
         };
     loop.submit(leave).syncUninterruptibly();

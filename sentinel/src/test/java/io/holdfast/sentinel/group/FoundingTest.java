@@ -16,7 +16,7 @@ class FoundingTest {
 
   @Test
   void theLowestIdFoundsOnceAllAgreeOnWhoTheyAre() {
-    Standing[] agreed = {blank("a", ALL), blank("b", ALL), blank("c", ALL)};
+    Introduction[] agreed = {blank("a", ALL), blank("b", ALL), blank("c", ALL)};
     assertThat(((Founding.Enter) next("a", agreed)).charter().founders()).isEqualTo(ALL);
     assertThat(next("b", agreed)).isInstanceOf(Founding.Wait.class);
   }
@@ -45,27 +45,28 @@ class FoundingTest {
   @Test
   void aGroupIsNotLostWhileMostOfItsVotersAnswerEvenToAnOutsider() {
     Voters voters = new Voters(OLD.founders(), List.of(), 0);
-    Standing x = new Standing(contact("x"), OLD, List.of(), false, false, voters, List.of());
+    Introduction x =
+        new Introduction(contact("x"), OLD, List.of(), false, false, voters, List.of());
     assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), blank("b", ALL), x))).isFalse();
     assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), x, member("y", OLD, false))))
         .isTrue();
   }
 
-  private static Founding.Step next(String self, Standing... answered) {
-    Map<Address, Standing> answers = new HashMap<>();
-    for (Standing standing : answered) {
-      answers.put(standing.self().address(), standing);
+  private static Founding.Step next(String self, Introduction... answered) {
+    Map<Address, Introduction> answers = new HashMap<>();
+    for (Introduction introduction : answered) {
+      answers.put(introduction.self().address(), introduction);
     }
     return Founding.next(
         contact(self), ALL.stream().map(id -> contact(id).address()).toList(), answers);
   }
 
-  private static Standing blank(String id, List<String> cofounders) {
-    return new Standing(contact(id), null, cofounders, false, false, Voters.NONE, List.of());
+  private static Introduction blank(String id, List<String> cofounders) {
+    return new Introduction(contact(id), null, cofounders, false, false, Voters.NONE, List.of());
   }
 
-  private static Standing member(String id, Charter charter, boolean leader) {
-    return new Standing(contact(id), charter, List.of(), false, leader, Voters.NONE, List.of());
+  private static Introduction member(String id, Charter charter, boolean leader) {
+    return new Introduction(contact(id), charter, List.of(), false, leader, Voters.NONE, List.of());
   }
 
   private static Contact contact(String id) {

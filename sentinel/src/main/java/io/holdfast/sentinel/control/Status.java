@@ -1,0 +1,32 @@
+package io.holdfast.sentinel.control;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.sentinel.core.ShardView;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster as one sentinel sees it: the answer to {@code HOLDFAST STATUS}.
+ *
+ * @param waiting why this sentinel has no part in decisions, in a line for operators; else null
+ * @param sentinels the group's voters
+ * @param lastEvent the number of the latest event
+ */
+public record Status(
+    Address self,
+    @Nullable String waiting,
+    List<Voter> sentinels,
+    ClusterMap map,
+    List<ShardView> shards,
+    long lastEvent) {
+
+  /**
+   * A sentinel of the group.
+   *
+   * @param down the one that answers does not hear from it
+   * @param votesDown the ids of the nodes that it cannot reach
+   */
+  public record Voter(
+      String id, Address address, boolean leader, boolean down, List<String> votesDown) {}
+}

@@ -1,0 +1,33 @@
+package io.holdfast.sentinel.server;
+
+import java.util.List;
+
+/**
+ * A command is declared once: dispatch, argument counts, access and {@code COMMAND} follow from it.
+ *
+ * @param name in lower case; {@code sentinel|master} for a subcommand
+ * @param arity as Redis counts: all words, or the fewest as a negative number
+ */
+public record Command(String name, int arity, Access access, Handler handler) {
+  /** What a client must have shown. */
+  public enum Access {
+    ANYONE,
+    /** The password of an ACL user, which allows finding the masters. */
+    USER,
+    PASSWORD,
+    SECRET
+  }
+
+  /** Replies through the session. The arguments are the words after the command's name. */
+  public interface Handler {
+    void run(Session session, List<String> args);
+  }
+
+  public Command(String name, int arity, Handler handler) {
+    this(name, arity, Access.USER, handler);
+  }
+
+  boolean takes(int words) {
+    return arity < 0 ? words >= -arity : words == arity;
+  }
+}
