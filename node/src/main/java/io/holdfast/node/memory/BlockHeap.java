@@ -43,6 +43,10 @@ public final class BlockHeap {
     }
   }
 
+  public boolean hasDiscarded() {
+    return !discarded.isEmpty();
+  }
+
   /** Frees a few blocks of discarded values, or returns false if there are none. */
   public boolean sweep() {
     Integer value = discarded.peek();

@@ -82,10 +82,7 @@ public final class Blocks {
     long old = address(handle) - HEADER;
     int oldSize = heap().slabs.sizeOf(old);
     if (heap().slabs.sizeFor(HEADER + bytes) != oldSize) {
-      long chunk = place(handle, bytes);
-      Mem.copy(old + HEADER, chunk + HEADER, Math.min(bytes, oldSize - HEADER));
-      account(chunk, 1);
-      release(old);
+      reallocate(old, bytes);
     }
     return address(handle);
   }
@@ -160,10 +157,18 @@ public final class Blocks {
   private void ensureTableHolds(int handle) {
     long old = table() - HEADER;
     if (HEADER + tableBytes(handle) > heap().slabs.sizeOf(old)) {
-      long chunk = place(0, tableBytes(handle + handle / 2));
-      Mem.copy(old + HEADER, chunk + HEADER, tableBytes(handle - 1));
+      reallocate(old, tableBytes(handle + handle / 2));
+    }
+  }
+
+  private void reallocate(long old, int bytes) {
+    account(old, -1);
+    long chunk = old;
+    try {
+      chunk = heap().slabs.reallocate(old, HEADER + bytes);
+      settle(chunk);
+    } finally {
       account(chunk, 1);
-      release(old);
     }
   }
 

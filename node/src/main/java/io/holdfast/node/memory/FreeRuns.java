@@ -26,7 +26,8 @@ final class FreeRuns {
     return bytes;
   }
 
-  void add(long start, int pages) {
+  /** Returns the run that these pages have become part of. */
+  long add(long start, int pages) {
     long first = start;
     int total = pages;
     long before = spans.at(start - 1);
@@ -38,7 +39,7 @@ final class FreeRuns {
     if (Span.kind(after) == kind) {
       total += remove(after);
     }
-    insert(first, total);
+    return insert(first, total);
   }
 
   /** Returns the start of a run of this length, or 0. The caller must record a span for it. */
@@ -60,13 +61,14 @@ final class FreeRuns {
     return Math.min(filled.nextSetBit(0), LONGEST);
   }
 
-  private void insert(long start, int pages) {
+  private long insert(long start, int pages) {
     long run = spans.create(start, pages, kind);
     spans.recordEnds(run);
     int list = listOf(pages);
     lists[list] = Span.link(run, lists[list]);
     filled.set(list);
     bytes += Span.bytes(run);
+    return run;
   }
 
   /** Returns its length. */

@@ -31,6 +31,8 @@ public final class Libc {
   private static final MethodHandle REALLOC =
       link("realloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG));
   private static final MethodHandle FREE = link("free", FunctionDescriptor.ofVoid(JAVA_LONG));
+  private static final MethodHandle GETPAGESIZE =
+      link("getpagesize", FunctionDescriptor.of(JAVA_INT));
 
   private static final MethodHandle RAISE = link("raise", FunctionDescriptor.ofVoid(JAVA_INT));
   private static final int SIGKILL = 9;
@@ -66,7 +68,18 @@ public final class Libc {
     }
   }
 
-  /** Gives the memory back to the system. The range stays usable, with undefined contents. */
+  static int pageSize() {
+    try {
+      return (int) GETPAGESIZE.invokeExact();
+    } catch (Throwable e) {
+      throw new LinkageError("getpagesize", e);
+    }
+  }
+
+  /**
+   * Gives memory back to the system. The range stays usable, with undefined contents. It must be
+   * whole pages: go through {@link SystemPages}.
+   */
   static void release(long address, long bytes) {
     call(MADVISE, address, bytes, MADV_RELEASE);
   }

@@ -26,7 +26,11 @@ public final class PagePool implements AutoCloseable {
 
   private static final long MOST_EXPECTED = 32 << 20;
 
+  /** How much of a value that is being moved is resident twice. Whole pages on any system. */
+  private static final long MOVE_STEP = 4 << 20;
+
   final SizeClasses classes;
+  private final SystemPages system;
   private final int shift;
   private final Region region;
   private final Prefaulter prefaulter;
@@ -43,6 +47,11 @@ public final class PagePool implements AutoCloseable {
   private volatile long limit;
 
   public PagePool(long limit) {
+    this(limit, SystemPages.HOST);
+  }
+
+  PagePool(long limit, SystemPages system) {
+    this.system = system;
     int bits = 2;
     while (largestLimit(bits) < limit) {
       bits++;
@@ -135,8 +144,11 @@ public final class PagePool implements AutoCloseable {
       // Otherwise the kernel would fill the hole again, to make a huge page of its surroundings.
       long surroundings = from & -Region.HUGE_PAGE;
       Libc.useHugePages(surroundings, Region.alignUp(to) - surroundings, false);
-      Libc.release(from, to - from);
-      cold.add(from, pages);
+      // A system page that these share with their neighbours goes when the last of them is cold.
+      long run = cold.add(from, pages);
+      system.releaseWithin(
+          Math.max(system.roundDown(from), Span.start(run)),
+          Math.min(system.roundUp(to), Span.start(run) + Span.bytes(run)));
     }
   }
 
@@ -178,6 +190,17 @@ public final class PagePool implements AutoCloseable {
     Span.cut(span, chunkSize);
     charge(bytes);
     return span;
+  }
+
+  /** Copies the start of a chunk that is about to be freed, and whose contents are then lost. */
+  void move(long from, long to, long bytes) {
+    for (long done = 0; done < bytes; done += MOVE_STEP) {
+      long step = Math.min(MOVE_STEP, bytes - done);
+      Mem.copy(from + done, to + done, step);
+      if (!region.contains(from)) {
+        system.releaseWithin(from + done, from + done + step);
+      }
+    }
   }
 
   /** The descriptor may be another span's from here on. */

@@ -80,6 +80,30 @@ public final class Slabs {
     return chunk;
   }
 
+  /**
+   * Moves what fits of a chunk to one of another size, which has no reference. A large one is never
+   * counted twice, which would make other threads evict, nor is it resident twice.
+   */
+  long reallocate(long chunk, int bytes) {
+    int size = sizeOf(chunk);
+    long leaving = Span.kind(pool.spanOf(chunk)) == Span.WHOLE ? size : 0;
+    recount(-leaving);
+    try {
+      long moved = allocate(bytes, false);
+      pool.move(chunk, moved, Math.min(size, bytes));
+      free(chunk);
+      return moved;
+    } finally {
+      recount(leaving);
+    }
+  }
+
+  private void recount(long bytes) {
+    if (bytes != 0) {
+      pool.charge(bytes);
+    }
+  }
+
   public void free(long chunk) {
     long span = pool.spanOf(chunk);
     int sizeClass = Span.kind(span);

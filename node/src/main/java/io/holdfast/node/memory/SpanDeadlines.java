@@ -9,6 +9,7 @@ import java.util.Arrays;
 public final class SpanDeadlines {
   private long[] heap = new long[16];
   private int size;
+  private long soonest = Long.MAX_VALUE;
 
   public int size() {
     return size;
@@ -19,8 +20,13 @@ public final class SpanDeadlines {
     return heap[rank];
   }
 
+  /** The first deadline, or {@code Long.MAX_VALUE}. Any thread may ask, as a hint. */
+  public long soonest() {
+    return soonest;
+  }
+
   public boolean isDue(long now) {
-    return size > 0 && deadline(0) < now;
+    return soonest < now;
   }
 
   /** {@code Long.MAX_VALUE} takes the span off the heap. */
@@ -38,6 +44,7 @@ public final class SpanDeadlines {
         settle(heap[size], rank);
       }
     }
+    soonest = size == 0 ? Long.MAX_VALUE : deadline(0);
   }
 
   private void settle(long span, int from) {

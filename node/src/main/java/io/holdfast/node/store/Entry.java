@@ -160,13 +160,18 @@ public final class Entry implements AutoCloseable {
     keyspace.changed(this);
   }
 
-  /** Changes the length of a string or packed collection, keeping what fits. Returns its bytes. */
+  /**
+   * Changes the length of a string or packed collection, keeping what fits. Returns its bytes. A
+   * long string that grows makes room as {@link Keyspace#reserve} does.
+   */
   public long resize(int length) {
     if (!isPacked()) {
       int capacity = blocks().capacity(Blocks.ROOT);
-      if (length > capacity || length < capacity / 2) {
-        // Some slack, or a run of appends would copy the whole value for every page.
-        blocks.resize(Blocks.ROOT, length > capacity ? length + length / 16 : length);
+      if (length > capacity) {
+        int slack = slackFor(length, length - capacity);
+        blocks().resize(Blocks.ROOT, length + slack);
+      } else if (length < capacity / 2) {
+        blocks.resize(Blocks.ROOT, length);
       }
       Item.setExternal(item, blocks.number(), length);
     } else if (length > LONGEST_PACKED_STRING && type() == Type.STRING) {
@@ -300,6 +305,16 @@ public final class Entry implements AutoCloseable {
     slot = index().find(hash, key, keyLength);
     item = slot == 0 ? 0 : index().item(slot);
     return item;
+  }
+
+  /**
+   * Without slack, a run of appends would copy the whole value for every page. It leaves half of
+   * the free memory alone, so that it is never why a write is refused.
+   */
+  private int slackFor(int length, int growth) {
+    int wanted = length / 16;
+    keyspace.reclaimer().makeRoom((long) growth + wanted);
+    return Math.clamp((keyspace.store.freeBytes() - growth) / 2, 0, wanted);
   }
 
   private void transfer(Entry source, boolean take) {

@@ -23,6 +23,14 @@ public enum EvictionPolicy {
     return this == ALLKEYS_LRU || this == ALLKEYS_LFU || this == ALLKEYS_RANDOM;
   }
 
+  /** Whether it goes by how keys have been used. */
+  boolean weighsUse() {
+    return this == ALLKEYS_LRU
+        || this == ALLKEYS_LFU
+        || this == VOLATILE_LRU
+        || this == VOLATILE_LFU;
+  }
+
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

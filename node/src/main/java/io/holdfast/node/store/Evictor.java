@@ -1,151 +1,164 @@
 package io.holdfast.node.store;
 
-import io.holdfast.node.memory.Span;
-import io.holdfast.node.memory.SpanDeadlines;
-import java.util.Arrays;
-import java.util.SplittableRandom;
+import io.holdfast.node.store.Keyspace.Loss;
+import io.holdfast.node.store.Reclaimer.Room;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses what to evict: the few least valuable items of a sample.
+ * Chooses the partition to evict from, so that many partitions choose as well as one would.
  *
- * <p>The sample is the next buckets of the index, which hold items of every size, so one policy
- * rules all size classes. What an item is worth is for {@link HitDensity} to say.
+ * <p>Keys are spread by hash, so a full {@link Sample} of one partition is as good as a sample of
+ * the store, and one step nearly always stays where it starts. It looks further while it has seen
+ * less than a full sample, as when values are large or few keys expire, or while the best victim is
+ * worth far more than recent ones were. Other partitions' locks are only tried, never waited for.
  */
 final class Evictor {
-  private static final int SAMPLE = 88;
-  private static final int VICTIMS = 8;
+  /** A victim worth this many times the going rate is suspect. */
+  private static final int DEAR = 2;
 
-  /** Victims stop at this many bytes: large items go one at a time. */
-  private static final int ENOUGH_BYTES = 4 << 10;
-
-  /** One key in this many is kept for a cache-full at least, to learn what that would earn. */
-  private static final int EXPLORERS = 64;
+  /** After this many items, even a suspect victim is taken. */
+  private static final int MOST_SEEN = 3 * Sample.SIZE;
 
   private final Keyspace keyspace;
-  private final SplittableRandom random = new SplittableRandom();
-  private final Items sample = new Items();
+  private final Store store;
+  private final Locks locks;
+  private final Predicate<Partition> freeWithoutLoss;
+  private final Items victims = new Items();
+  private Sample best;
+  private Sample spare;
+  private int nextPeer;
 
-  /** The worst so far, worst first. */
-  private final long[] worst = new long[VICTIMS];
+  /** A moving average of what victims were worth. */
+  private double goingRate;
 
-  private final double[] worths = new double[VICTIMS];
-
-  Evictor(Keyspace keyspace) {
+  /** {@code freeWithoutLoss} is tried on each partition before it is sampled. */
+  Evictor(Keyspace keyspace, Locks locks, Predicate<Partition> freeWithoutLoss) {
     this.keyspace = keyspace;
+    this.store = keyspace.store;
+    this.locks = locks;
+    this.freeWithoutLoss = freeWithoutLoss;
+    this.best = new Sample(keyspace);
+    this.spare = new Sample(keyspace);
   }
 
-  /** Lists items that no open entry refers to: none if the policy allows none. */
-  void choose(Partition partition, EvictionPolicy policy, Items victims) {
-    victims.clear();
-    for (int tries = keyspace.openEntries() + 1; tries > 0 && victims.size() == 0; tries--) {
-      sample.clear();
-      switch (policy) {
-        case ALLKEYS_LRU, ALLKEYS_LFU, ALLKEYS_RANDOM -> sampleIndex(partition);
-        case VOLATILE_LRU, VOLATILE_LFU, VOLATILE_RANDOM -> sampleExpiring(partition, false);
-        case VOLATILE_TTL -> sampleExpiring(partition, true);
-        case NOEVICTION -> {}
-      }
-      if (sample.size() == 0) {
-        return;
-      }
-      rank(partition, policy);
-      pick(partition, policy, victims);
-    }
-  }
-
-  private void rank(Partition partition, EvictionPolicy policy) {
-    sample.prefetch();
-    Arrays.fill(worst, 0);
-    Arrays.fill(worths, Double.POSITIVE_INFINITY);
-    for (int i = 0; i < sample.size(); i++) {
-      long item = sample.get(i);
-      double worth = worth(partition, item, policy);
-      if (worth < worths[VICTIMS - 1]
-          && !keyspace.isOpen(item)
-          && !isRanked(item)
-          && !keyspace.store.strangers.pins(item)) {
-        int rank = VICTIMS - 1;
-        for (; rank > 0 && worths[rank - 1] > worth; rank--) {
-          worst[rank] = worst[rank - 1];
-          worths[rank] = worths[rank - 1];
+  /**
+   * Frees a little memory somewhere.
+   *
+   * @param home a partition that the caller holds
+   * @param spread whether the need is for whole pages, which any partition can give
+   */
+  Room step(Partition home, boolean spread) {
+    EvictionPolicy policy = keyspace.removesKeys() ? store.policy() : EvictionPolicy.NOEVICTION;
+    Partition first = startingPoint(home, spread, policy);
+    Partition chosen = null;
+    boolean contended = false;
+    long seen = 0;
+    long unseen = 0;
+    try {
+      for (int i = -1; i < store.partitions.length; i++) {
+        Partition partition = i < 0 ? first : peer(nextPeer + i);
+        if (i >= 0 && partition.equals(first)) {
+          continue;
         }
-        worst[rank] = item;
-        worths[rank] = worth;
-      }
-    }
-  }
-
-  /** A span may have been sampled twice. */
-  private boolean isRanked(long item) {
-    for (long ranked : worst) {
-      if (ranked == item) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private void pick(Partition partition, EvictionPolicy policy, Items victims) {
-    int wanted = Math.clamp(sample.size() * VICTIMS / SAMPLE, 1, VICTIMS);
-    long bytes = 0;
-    for (int i = 0; i < VICTIMS && worst[i] != 0 && victims.size() < wanted; i++) {
-      if (bytes < ENOUGH_BYTES && !isExplorer(partition, worst[i], policy)) {
-        victims.add(worst[i]);
-        bytes += partition.recency.size(worst[i]);
-      }
-    }
-    if (victims.size() == 0 && worst[0] != 0) {
-      victims.add(worst[0]);
-    }
-  }
-
-  private double worth(Partition partition, long item, EvictionPolicy policy) {
-    int age = partition.recency.age(item);
-    return switch (policy) {
-      // Of two items of one kind, the older goes.
-      case ALLKEYS_LRU, VOLATILE_LRU -> partition.recency.appraise(item, age) * (1 - age * 1e-6);
-      case ALLKEYS_LFU, VOLATILE_LFU -> (1 << (2 * Item.hits(item))) / (age + 1.0);
-      case VOLATILE_TTL -> (double) Item.expiry(item);
-      case ALLKEYS_RANDOM, VOLATILE_RANDOM, NOEVICTION -> random.nextDouble();
-    };
-  }
-
-  private static boolean isExplorer(Partition partition, long item, EvictionPolicy policy) {
-    return (policy == EvictionPolicy.ALLKEYS_LRU || policy == EvictionPolicy.VOLATILE_LRU)
-        && partition.recency.age(item) < Recency.EPOCHS_PER_FILL
-        && (Item.hash(item) >>> 48) % EXPLORERS == 0;
-  }
-
-  /** Takes the buckets of all databases in turn, as if they were one table. */
-  private void sampleIndex(Partition partition) {
-    long buckets = 0;
-    for (Index index : partition.indexes) {
-      buckets += index.buckets();
-    }
-    for (long left = buckets; left > 0 && sample.size() < SAMPLE; left--) {
-      partition.hand = partition.hand + 1 < buckets ? partition.hand + 1 : 0;
-      long position = partition.hand;
-      int db = 0;
-      while (position >= partition.indexes[db].buckets()) {
-        position -= partition.indexes[db++].buckets();
-      }
-      partition.indexes[db].collect((int) position, sample);
-    }
-  }
-
-  /** Keys that expire may be few among many, so these come from the spans known to hold some. */
-  private void sampleExpiring(Partition partition, boolean soonest) {
-    SpanDeadlines deadlines = partition.slabs.deadlines();
-    for (int spans = 0; deadlines.size() > 0 && (spans < 2 || sample.size() == 0); spans++) {
-      long span = deadlines.get(soonest ? 0 : random.nextInt(deadlines.size()));
-      long deadline = Long.MAX_VALUE;
-      for (long chunk = Span.firstChunk(span); chunk != 0; chunk = Span.nextChunk(span, chunk)) {
-        if (Item.isItem(chunk) && Item.has(chunk, Item.EXPIRES)) {
-          sample.add(chunk);
-          deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));
+        if (!locks.holds(partition.number) && !partition.lock.tryLock()) {
+          contended = true;
+          unseen += partition.evictable(policy);
+          continue;
+        }
+        Partition loser = partition;
+        try {
+          if (freeWithoutLoss.test(partition)) {
+            return Room.MADE;
+          }
+          if (spare.draw(partition, policy)) {
+            seen += spare.size();
+            if (chosen == null || spare.leastWorth() < best.leastWorth()) {
+              swapSamples();
+              loser = chosen;
+              chosen = partition;
+            }
+          }
+        } finally {
+          giveBack(loser);
+        }
+        if (seen >= (isDear(policy) ? MOST_SEEN : Sample.SIZE)) {
+          break;
         }
       }
-      deadlines.set(span, deadline);
+      // A few keys are no basis for a choice while most of the others are out of sight.
+      if (chosen == null || seen < Math.min(Sample.SIZE, unseen)) {
+        return contended ? Room.CONTENDED : Room.FULL;
+      }
+      evict(chosen, policy);
+      return Room.MADE;
+    } finally {
+      giveBack(chosen);
+    }
+  }
+
+  /** Home, where the freed chunks are of most use, unless another has a better claim. */
+  private Partition startingPoint(Partition home, boolean spread, EvictionPolicy policy) {
+    if (store.partitions.length == 1) {
+      return home;
+    }
+    Partition peer = peer(nextPeer);
+    if (keyspace.removesKeys() && peer.hasGarbage(keyspace.now())) {
+      return peer; // It keeps its turn until the garbage has gone.
+    }
+    nextPeer++;
+    long share = home.evictable(policy);
+    Partition start = spread || peer.evictable(policy) > share + share / 16 + 8 ? peer : home;
+    return policy == EvictionPolicy.VOLATILE_TTL ? soonestOr(start) : start;
+  }
+
+  /** The partition whose keys expire first, if that is clearly before those of this one. */
+  private Partition soonestOr(Partition usual) {
+    Partition soonest = usual;
+    long deadline = usual.slabs.deadlines().soonest();
+    deadline -= Math.max(0, deadline - keyspace.now()) / 64;
+    for (Partition partition : store.partitions) {
+      long its = partition.slabs.deadlines().soonest();
+      if (its < deadline) {
+        soonest = partition;
+        deadline = its;
+      }
+    }
+    return soonest;
+  }
+
+  private boolean isDear(EvictionPolicy policy) {
+    return policy.weighsUse() && best.leastWorth() > DEAR * goingRate;
+  }
+
+  private void evict(Partition partition, EvictionPolicy policy) {
+    if (policy.weighsUse()) {
+      goingRate += (best.leastWorth() - goingRate) / 16;
+    }
+    best.pick(partition, policy, victims);
+    victims.prefetchValues(); // Their keys are read now, and new items will soon fill their chunks.
+    for (int i = 0; i < victims.size(); i++) {
+      long item = victims.get(i);
+      long hash = Item.hash(item);
+      partition.ghosts.add(hash);
+      keyspace.lose(partition, partition.indexOf(hash, item), hash, item, Loss.EVICTED);
+    }
+    partition.ghosts.fit(partition.size());
+  }
+
+  private void swapSamples() {
+    Sample worse = best;
+    best = spare;
+    spare = worse;
+  }
+
+  private Partition peer(int number) {
+    return store.partitions[number & (store.partitions.length - 1)];
+  }
+
+  private void giveBack(@Nullable Partition partition) {
+    if (partition != null && !locks.holds(partition.number)) {
+      partition.lock.unlock();
     }
   }
 }

@@ -1,5 +1,8 @@
 package io.holdfast.node.store;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Learns what items are worth keeping: how many hits a byte of each kind has lately earned. The
  * idea is LHD's (Beckmann, Chen and Cidon, NSDI 2018).
@@ -9,6 +12,9 @@ package io.holdfast.node.store;
  * popular keys stay popular, this comes to protect them, as a segmented LRU would; where only the
  * latest keys matter, it comes down to LRU; and when the workload changes it forgets within a small
  * part of a cache-full. Where it has seen little, it leans on a prior that is segmented LRU.
+ *
+ * <p>There is one for the store. Each partition keeps {@link Counts} of its own, and they are added
+ * up, without the partitions' locks, as each epoch ends.
  */
 final class HitDensity {
   /** The first age, in epochs, of each band. */
@@ -31,15 +37,40 @@ final class HitDensity {
   /** With few, large items, the memory reaches further back, to about this many samples. */
   private static final float FEWEST_SAMPLES = 4000f;
 
+  /** Running totals with one writer. They may wrap, since only their growth is used. */
+  static final class Counts {
+    private final int[] hits = new int[LADDERS * AGES];
+    private final long[] bytes = new long[LADDERS * AGES];
+    private int samples;
+
+    void hit(int kind) {
+      hits[kind]++;
+    }
+
+    /** Notes an item that was picked at random. */
+    void sample(int kind, long size) {
+      samples++;
+      bytes[kind] += size;
+    }
+
+    private void add(Counts other) {
+      samples += other.samples;
+      for (int kind = 0; kind < hits.length; kind++) {
+        hits[kind] += other.hits[kind];
+        bytes[kind] += other.bytes[kind];
+      }
+    }
+  }
+
   private final float[] hits = new float[LADDERS * AGES];
   private final float[] bytes = new float[LADDERS * AGES];
   private final float[] worth = new float[LADDERS * AGES];
-  private final int[] newHits = new int[LADDERS * AGES];
   private final float[] density = new float[AGES];
-  private float newSamples;
+  private final List<Counts> sources = new ArrayList<>();
+  private Counts learnt = new Counts();
 
   HitDensity() {
-    learn();
+    learn(learnt);
   }
 
   static int kind(long size, int hits, int age) {
@@ -48,32 +79,39 @@ final class HitDensity {
         + BAND_OF_AGE[age];
   }
 
-  void hit(int kind) {
-    newHits[kind]++;
+  synchronized Counts newCounts() {
+    sources.add(new Counts());
+    return sources.getLast();
   }
 
-  /** Notes an item that was picked at random, and returns its worth for each byte. */
-  float sample(int kind, long size) {
-    newSamples++;
-    bytes[kind] += size;
+  /** For each byte. While an epoch is ending, this may be its figure or the one before. */
+  float worth(int kind) {
     return worth[kind];
   }
 
   /** Ends an epoch. */
-  void learn() {
+  synchronized void learn() {
+    if (!sources.isEmpty()) {
+      Counts total = new Counts();
+      sources.forEach(total::add);
+      learn(total);
+    }
+  }
+
+  private void learn(Counts total) {
     float allHits = 1e-3f;
     float allBytes = 1;
     for (int kind = 0; kind < hits.length; kind++) {
-      hits[kind] += newHits[kind];
-      newHits[kind] = 0;
+      hits[kind] += (float) (total.hits[kind] - learnt.hits[kind]);
+      bytes[kind] += (float) (total.bytes[kind] - learnt.bytes[kind]);
       allHits += hits[kind];
       allBytes += bytes[kind];
     }
     for (int ladder = 0; ladder < LADDERS; ladder++) {
       appraise(ladder, allHits / allBytes);
     }
-    float decay = Math.max(FASTEST_DECAY, 1 - newSamples / FEWEST_SAMPLES);
-    newSamples = 0;
+    float decay = Math.max(FASTEST_DECAY, 1 - (total.samples - learnt.samples) / FEWEST_SAMPLES);
+    learnt = total;
     for (int kind = 0; kind < hits.length; kind++) {
       hits[kind] *= decay;
       bytes[kind] *= decay;
@@ -97,7 +135,7 @@ final class HitDensity {
       float earned = 0;
       float time = 0;
       for (int until = band; until < AGES; until++) {
-        int width = (until + 1 < AGES ? BANDS[until + 1] : Recency.EPOCHS) - BANDS[until];
+        int width = (until + 1 < AGES ? BANDS[until + 1] : Epochs.COUNT) - BANDS[until];
         earned += density[until] * width;
         time += width;
         best = Math.max(best, earned / time);
@@ -107,7 +145,7 @@ final class HitDensity {
   }
 
   private static byte[] bandOfEachAge() {
-    byte[] bands = new byte[Recency.EPOCHS];
+    byte[] bands = new byte[Epochs.COUNT];
     for (int age = 1; age < bands.length; age++) {
       int before = bands[age - 1];
       bands[age] = (byte) (before + 1 < AGES && BANDS[before + 1] == age ? before + 1 : before);

@@ -40,10 +40,10 @@ final class ItemWriter {
 
   /** Returns the item. {@code weight} is the size of the value, wherever it is. */
   long insert(Index index, long hash, long key, long weight, Keyspace keyspace) {
-    long share = keyspace.store.effectiveLimit() / keyspace.store.partitions();
+    long limit = keyspace.store.effectiveLimit();
     int use =
         partition.recency.admit(
-            size - valueLength + weight, partition.ghosts.contains(hash), share, keyspace.now());
+            size - valueLength + weight, partition.ghosts.contains(hash), limit, keyspace.now());
     long item = slabs.allocate(size);
     writeHeader(index, item, use);
     Mem.copy(key, Item.key(item), keyLength);

@@ -39,13 +39,13 @@ final class Partition implements Slabs.Mover {
 
   private long allChangedAt;
 
-  Partition(int number, PagePool pool, boolean shared) {
+  Partition(int number, PagePool pool, Epochs epochs, boolean shared) {
     this.lock = new PartitionLock(shared);
     this.number = number;
     this.pool = pool;
     this.slabs = new Slabs(pool);
     this.heap = new BlockHeap(slabs);
-    this.recency = new Recency(heap);
+    this.recency = new Recency(heap, epochs);
     this.ghosts = new Ghosts(slabs);
     this.writer = new ItemWriter(this, slabs);
     for (int db = 0; db < indexes.length; db++) {
@@ -80,6 +80,23 @@ final class Partition implements Slabs.Mover {
       size += index.size();
     }
     return size;
+  }
+
+  /** How many keys the policy may evict. Without the lock, this is a close guess. */
+  long evictable(EvictionPolicy policy) {
+    if (policy.evictsAnyKey()) {
+      return size();
+    }
+    long expiring = 0;
+    for (Index index : indexes) {
+      expiring += index.expiring;
+    }
+    return policy == EvictionPolicy.NOEVICTION ? 0 : expiring;
+  }
+
+  /** Whether deleted or expired values are waiting to be freed. A guess, for it takes no lock. */
+  boolean hasGarbage(long now) {
+    return !retired.isEmpty() || heap.hasDiscarded() || slabs.deadlines().isDue(now);
   }
 
   /** Empties a database at once. Its items are freed later. */

@@ -7,50 +7,40 @@ import org.jspecify.annotations.Nullable;
 /**
  * How lately and how often each item of a partition was used, in ten bits of its header. A hit
  * stores those bits and relinks nothing.
- *
- * <p>Time is counted in epochs of new data, 32 to a cache-full, because what an item's age costs is
- * the room it took from others.
  */
 final class Recency {
-  static final int EPOCHS = 256;
-  static final int EPOCHS_PER_FILL = 32;
-
   /** Eviction holds the items it looks at to this age, so that their stamps do not wrap. */
   private static final int OLDEST = 192;
 
   private final BlockHeap heap;
   private final Blocks blocks = new Blocks();
-  private final long[] endedAt = new long[EPOCHS];
-  private int epoch;
-  private long bytesThisEpoch;
+  private final Epochs epochs;
+  private long newBytes;
 
   /** Null until the first eviction, so that a cache with room spends nothing on it. */
-  private @Nullable HitDensity density;
+  private HitDensity.@Nullable Counts counts;
 
-  Recency(BlockHeap heap) {
+  Recency(BlockHeap heap, Epochs epochs) {
     this.heap = heap;
+    this.epochs = epochs;
   }
 
-  /** Returns the use bits of a new item, in a partition whose share of memory is given. */
-  int admit(long bytes, boolean isBack, long share, long now) {
-    bytesThisEpoch += bytes;
-    if (bytesThisEpoch > share / EPOCHS_PER_FILL) {
-      bytesThisEpoch = 0;
-      endedAt[epoch] = now;
-      epoch = (epoch + 1) % EPOCHS;
-      if (density != null) {
-        density.learn();
-      }
+  /** Returns the use bits of a new item, in a store of the given limit. */
+  int admit(long bytes, boolean isBack, long limit, long now) {
+    newBytes += bytes;
+    if (newBytes > epochs.batchBytes(limit)) {
+      epochs.advance(newBytes, limit, now);
+      newBytes = 0;
     }
-    return Item.use(isBack ? 1 : 0, epoch);
+    return Item.use(isBack ? 1 : 0, epochs.current());
   }
 
   void hit(long item) {
     int hits = Item.hits(item);
-    if (density != null) {
-      density.hit(HitDensity.kind(size(item), hits, age(item)));
+    if (counts != null) {
+      counts.hit(HitDensity.kind(size(item), hits, age(item)));
     }
-    int use = Item.use(Math.min(hits + 1, Item.MOST_HITS), epoch);
+    int use = Item.use(Math.min(hits + 1, Item.MOST_HITS), epochs.current());
     if (use != Item.use(item)) {
       Item.setUse(item, use);
     }
@@ -58,16 +48,19 @@ final class Recency {
 
   /** What an item that eviction has picked at random is worth, for each byte it takes. */
   float appraise(long item, int age) {
-    if (density == null) {
-      density = new HitDensity();
+    if (counts == null) {
+      counts = epochs.density.newCounts();
     }
     long size = size(item);
-    return density.sample(HitDensity.kind(size, Item.hits(item), age), size);
+    int kind = HitDensity.kind(size, Item.hits(item), age);
+    counts.sample(kind, size);
+    return epochs.density.worth(kind);
   }
 
   /** Epochs since the item was last used. */
   int age(long item) {
-    int age = (epoch - Item.stamp(item)) & (EPOCHS - 1);
+    int epoch = epochs.current();
+    int age = (epoch - Item.stamp(item)) & (Epochs.COUNT - 1);
     if (age > OLDEST) {
       Item.setUse(item, Item.use(Item.hits(item), epoch - OLDEST));
     }
@@ -76,8 +69,9 @@ final class Recency {
 
   /** The item has been idle for at least this long. */
   long idleMillis(long item, long now) {
-    long since = endedAt[Item.stamp(item)];
-    return Item.stamp(item) == epoch || since == 0 ? 0 : Math.max(0, now - since);
+    int stamp = Item.stamp(item);
+    long since = stamp == epochs.current() ? 0 : epochs.endedAt(stamp);
+    return since == 0 ? 0 : Math.max(0, now - since);
   }
 
   /** All that an item takes, near enough. */

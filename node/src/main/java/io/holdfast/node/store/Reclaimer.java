@@ -42,14 +42,13 @@ public final class Reclaimer {
   private final Locks locks;
   private final Evictor evictor;
   private final Items doomed = new Items();
-  private int nextPeer;
 
   Reclaimer(Keyspace keyspace, Store store, Locks locks) {
     this.keyspace = keyspace;
     this.store = store;
     this.pool = store.pool();
     this.locks = locks;
-    this.evictor = new Evictor(keyspace);
+    this.evictor = new Evictor(keyspace, locks, this::freeWithoutLoss);
   }
 
   /** Frees memory until {@code bytes} more would fit. The caller holds at least one partition. */
@@ -79,14 +78,14 @@ public final class Reclaimer {
       if (!first && isPast(deadlineNanos)) {
         return Room.UNFINISHED;
       }
-      Room room = freeSomewhere(home, bytes > SPAN);
+      Room room = evictor.step(home, bytes > SPAN);
       if (room != Room.MADE) {
         return room;
       }
     }
     for (int step = 0; home.slabs.isStarved() && pool.used() + SPAN > limit; step++) {
       if ((step >= UNTIMED_STEPS && isPast(deadlineNanos))
-          || freeSomewhere(home, false) != Room.MADE) {
+          || evictor.step(home, false) != Room.MADE) {
         break;
       }
     }
@@ -118,56 +117,13 @@ public final class Reclaimer {
   private boolean tidyStep(Partition partition) {
     return freeWithoutLoss(partition)
         || sweepStrangers(partition)
-        || (pool.used() > store.effectiveLimit() && isCrowded(partition) && evict(partition));
+        || (pool.used() > store.effectiveLimit() && evictor.step(partition, true) == Room.MADE);
   }
 
   private boolean sweepStrangers(Partition partition) {
     return store.strangers.areLeftOver()
         && keyspace.removesKeys()
         && store.strangers.sweepStep(keyspace, partition, doomed);
-  }
-
-  private boolean isCrowded(Partition partition) {
-    long bytes = 0;
-    for (Partition other : store.partitions) {
-      bytes += other.slabs.bytesInSpans();
-    }
-    return partition.slabs.bytesInSpans() * store.partitions.length >= bytes - bytes / 16;
-  }
-
-  /**
-   * Takes one step at home, where the freed chunks are of most use, unless the need is large or the
-   * next partition has more than its share of keys.
-   */
-  private Room freeSomewhere(Partition home, boolean spread) {
-    Partition[] all = store.partitions;
-    if (all.length > 1) {
-      Partition peer = all[nextPeer++ & (all.length - 1)];
-      boolean itsTurn = spread || peer.size() > home.size() + home.size() / 16 + 8;
-      if (itsTurn && freeIn(peer) == Room.MADE) {
-        return Room.MADE;
-      }
-    }
-    Room outcome = Room.FULL;
-    for (int i = 0; i < all.length && outcome != Room.MADE; i++) {
-      Room room = freeIn(all[(home.number + i) & (all.length - 1)]);
-      outcome = room == Room.FULL ? outcome : room;
-    }
-    return outcome;
-  }
-
-  private Room freeIn(Partition partition) {
-    boolean borrowed = !locks.holds(partition.number);
-    if (borrowed && !partition.lock.tryLock()) {
-      return Room.CONTENDED;
-    }
-    try {
-      return freeWithoutLoss(partition) || evict(partition) ? Room.MADE : Room.FULL;
-    } finally {
-      if (borrowed) {
-        partition.lock.unlock();
-      }
-    }
   }
 
   private boolean freeWithoutLoss(Partition partition) {
@@ -236,29 +192,10 @@ public final class Reclaimer {
       doomed.touched += Mem.getByte(partition.indexes[0].guessBucket(Item.hash(doomed.get(i))));
     }
     for (int i = 0; i < doomed.size(); i++) {
-      lose(partition, doomed.get(i), Loss.EXPIRED);
+      long item = doomed.get(i);
+      long hash = Item.hash(item);
+      keyspace.lose(partition, partition.indexOf(hash, item), hash, item, Loss.EXPIRED);
     }
     return true;
-  }
-
-  private boolean evict(Partition partition) {
-    if (!keyspace.removesKeys()) {
-      return false;
-    }
-    evictor.choose(partition, store.policy(), doomed);
-    doomed.prefetchValues(); // Their keys are read now, and new items will soon fill their chunks.
-    for (int i = 0; i < doomed.size(); i++) {
-      partition.ghosts.add(Item.hash(doomed.get(i)));
-      lose(partition, doomed.get(i), Loss.EVICTED);
-    }
-    if (doomed.size() > 0) {
-      partition.ghosts.fit(partition.size());
-    }
-    return doomed.size() > 0;
-  }
-
-  private void lose(Partition partition, long item, Loss why) {
-    long hash = Item.hash(item);
-    keyspace.lose(partition, partition.indexOf(hash, item), hash, item, why);
   }
 }

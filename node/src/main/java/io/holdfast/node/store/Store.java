@@ -44,8 +44,9 @@ public final class Store implements AutoCloseable {
     this.pool = new PagePool(maxMemory);
     this.policy = policy;
     this.partitions = new Partition[Integer.highestOneBit(count)];
+    Epochs epochs = new Epochs(partitions.length);
     this.strangers = new Strangers(partitions.length);
-    Arrays.setAll(partitions, number -> new Partition(number, pool, threads > 1));
+    Arrays.setAll(partitions, number -> new Partition(number, pool, epochs, threads > 1));
   }
 
   public PagePool pool() {
@@ -100,6 +101,11 @@ public final class Store implements AutoCloseable {
 
   public long effectiveLimit() {
     return PagePool.usable(Math.min(cap, pool.limit()));
+  }
+
+  /** Negative while the store is over its limit. */
+  public long freeBytes() {
+    return effectiveLimit() - pool.used();
   }
 
   public Strangers strangers() {
