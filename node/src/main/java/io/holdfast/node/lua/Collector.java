@@ -34,6 +34,8 @@ final class Collector {
   /** Below this, a cycle would spend most of its time marking the libraries again. */
   private static final long SMALLEST_THRESHOLD = 256 * 1024;
 
+  private static final int HASH_SHIFT = NativeLibrary.get().hashShift();
+
   private final long state;
   private final LuaHeap heap;
 
@@ -170,7 +172,7 @@ final class Collector {
 
   static int hash(long chars, int length) {
     int hash = length;
-    int step = (length >> 5) + 1;
+    int step = (length >> HASH_SHIFT) + 1;
     for (int i = length; i >= step; i -= step) {
       hash ^= (hash << 5) + (hash >>> 2) + Mem.getUnsignedByte(chars + i - 1);
     }

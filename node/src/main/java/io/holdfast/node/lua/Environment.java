@@ -24,8 +24,8 @@ final class Environment implements AutoCloseable {
   /** Where the error that ended the script was raised. Empty for want of memory. */
   private String errorSite = "";
 
-  Environment(ScriptHost host, long memoryLimit) {
-    lua = new Interpreter(memoryLimit, host::breathe);
+  Environment(ScriptHost host) {
+    lua = new Interpreter(host);
     stack = lua.stack;
     sandbox = new Sandbox(lua);
     fields = new Fields(lua);

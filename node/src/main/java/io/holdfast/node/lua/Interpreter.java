@@ -3,8 +3,6 @@ package io.holdfast.node.lua;
 import io.holdfast.node.memory.Mem;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,8 +53,8 @@ final class Interpreter implements AutoCloseable {
   private int anchored;
   private boolean inLuaCode;
 
-  Interpreter(long memoryLimit, Supplier<@Nullable String> breath) {
-    guard = new ScriptGuard(heap, memoryLimit, breath);
+  Interpreter(ScriptHost host) {
+    guard = new ScriptGuard(heap, host);
     output = new Output(guard);
     sites = new CallSites(heap);
     mainThread = LuaApi.newState(Upcalls.ALLOCATOR, number);

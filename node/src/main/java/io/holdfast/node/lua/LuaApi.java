@@ -22,7 +22,7 @@ final class LuaApi {
   static final int ALL_RESULTS = -1;
 
   private static final SymbolLookup SYMBOLS =
-      NativeLibrary.load().or(Linker.nativeLinker().defaultLookup());
+      NativeLibrary.get().symbols().or(Linker.nativeLinker().defaultLookup());
   private static final Linker.Option CRITICAL = Linker.Option.critical(false);
 
   private static final MethodHandle NEW_STATE =

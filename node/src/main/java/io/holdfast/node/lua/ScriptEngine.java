@@ -17,14 +17,11 @@ public final class ScriptEngine implements AutoCloseable {
   private static final long RETAINED = 32 << 20;
 
   private final ScriptHost host;
-  private final long memoryLimit;
   private @Nullable Environment environment;
   private long generation = 1;
 
-  /** The limit is at most 1 GB, which keeps Lua's strings and tables within their own. */
-  public ScriptEngine(ScriptHost host, long memoryLimit) {
+  public ScriptEngine(ScriptHost host) {
     this.host = host;
-    this.memoryLimit = memoryLimit;
   }
 
   /**
@@ -35,6 +32,9 @@ public final class ScriptEngine implements AutoCloseable {
   public void check(Script script) {
     try {
       prepare(script);
+    } catch (Error e) {
+      close();
+      throw e;
     } finally {
       closeIfWorn();
     }
@@ -49,6 +49,9 @@ public final class ScriptEngine implements AutoCloseable {
   public void run(Script script, Args words, int firstKey, int keyCount, Reply reply) {
     try {
       prepare(script).run(script, words, firstKey, keyCount, reply);
+    } catch (Error e) {
+      close(); // It may have struck between two writes to Lua's structures.
+      throw e;
     } finally {
       closeIfWorn();
     }
@@ -71,7 +74,8 @@ public final class ScriptEngine implements AutoCloseable {
 
   private Environment prepare(Script script) {
     if (environment == null) {
-      environment = new Environment(host, memoryLimit);
+      NativeLibrary.get();
+      environment = new Environment(host);
     }
     if (script.generation != generation) {
       script.function = environment.compile(script);

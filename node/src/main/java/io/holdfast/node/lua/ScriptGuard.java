@@ -1,6 +1,5 @@
 package io.holdfast.node.lua;
 
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,15 +8,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class ScriptGuard {
   private final LuaHeap heap;
-  private final long memoryLimit;
-  private final Supplier<@Nullable String> breath;
+  private final ScriptHost host;
   private @Nullable String verdict;
   private volatile boolean breathDue;
 
-  ScriptGuard(LuaHeap heap, long memoryLimit, Supplier<@Nullable String> breath) {
+  ScriptGuard(LuaHeap heap, ScriptHost host) {
     this.heap = heap;
-    this.memoryLimit = memoryLimit;
-    this.breath = breath;
+    this.host = host;
   }
 
   /** The error that ends the script, if it must end. */
@@ -40,7 +37,7 @@ final class ScriptGuard {
   boolean allowsProgress() {
     if (breathDue) {
       breathDue = false;
-      String objection = breath.get();
+      String objection = host.breathe();
       if (objection != null) {
         stop(objection);
       }
@@ -49,6 +46,7 @@ final class ScriptGuard {
   }
 
   boolean allowsGrowth(long bytes) {
+    long memoryLimit = host.memoryLimit(heap.footprint() + Math.min(bytes, Integer.MAX_VALUE));
     if (bytes > memoryLimit - heap.footprint()) {
       stop("ERR Script stopped: it needs more than " + (memoryLimit >> 20) + " MB of Lua memory");
     }

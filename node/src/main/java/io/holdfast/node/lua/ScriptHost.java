@@ -16,6 +16,9 @@ public interface ScriptHost {
   /** Whether the caller's user may run it. */
   boolean permits(Args command);
 
+  /** The most memory that Lua may hold, at most 1 GB. It is asked when Lua wants this much. */
+  long memoryLimit(long wanted);
+
   /** Called every few milliseconds of a long script. Returns the error that stops it, if any. */
   @Nullable String breathe();
 }

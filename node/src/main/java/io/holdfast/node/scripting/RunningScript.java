@@ -6,6 +6,7 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.ProcessMemory;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.acl.Denial;
 import io.holdfast.node.lua.ScriptHost;
@@ -28,7 +29,6 @@ final class RunningScript implements ScriptHost {
   static final int KILLED = 3;
 
   private static final Logger LOG = LoggerFactory.getLogger(RunningScript.class);
-  private static final long LONGEST_RECORD = 1 << 30;
   private static final String BUSY =
       "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
 
@@ -36,6 +36,7 @@ final class RunningScript implements ScriptHost {
   volatile long busyAfterMillis = 5000;
 
   private final Engine engine;
+  private final Allowance allowance;
   private final AtomicInteger state = new AtomicInteger();
   private @Nullable Call call;
   private boolean readOnly;
@@ -47,6 +48,7 @@ final class RunningScript implements ScriptHost {
 
   RunningScript(Engine engine) {
     this.engine = engine;
+    this.allowance = new Allowance(engine.store().pool(), ProcessMemory::spare);
   }
 
   void begin(Call call, boolean readOnly, boolean allowsOom) {
@@ -55,6 +57,7 @@ final class RunningScript implements ScriptHost {
     this.allowsOom = allowsOom;
     callersDb = call.session().db;
     hasBreathed = false;
+    allowance.forget();
     state.setRelease(READING);
   }
 
@@ -102,6 +105,11 @@ final class RunningScript implements ScriptHost {
   }
 
   @Override
+  public long memoryLimit(long wanted) {
+    return allowance.limitFor(wanted);
+  }
+
+  @Override
   public @Nullable String breathe() {
     long now = System.nanoTime();
     firstBreath = hasBreathed ? firstBreath : now;
@@ -130,8 +138,10 @@ final class RunningScript implements ScriptHost {
       return null;
     } else if (readOnly) {
       return "ERR Write commands are not allowed from read-only scripts.";
-    } else if (call().loggedBytes() > LONGEST_RECORD) {
-      return "ERR a script may write at most " + LONGEST_RECORD + " bytes of commands";
+    }
+    long longestRecord = allowance.limitFor(call().loggedBytes());
+    if (call().loggedBytes() > longestRecord) {
+      return "ERR a script may write at most " + longestRecord + " bytes of commands";
     }
     return command.is(Flag.WRITE) && state.get() != WRITING ? admitFirstWrite(command, args) : null;
   }

@@ -29,7 +29,6 @@ import java.util.function.Consumer;
  * the interpreter, so all but {@link #kill} need that.
  */
 public final class Scripting implements ReplicatedState, AutoCloseable {
-  private static final long LUA_MEMORY = 1 << 30;
   private static final int KEY_COUNT = 2;
   private static final Keys COUNTED = Keys.NONE.andCounted(KEY_COUNT);
 
@@ -41,7 +40,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
   /** Adds the commands, their setting and their lines of INFO to the engine. */
   public Scripting(Engine engine) {
     running = new RunningScript(engine);
-    lua = new ScriptEngine(running, LUA_MEMORY);
+    lua = new ScriptEngine(running);
     compiles = lua::check;
     engine.table().add(family());
     engine.replicate(this);

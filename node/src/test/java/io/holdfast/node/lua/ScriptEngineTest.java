@@ -7,11 +7,15 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.memory.Buffer;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -22,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ScriptEngineTest implements ScriptHost {
   private static final long MEMORY = 16 << 20;
 
-  private final ScriptEngine engine = new ScriptEngine(this, MEMORY);
+  private final ScriptEngine engine = new ScriptEngine(this);
   private final Reply reply = new Reply(new Buffer());
   private boolean killed;
 
@@ -47,6 +51,11 @@ class ScriptEngineTest implements ScriptHost {
   @Override
   public boolean knows(Args command) {
     return true;
+  }
+
+  @Override
+  public long memoryLimit(long wanted) {
+    return MEMORY;
   }
 
   @Override
@@ -196,6 +205,33 @@ class ScriptEngineTest implements ScriptHost {
         return #kept
         """;
     assertThat(run(script)).isEqualTo(":3000");
+  }
+
+  @Test
+  void longStringsMadeByJavaAndByLuaAreTheSame() {
+    String script =
+        """
+        for _, length in ipairs({90, 1000, 65534, 65535, 65536, 200000}) do
+          local made = ('abcdefg'):rep(length):sub(1, length) .. '!'
+          if redis.call(made)[1] ~= made then return 'differs at ' .. length end
+        end
+        return 1
+        """;
+    assertThat(run(script)).isEqualTo(":1");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void keysThatDifferInAFewBytesHaveHashesOfTheirOwn() {
+    Set<Integer> hashes = new HashSet<>();
+    try (Buffer key = new Buffer()) {
+      for (int i = 0; i < 30_000; i++) {
+        key.reset();
+        key.append("%090d".formatted(i).getBytes(ISO_8859_1));
+        hashes.add(Collector.hash(key.address(), 90));
+      }
+    }
+    assertThat(hashes).hasSizeGreaterThan(29_000);
   }
 
   @Test

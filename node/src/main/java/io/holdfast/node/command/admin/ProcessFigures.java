@@ -3,6 +3,7 @@ package io.holdfast.node.command.admin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.holdfast.node.command.InfoSections;
+import io.holdfast.node.command.ProcessMemory;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -14,7 +15,6 @@ import java.util.regex.Pattern;
 /** What Linux says of this process. On other systems INFO leaves these figures out. */
 final class ProcessFigures {
   private static final Path SELF = Path.of("/proc/self");
-  private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s*(\\d+) kB");
 
   /** After the program's name, utime and stime are the 12th and 13th fields: see proc_pid_stat. */
   private static final Pattern TIMES = Pattern.compile("(?s).*\\) (?:\\S+ ){11}(\\d+) (\\d+)");
@@ -22,9 +22,7 @@ final class ProcessFigures {
   private ProcessFigures() {}
 
   static void memory(InfoSections.Fields out) {
-    find("status", RESIDENT)
-        .ifPresent(
-            kb -> InfoCommands.bytes(out, "used_memory_rss", Long.parseLong(kb.group(1)) << 10));
+    ProcessMemory.resident().ifPresent(bytes -> InfoCommands.bytes(out, "used_memory_rss", bytes));
   }
 
   static void cpu(InfoSections.Fields out) {
