@@ -3,6 +3,7 @@ package io.holdfast.node;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.ExactlyOnce;
+import io.holdfast.node.command.PopsInDoubt;
 import io.holdfast.node.command.acl.AclCommands;
 import io.holdfast.node.command.admin.CommandCommands;
 import io.holdfast.node.command.admin.ConfigCommands;
@@ -41,6 +42,7 @@ final class Commands {
     table.add(ExactlyOnce.FAMILY);
     table.add(ListCommands.FAMILY);
     table.add(ListPops.FAMILY);
+    table.add(PopsInDoubt.FAMILY);
     table.add(MemberCommands.FAMILY);
     table.add(RangeCommands.FAMILY);
     table.add(SortedSetPops.FAMILY);

@@ -141,7 +141,14 @@ public final class Node implements Closeable {
     identity.begin();
     serving = true;
     if (agent == null) {
-      workers.exclusively(slots::takeAllSlots).join();
+      workers.atRest(slots::takeAllSlots);
+      workers
+          .exclusively(
+              executor -> {
+                engine.popSettler().putBackAll(executor);
+                return true;
+              })
+          .join();
       engine.setGate(ALWAYS_MASTER);
       workers.gateChanged();
       return;

@@ -126,6 +126,7 @@ final class ServerCore {
       routing.close();
     }
     scripting.close();
+    engine.popsInDoubt().clear();
     engine.store().close();
     if (engine.log() != null) {
       engine.log().close();

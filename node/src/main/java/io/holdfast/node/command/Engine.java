@@ -27,6 +27,8 @@ public final class Engine {
   private final ReplyRecords replyRecords = new ReplyRecords(System::nanoTime);
   private final DelayedFlush delayedFlush = new DelayedFlush();
   private final TokenCounter tokens = new TokenCounter();
+  private final PopsInDoubt popsInDoubt = new PopsInDoubt();
+  private final PopSettler popSettler = new PopSettler(this, popsInDoubt);
   private final CommandTable table = new CommandTable();
   private final InfoSections info = new InfoSections();
   private final Users users = new Users(this);
@@ -57,6 +59,7 @@ public final class Engine {
     replicated.add(replyRecords);
     replicated.add(delayedFlush);
     replicated.add(tokens);
+    replicated.add(popsInDoubt);
   }
 
   public Store store() {
@@ -101,6 +104,14 @@ public final class Engine {
 
   public TokenCounter tokens() {
     return tokens;
+  }
+
+  public PopsInDoubt popsInDoubt() {
+    return popsInDoubt;
+  }
+
+  public PopSettler popSettler() {
+    return popSettler;
   }
 
   public Gate gate() {

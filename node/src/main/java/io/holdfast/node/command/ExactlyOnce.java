@@ -38,7 +38,7 @@ public final class ExactlyOnce {
               INTERNAL));
 
   private static final MemorySegment VERBS = Arena.global().allocateFrom(ONCE + AGAIN);
-  private static final int LONGEST_REPLY = 64 << 10;
+  static final int LONGEST_REPLY = 64 << 10;
   private static final byte[] TOO_LARGE =
       "-UNKNOWN the write was applied, but its reply was too large to keep\r\n".getBytes(US_ASCII);
   private static final byte[] NO_SCRIPT = "-NOSCRIPT".getBytes(US_ASCII);

@@ -13,6 +13,16 @@ final class NoLink implements Session.Link {
   }
 
   @Override
+  public void afterReply(Receipt receipt) {
+    receipt.settle(false);
+  }
+
+  @Override
+  public boolean awaitsReceipts() {
+    return false;
+  }
+
+  @Override
   public void wake() {}
 
   @Override

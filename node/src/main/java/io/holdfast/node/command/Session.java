@@ -27,6 +27,12 @@ public final class Session {
     /** Moves the unsent pushes here and returns their offset. For the client's own thread only. */
     long takePushes(Buffer replies);
 
+    /** Follows the reply of the command that is running. For the client's own thread only. */
+    void afterReply(Receipt receipt);
+
+    /** Whether any such reply has yet to be sent. For the client's own thread only. */
+    boolean awaitsReceipts();
+
     /** Runs the sleeping command again, if there is one. */
     void wake();
 

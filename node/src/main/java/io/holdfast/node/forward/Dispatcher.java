@@ -52,8 +52,8 @@ final class Dispatcher implements Session.Router {
       Routes routes, Command command, Args args, Reply reply, Executor executor) {
     if (forwarder.isStale()) {
       return Outcome.CONTENDED;
-    } else if (backlog.blocksAll()) {
-      return WAIT;
+    } else if (backlog.blocksAll() || (command.is(Flag.BLOCKING) && !backlog.isIdle())) {
+      return WAIT; // A pop's reply is followed to the socket, so it must not queue behind answers.
     } else if (!routes.isKnown()) {
       boolean needsMap =
           command.usesStore() || (isSubscription(command) && session.entrance == Entrance.MASTERS);
@@ -103,8 +103,7 @@ final class Dispatcher implements Session.Router {
       return backlog.blocksHome() ? WAIT : null;
     } else if (watches && session.transaction != null) {
       return executor.refusals().refuse(session, reply, "ERR WATCH inside MULTI is not allowed");
-    } else if ((watches || command.is(Flag.BLOCKING) || slot == Request.EVERY_SHARD)
-        && !backlog.isIdle()) {
+    } else if ((watches || slot == Request.EVERY_SHARD) && !backlog.isIdle()) {
       return WAIT;
     } else if (watches && !tunnels.mayWatch(slot)) {
       return executor.refusals().refuse(session, reply, KeySlot.CROSS_SLOT);

@@ -59,6 +59,7 @@ final class Flushing implements Chore {
   private static void flushNow(Call call) {
     call.changedAll(0);
     call.keyspace().databases().flush(0);
+    call.engine().popsInDoubt().flushed(0);
     if (call.isLogging()) {
       call.log(1).bulk("FLUSHDB");
     }

@@ -37,6 +37,7 @@ final class DataPlane {
   private final LinkDialer dialer;
   private final Control control;
   private final Feeds feeds;
+  private final PopDrain pops;
   private final Moves moves;
   private final Map<Long, LinkRequest> streams = new HashMap<>();
 
@@ -56,7 +57,8 @@ final class DataPlane {
     this.dialer = dialer;
     this.control = control;
     this.feeds = new Feeds(workers, log);
-    this.moves = new Moves(workers, slots, dialer, control);
+    this.pops = new PopDrain(worker);
+    this.moves = new Moves(workers, slots, pops, dialer, control);
   }
 
   Feeds feeds() {
@@ -89,6 +91,7 @@ final class DataPlane {
           long start = log.tail();
           log.appendContext(engine.clock().millis());
           moves.end(lead.slots(), executor);
+          engine.popSettler().putBackAll(executor);
           control.raise(new NodeEvent.Leading(start, log.tail()));
           ledEpoch = lead.epoch();
           List.copyOf(early.keySet()).forEach(this::announce);
@@ -96,12 +99,16 @@ final class DataPlane {
   }
 
   void drain() {
-    workers.atRest(_ -> control.raise(new NodeEvent.Drained(log.tail())));
+    workers.atRest(
+        executor ->
+            pops.then(
+                (_, _) -> true, executor, _ -> control.raise(new NodeEvent.Drained(log.tail()))));
   }
 
   void stopLeading() {
     workers.atRest(
         executor -> {
+          pops.cancel();
           moves.stop(executor);
           feeds.closeAll();
           workers.settle(

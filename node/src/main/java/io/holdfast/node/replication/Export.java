@@ -63,7 +63,9 @@ final class Export extends Transfer {
     strangers.define(Strangers.Kind.LEAVING, moving);
     keysAtStart = engine.store().size();
     List<ReplicatedState> states =
-        engine.replicated().stream().filter(state -> !state.equals(slots)).toList();
+        engine.replicated().stream()
+            .filter(state -> !state.equals(slots) && !state.equals(engine.popsInDoubt()))
+            .toList();
     stream = new SnapshotStream(worker, executor, states, this::wants, strangers::addToCount);
     engine.setTap(new SlotTap(engine, stream, moving));
     advancedAt = System.nanoTime();
@@ -73,6 +75,7 @@ final class Export extends Transfer {
   void pause(Executor executor) {
     if (isSound()) {
       paused = true;
+      engine.popSettler().putBack(moving, executor); // Pops in doubt do not follow their keys.
       engine.setTap(null);
       finish(
           Move.Phase.SWITCHING,

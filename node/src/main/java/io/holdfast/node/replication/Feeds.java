@@ -94,6 +94,13 @@ final class Feeds implements Chore {
     return next;
   }
 
+  @Override
+  public void shipLog(Executor executor) {
+    if (run(executor) != Next.IDLE) {
+      worker.wake();
+    }
+  }
+
   /** Keeps what any replica that matters still lacks, connected or not. */
   void protectLog() {
     long from = engine.committed();
@@ -145,6 +152,11 @@ final class Feeds implements Chore {
   /** Wakes the first worker when another has added to the log. */
   private final class Doorbell implements Chore {
     private long rungFor;
+
+    @Override
+    public void shipLog(Executor executor) {
+      run(executor);
+    }
 
     @Override
     public Next run(Executor executor) {

@@ -27,17 +27,19 @@ final class Moves implements Chore {
   private final Worker worker;
   private final Engine engine;
   private final SlotKeeper slots;
+  private final PopDrain pops;
   private final LinkDialer dialer;
   private final Control control;
 
   private @Nullable Transfer transfer;
   private boolean prepared;
 
-  Moves(Workers workers, SlotKeeper slots, LinkDialer dialer, Control control) {
+  Moves(Workers workers, SlotKeeper slots, PopDrain pops, LinkDialer dialer, Control control) {
     this.workers = workers;
     this.worker = workers.all().getFirst();
     this.engine = worker.engine();
     this.slots = slots;
+    this.pops = pops;
     this.dialer = dialer;
     this.control = control;
     worker.add(this);
@@ -78,7 +80,7 @@ final class Moves implements Chore {
     workers.atRest(
         executor -> {
           if (transfer instanceof Export source) {
-            source.pause(executor);
+            pops.then(SlotKeeper.keysIn(source.move.slots()), executor, source::pause);
           }
         });
   }

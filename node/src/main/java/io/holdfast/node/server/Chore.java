@@ -14,4 +14,7 @@ public interface Chore {
   }
 
   Next run(Executor executor);
+
+  /** The log has gained a record that should reach the replicas before anything else is done. */
+  default void shipLog(Executor executor) {}
 }

@@ -4,6 +4,7 @@ import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Push;
+import io.holdfast.node.command.Receipt;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Prefetcher;
@@ -40,6 +41,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private final Session session;
   private final Input input;
   private final Outlet outlet;
+  private final Receipts receipts;
   private final Output output;
   private final @Nullable Detour detour;
   private final Mailbox mailbox = new Mailbox();
@@ -76,7 +78,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.protocol = protocol;
     this.input = new Input(worker);
     this.outlet = new Outlet(channel, worker.flusher);
-    this.output = new Output(outlet, worker.engine());
+    this.receipts = new Receipts(channel, this::receiptsSettled);
+    this.output = new Output(outlet, receipts, worker.engine());
     this.pressure = new Backpressure(worker, channel, input, output);
     this.session = worker.engine().openSession(this);
     session.authenticated = authenticated;
@@ -313,7 +316,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   private void closeOnceSent() {
     session.quitting = true;
-    if (!output.isHolding() && (detour == null || detour.isIdle())) {
+    if (!output.isHolding() && !receipts.anyUnsettled() && (detour == null || detour.isIdle())) {
       outlet.closeOnceSent();
     }
   }
@@ -355,6 +358,22 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   @Override
   public long takePushes(Buffer replies) {
     return mailbox.drainTo(replies);
+  }
+
+  @Override
+  public void afterReply(Receipt receipt) {
+    receipts.expect(receipt);
+  }
+
+  @Override
+  public boolean awaitsReceipts() {
+    return receipts.anyUnsettled();
+  }
+
+  private void receiptsSettled() {
+    if (!closed && (parked || session.quitting)) {
+      worker.schedule(this);
+    }
   }
 
   @Override

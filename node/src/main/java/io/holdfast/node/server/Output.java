@@ -1,12 +1,14 @@
 package io.holdfast.node.server;
 
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Receipt;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.memory.Buffer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /**
  * A connection's replies on their way out, in order.
@@ -16,9 +18,10 @@ import java.util.Deque;
  * hold its lease after the read.
  */
 final class Output {
-  private record Held(ByteBuf bytes, long offset, boolean awaitsLease) {}
+  private record Held(ByteBuf bytes, long offset, boolean awaitsLease, List<Receipt> receipts) {}
 
   private final Outlet outlet;
+  private final Receipts receipts;
   private final Engine engine;
   private final Deque<Held> held = new ArrayDeque<>(2);
   private long heldBytes;
@@ -27,7 +30,8 @@ final class Output {
   /** The longest run of replies added since the client last had nothing left to take. */
   private long longest;
 
-  Output(Outlet outlet, Engine engine) {
+  Output(Outlet outlet, Receipts receipts, Engine engine) {
+    this.receipts = receipts;
     this.outlet = outlet;
     this.engine = engine;
   }
@@ -36,13 +40,15 @@ final class Output {
   void add(Buffer replies, long offset, boolean needsLease) {
     longest = Math.max(unsent() == 0 ? 0 : longest, replies.size());
     totalBytes += replies.size();
-    boolean awaitsLease = needsLease && !isLeased();
+    List<Receipt> followed = receipts.takeFresh();
+    // A master without a lease may have a successor that has put a pop's elements back.
+    boolean awaitsLease = !followed.isEmpty() || (needsLease && !isLeased());
     if (held.isEmpty() && !awaitsLease && offset <= engine.committed()) {
       outlet.send(replies);
     } else {
       heldBytes += replies.size();
       ByteBuf bytes = NativeBytes.drain(replies, PooledByteBufAllocator.DEFAULT);
-      held.add(new Held(bytes, offset, awaitsLease));
+      held.add(new Held(bytes, offset, awaitsLease, followed));
     }
   }
 
@@ -55,6 +61,7 @@ final class Output {
       }
       heldBytes -= next.bytes.readableBytes();
       outlet.send(held.remove().bytes);
+      receipts.follow(next.receipts);
     }
   }
 
@@ -84,6 +91,8 @@ final class Output {
   }
 
   void discardHeld() {
+    receipts.settle(receipts.takeFresh(), false);
+    held.reversed().forEach(reply -> receipts.settle(reply.receipts, false));
     held.forEach(reply -> reply.bytes.release());
     held.clear();
     heldBytes = 0;

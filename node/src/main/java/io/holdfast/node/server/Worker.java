@@ -80,6 +80,8 @@ public final class Worker {
     this.relief = new Executor(engine, number, () -> {});
     this.lookahead = new Lookahead(engine.store());
     this.housekeeping = new Housekeeping(this, number, count);
+    chores.add(
+        runner -> engine.popSettler().logReports(runner) ? Chore.Next.IDLE : Chore.Next.SOON);
     chores.add(housekeeping);
   }
 
@@ -176,7 +178,7 @@ public final class Worker {
     }
     flusher.flush();
     Chore.Next next = doChores(runner);
-    releaseHeld();
+    releaseHeld(runner);
     flusher.flush();
     if (wasCrowded && !isCrowded()) {
       wasCrowded = false;
@@ -200,11 +202,24 @@ public final class Worker {
     return soonest;
   }
 
-  private void releaseHeld() {
+  /** If the node dies between a pop's reply and its record, the pop is repeated: so they adjoin. */
+  private void shipReceipts(Executor runner) {
+    if (!engine.popSettler().logReports(runner)) {
+      wake();
+    }
+    for (Chore chore : chores) {
+      chore.shipLog(runner);
+    }
+  }
+
+  private void releaseHeld(Executor runner) {
     int kept = 0;
     for (int i = 0; i < holding.size(); i++) {
       Connection connection = holding.get(i);
       connection.holding = connection.releaseHeld();
+      if (engine.popSettler().hasReports()) {
+        shipReceipts(runner);
+      }
       if (connection.holding) {
         holding.set(kept++, connection);
       }

@@ -143,6 +143,7 @@ public final class DatabaseCommands {
     for (int db = first; db < first + count; db++) {
       call.changedAll(db);
       call.keyspace().databases().flush(db);
+      call.engine().popsInDoubt().flushed(db);
     }
     call.reply().ok();
   }
@@ -159,6 +160,7 @@ public final class DatabaseCommands {
     refuseWhilePaused(call);
     if (a != b) {
       call.keyspace().databases().swap(a, b);
+      call.engine().popsInDoubt().swapped(a, b);
       call.changedAll(a);
       call.changedAll(b);
     }

@@ -55,7 +55,7 @@ public final class ListCommands {
   }
 
   /** Moves to the {@code i}th element of a walk that starts at an index. */
-  private static void visit(Call call, ListValue list, long i, long index, boolean forward) {
+  static void visit(Call call, ListValue list, long i, long index, boolean forward) {
     if (i == 0) {
       list.seek(index);
     } else {

@@ -1,0 +1,91 @@
+package io.holdfast.node.command;
+
+import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.store.Strangers;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * A master's part in ending the {@link PopsInDoubt}: it logs that a pop's reply was sent, or puts
+ * the elements back. Connections report at any moment and hold no lock, so their reports wait here
+ * for a thread that has the key's.
+ */
+public final class PopSettler {
+  private record Report(PoppedElements pop, boolean sent) {}
+
+  private final Engine engine;
+  private final PopsInDoubt pops;
+  private final Deque<Report> reports = new ConcurrentLinkedDeque<>();
+
+  PopSettler(Engine engine, PopsInDoubt pops) {
+    this.engine = engine;
+    this.pops = pops;
+  }
+
+  Receipt receiptFor(PoppedElements pop) {
+    return sent -> reports.add(new Report(pop, sent));
+  }
+
+  /** Whether {@link #logReports} has work. */
+  public boolean hasReports() {
+    return !reports.isEmpty() && isServing();
+  }
+
+  /** Acts on the reports of a master that serves. Returns false if others hold a lock it needs. */
+  public boolean logReports(Executor executor) {
+    while (isServing()) {
+      Report report = reports.poll();
+      if (report == null) {
+        break;
+      }
+      Runnable work =
+          () -> {
+            if (isServing()) {
+              settle(report, executor);
+            } else {
+              reports.addFirst(report);
+            }
+          };
+      if (!executor.withLocks(locks -> locks.wantKey(report.pop().hash), work)) {
+        reports.addFirst(report);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The same for a master that may have paused. The caller holds every partition. */
+  public void logReportsAtRest(Executor executor) {
+    for (Report report = reports.poll(); report != null; report = reports.poll()) {
+      settle(report, executor);
+    }
+  }
+
+  /**
+   * Puts back every element that is in doubt. Whoever begins to serve as master calls this, holding
+   * every partition, before it runs any command.
+   */
+  public void putBackAll(Executor executor) {
+    putBack((_, _) -> true, executor);
+  }
+
+  /** The same for some keys. The latest pop is undone first, so that a list regains its order. */
+  public void putBack(Strangers.Test keys, Executor executor) {
+    logReportsAtRest(executor);
+    pops.among(keys).forEach(pop -> settle(new Report(pop, false), executor));
+  }
+
+  private boolean isServing() {
+    return engine.gate().mode() == Gate.Mode.MASTER;
+  }
+
+  /** Writes one record, whatever the gate says. */
+  @SuppressWarnings("UnusedVariable")
+  private void settle(Report report, Executor executor) {
+    PoppedElements pop = report.pop();
+    if (!pops.contains(pop)) {
+      return; // It was flushed, or put back at a change of master.
+    }
+    pops.forget(pop.id);
+  }
+}
