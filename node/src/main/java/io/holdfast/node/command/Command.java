@@ -72,6 +72,11 @@ public final class Command {
     return (flags & flag.bit()) != 0;
   }
 
+  /** Whether it can add to the log, by itself or through the commands that it runs. */
+  boolean mayWrite() {
+    return is(Flag.WRITE) || is(Flag.MAY_REPLICATE);
+  }
+
   /** Whether it takes locks, and so must wait for the node to have a role and a lease. */
   public boolean usesStore() {
     return usesStore;

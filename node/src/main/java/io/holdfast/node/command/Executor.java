@@ -207,8 +207,13 @@ public final class Executor implements AutoCloseable {
           ? refusals.hold(session, command, reply, "this slot is being moved")
           : refusals.misplaced(session, command, reply);
     }
+    boolean writes = master && command.mayWrite();
+    if (writes && LargeValues.awaitMove(engine, session, command, args)) {
+      return refusals.hold(session, command, reply, "a large key of this command is being moved");
+    }
     session.heldSince = 0;
-    if (master && (command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE)) && engine.isBehind()) {
+    if (writes
+        && (engine.isBehind() || LargeValues.awaitSnapshot(engine, session, command, args))) {
       return Outcome.CONTENDED;
     }
     if (master && engine.delayedFlush().isDue(now)) {

@@ -8,4 +8,9 @@ public interface LogTap {
    * The record is RESP commands, which start in database {@code db} and ran at the keyspace's time.
    */
   void logged(Keyspace keyspace, int db, long address, long length);
+
+  /** Whether a write must not run while this tap is set. The caller holds its keys. */
+  default boolean holdsBack(Command command, Args args) {
+    return false;
+  }
 }

@@ -22,11 +22,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The walk rests while a little is queued. Writers add what they are about to change, and are
  * paused between commands while a lot is queued: so the queue is bounded, and the snapshot ends.
+ *
+ * <p>The writer of a large value waits for the walk instead, which then has half of the stream
+ * however much the others add. If a large value has to be saved at once after all, it makes one
+ * piece. One such piece at a time does not count, so that it pauses nobody.
  */
 public final class SnapshotStream implements AutoCloseable {
   private static final long PIECE_BYTES = 128 << 10;
   private static final long WALK_RESTS_AT = 1 << 20;
   private static final long WRITERS_PAUSE_AT = 4 << 20;
+  private static final long LARGEST_PIECE = 256 << 20;
 
   /** Counts keys by database. */
   public interface Counter {
@@ -42,6 +47,11 @@ public final class SnapshotStream implements AutoCloseable {
   private final ValueEncoder encoder = new ValueEncoder(open);
   private final Deque<Buffer> pieces = new ArrayDeque<>();
   private volatile long queuedBytes;
+
+  /** What the walk may add for a writer that waits, though it would otherwise rest. */
+  private volatile long walkCredit;
+
+  private @Nullable Buffer uncounted;
   private int db = -1;
   private long now;
   private boolean behind;
@@ -94,16 +104,20 @@ public final class SnapshotStream implements AutoCloseable {
     open.bulk("DEL");
     open.bulk(entry.keyAddress(), entry.keyLength());
     sealIfFull();
-    for (long cursor = entry.exists() ? 0 : Snapshot.DONE; cursor != Snapshot.DONE; ) {
-      cursor = encode(entry.db(), entry, cursor);
+    if (entry.exists()) {
+      encodeRest(entry.db(), entry, 0);
     }
   }
 
   /** Returns how many pieces hold everything saved so far. */
   public synchronized int seal() {
     if (!open.buffer().isEmpty()) {
-      queuedBytes += open.buffer().size();
-      pieces.add(open.buffer().detach());
+      Buffer piece = open.buffer().detach();
+      queuedBytes += piece.size();
+      pieces.add(piece);
+      if (uncounted == null && piece.size() > Snapshot.LARGE) {
+        uncounted = piece;
+      }
       notifyAll();
     }
     return pieces.size();
@@ -113,10 +127,14 @@ public final class SnapshotStream implements AutoCloseable {
   public synchronized @Nullable Buffer poll() {
     Buffer piece = pieces.poll();
     if (piece != null) {
-      boolean wasResting = queuedBytes >= WALK_RESTS_AT;
+      boolean wasResting = walkRests();
       queuedBytes -= piece.size();
-      setBehind(queuedBytes > WRITERS_PAUSE_AT);
-      if (wasResting && queuedBytes < WALK_RESTS_AT) {
+      walkCredit = walk.isAwaited() ? Math.min(walkCredit + piece.size() / 2, PIECE_BYTES) : 0;
+      if (piece.equals(uncounted)) {
+        uncounted = null;
+      }
+      reviewBehind();
+      if (wasResting && !walkRests()) {
         worker.wake();
       }
     }
@@ -136,9 +154,9 @@ public final class SnapshotStream implements AutoCloseable {
     return ended && pieces.isEmpty();
   }
 
-  /** Whether writers are paused for this snapshot. */
+  /** Whether writers are waiting for this snapshot: all of them, or those of a large value. */
   public synchronized boolean isBehind() {
-    return behind;
+    return behind || walk.isAwaited();
   }
 
   @Override
@@ -163,6 +181,21 @@ public final class SnapshotStream implements AutoCloseable {
     return next;
   }
 
+  private synchronized void encodeRest(int entryDb, Entry entry, long cursor) {
+    if (closed) {
+      return;
+    }
+    enter(entryDb, now);
+    for (long next = cursor; next != Snapshot.DONE; ) {
+      next = encoder.encode(entry, next);
+      if (open.buffer().size() >= LARGEST_PIECE) {
+        seal();
+      }
+    }
+    sealIfFull();
+    reviewBehind();
+  }
+
   private synchronized void encode(int stringsDb, StringRun strings) {
     if (!closed) {
       counter.add(stringsDb, strings.count());
@@ -183,8 +216,16 @@ public final class SnapshotStream implements AutoCloseable {
   private void sealIfFull() {
     if (open.buffer().size() >= PIECE_BYTES) {
       seal();
-      setBehind(queuedBytes > WRITERS_PAUSE_AT);
+      reviewBehind();
     }
+  }
+
+  private boolean walkRests() {
+    return queuedBytes >= WALK_RESTS_AT && (walkCredit <= 0 || !walk.isAwaited());
+  }
+
+  private void reviewBehind() {
+    setBehind(queuedBytes - (uncounted == null ? 0 : uncounted.size()) > WRITERS_PAUSE_AT);
   }
 
   private void setBehind(boolean isBehind) {
@@ -211,13 +252,27 @@ public final class SnapshotStream implements AutoCloseable {
     }
 
     @Override
+    public void saveRest(int entryDb, Entry entry, long cursor) {
+      encodeRest(entryDb, entry, cursor);
+    }
+
+    @Override
     public boolean wants(long key, int length) {
       return wanted.matches(key, length);
     }
 
     @Override
     public boolean hasEnough() {
-      return queuedBytes >= WALK_RESTS_AT;
+      return walkRests();
+    }
+
+    @Override
+    public void stepped() {
+      if (walkCredit > 0) {
+        synchronized (SnapshotStream.this) {
+          walkCredit -= ValueEncoder.PART_BYTES;
+        }
+      }
     }
 
     @Override

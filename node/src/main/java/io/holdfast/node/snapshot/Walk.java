@@ -7,7 +7,10 @@ import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Snapshot;
 import java.util.concurrent.TimeUnit;
 
-/** Takes a snapshot through every partition, in short slices between a worker's other work. */
+/**
+ * Takes a snapshot through every partition, in short slices between a worker's other work. It goes
+ * first to those in which a writer is waiting for a large value.
+ */
 final class Walk implements Chore {
   private static final long SLICE = TimeUnit.MICROSECONDS.toNanos(500);
 
@@ -15,6 +18,9 @@ final class Walk implements Chore {
   interface Target extends Snapshot.Sink {
     /** Whether to rest. The target wakes the worker when it wants more. */
     boolean hasEnough();
+
+    /** Hears of each step that the walk has taken. */
+    default void stepped() {}
 
     /** Nothing more will be saved: the walk is complete, or has been cancelled. */
     void end();
@@ -24,6 +30,7 @@ final class Walk implements Chore {
   private final Target target;
   private final Snapshot snapshot;
   private int partition;
+  private int lastAwaited;
   private volatile boolean cancelled;
 
   /** The snapshot is of this moment, at which the caller holds every partition. */
@@ -34,7 +41,13 @@ final class Walk implements Chore {
   }
 
   void start() {
+    worker.engine().store().snapshotRuns(true);
     worker.add(this);
+  }
+
+  /** Whether a change to some large value is waiting for the walk. */
+  boolean isAwaited() {
+    return snapshot.awaitedPartitions() != 0;
   }
 
   void cancel() {
@@ -46,27 +59,44 @@ final class Walk implements Chore {
   public Next run(Executor executor) {
     if (partition == executor.engine().store().partitions()) {
       worker.remove(this);
+      worker.engine().store().snapshotRuns(false);
       target.end();
       return Next.NOW;
     }
     if (!cancelled && target.hasEnough()) {
       return Next.IDLE;
     }
-    boolean ran = executor.withLocks(locks -> locks.wantPartition(partition), this::slice);
+    int chosen = choosePartition();
+    boolean ran = executor.withLocks(locks -> locks.wantPartition(chosen), () -> slice(chosen));
     return ran ? Next.NOW : Next.SOON;
   }
 
-  private void slice() {
+  /**
+   * Awaited partitions take turns, so that a huge value does not hold up a smaller one's writer.
+   */
+  private int choosePartition() {
+    long awaited = snapshot.awaitedPartitions();
+    if (cancelled || awaited == 0) {
+      return partition;
+    }
+    long later = awaited & (-2L << lastAwaited);
+    lastAwaited = Long.numberOfTrailingZeros(later != 0 ? later : awaited);
+    return lastAwaited;
+  }
+
+  private void slice(int chosen) {
     if (cancelled) {
-      snapshot.abandon(partition++);
-      return;
+      snapshot.abandon(chosen);
     }
     long deadline = System.nanoTime() + SLICE;
-    while (snapshot.step(partition)) {
+    while (snapshot.step(chosen)) {
+      target.stepped();
       if (target.hasEnough() || System.nanoTime() - deadline > 0) {
         return;
       }
     }
-    partition++;
+    if (chosen == partition) {
+      partition++;
+    }
   }
 }

@@ -173,7 +173,7 @@ public final class Keyspace {
     Entry entry = nextEntry();
     long item = entry.find(partition, index, key, length, hash);
     if (item != 0 && isExpired(item)) {
-      if (role == Role.MASTER) {
+      if (role == Role.MASTER && !Snapshot.defers(partition, item)) {
         lose(partition, index, hash, item, Loss.EXPIRED);
       } else {
         entry.hide();

@@ -4,6 +4,7 @@ import io.holdfast.node.memory.PagePool;
 import io.holdfast.node.memory.Slabs;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ public final class Store implements AutoCloseable {
   final Strangers strangers;
 
   private final PagePool pool;
+  private final AtomicInteger snapshots = new AtomicInteger();
   private final AtomicLong claimed = new AtomicLong();
   private volatile EvictionPolicy policy;
   private volatile long cap = Long.MAX_VALUE;
@@ -51,6 +53,15 @@ public final class Store implements AutoCloseable {
 
   public PagePool pool() {
     return pool;
+  }
+
+  public boolean hasSnapshots() {
+    return snapshots.get() > 0;
+  }
+
+  /** One {@link Snapshot} has begun, with every partition held, or has ended. */
+  public void snapshotRuns(boolean runs) {
+    snapshots.addAndGet(runs ? 1 : -1);
   }
 
   public int partitions() {
