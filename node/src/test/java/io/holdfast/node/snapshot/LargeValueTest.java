@@ -145,8 +145,9 @@ class LargeValueTest {
   }
 
   private void fill(String words) {
-    String script = "local v = ARGV[1] for i = 1, %d do redis.call(%s) end";
-    client.call("EVAL", script.formatted(ELEMENTS, words), 0, ELEMENT);
+    String script =
+        "local v = ARGV[1] for i = 1, %d do redis.call(%s) end".formatted(ELEMENTS, words);
+    client.call("EVAL", script, 0, ELEMENT);
   }
 
   private void begin() {
