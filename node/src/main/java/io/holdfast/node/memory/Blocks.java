@@ -70,6 +70,9 @@ public final class Blocks {
       Mem.putInt(table() + FIRST_FREE, (int) -address(handle));
     } else {
       handle = Mem.getInt(table() + ISSUED) + 1;
+      if (bytes() > Annex.THRESHOLD) {
+        heap().ensureAnnex(value, handle);
+      }
       ensureTableHolds(handle);
       Mem.putInt(table() + ISSUED, handle);
     }
@@ -122,9 +125,10 @@ public final class Blocks {
     return handle == 0;
   }
 
-  void fillFrom(Blocks original, boolean take) {
+  /** Takes or copies the table, and the blocks whose handles are below {@code end}. */
+  void fillFrom(Blocks original, boolean take, int end) {
     claim(original, original.table() - HEADER, take);
-    for (int handle = Mem.getInt(table() + ISSUED); handle > 0; handle--) {
+    for (int handle = Math.min(end - 1, Mem.getInt(table() + ISSUED)); handle > 0; handle--) {
       if (address(handle) > 0) {
         claim(original, address(handle) - HEADER, take);
       }
@@ -142,7 +146,7 @@ public final class Blocks {
   }
 
   private void claim(Blocks original, long from, boolean take) {
-    Slabs slabs = heap().slabs;
+    Slabs slabs = heap().slabsFor(value, Mem.getInt(from + HANDLE));
     long chunk;
     if (take) {
       chunk = slabs.adopt(original.heap().slabs, from);
@@ -165,7 +169,7 @@ public final class Blocks {
     account(old, -1);
     long chunk = old;
     try {
-      chunk = heap().slabs.reallocate(old, HEADER + bytes);
+      chunk = heap().slabsToFree(value, Mem.getInt(old + HANDLE)).reallocate(old, HEADER + bytes);
       settle(chunk);
     } finally {
       account(chunk, 1);
@@ -173,7 +177,7 @@ public final class Blocks {
   }
 
   private long place(int handle, int bytes) {
-    long chunk = heap().slabs.allocate(HEADER + bytes, false);
+    long chunk = heap().slabsFor(value, handle).allocate(HEADER + bytes, false);
     Mem.putInt(chunk, BlockHeap.CHUNK_MARK);
     Mem.putInt(chunk + VALUE, value);
     Mem.putInt(chunk + HANDLE, handle);
@@ -183,7 +187,7 @@ public final class Blocks {
 
   private void release(long chunk) {
     account(chunk, -1);
-    heap().slabs.free(chunk);
+    heap().slabsToFree(value, Mem.getInt(chunk + HANDLE)).free(chunk);
   }
 
   private void account(long chunk, long sign) {

@@ -48,6 +48,11 @@ public final class Slabs {
     this.spans = new int[classes.count()];
   }
 
+  /** Another allocator on the same pool. */
+  Slabs sibling() {
+    return new Slabs(pool);
+  }
+
   public SpanDeadlines deadlines() {
     return deadlines;
   }

@@ -131,6 +131,7 @@ public final class Reclaimer {
         || drainFlushed(partition)
         || expire(partition)
         || partition.slabs.compact(partition)
+        || partition.heap.compactAnnex()
         || shrinkIndex(partition);
   }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -146,12 +147,16 @@ public final class Store implements AutoCloseable {
 
   /** The memory in use, less the free chunks of part-filled spans. */
   public long bytesInChunks() {
-    return sum(partition -> partition.slabs.bytesInChunks());
+    return allSlabs().mapToLong(Slabs::bytesInChunks).sum();
   }
 
-  /** One row for each size class of each partition. */
+  /** One row for each size class of each allocator. */
   public List<Slabs.Usage> slabUsage() {
-    return Arrays.stream(partitions).flatMap(p -> p.slabs.usage().stream()).toList();
+    return allSlabs().flatMap(slabs -> slabs.usage().stream()).toList();
+  }
+
+  private Stream<Slabs> allSlabs() {
+    return Arrays.stream(partitions).flatMap(partition -> partition.heap.allSlabs());
   }
 
   private long sum(ToLongFunction<Partition> figure) {

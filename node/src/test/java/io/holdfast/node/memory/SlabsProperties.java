@@ -97,6 +97,44 @@ class SlabsProperties {
   }
 
   @Example
+  void aLargeValueChangesPartitionWithoutMovingMostOfItsBlocks() {
+    int size = 4096 - Blocks.HEADER;
+    try (PagePool pool = new PagePool(128 << 20)) {
+      BlockHeap heap = new BlockHeap(new Slabs(pool));
+      Blocks blocks = new Blocks().at(heap, heap.create());
+      Map<Integer, Long> addresses = new HashMap<>();
+      for (int i = 0; i < 10_000; i++) {
+        int handle = blocks.allocate(size);
+        addresses.put(handle, blocks.address(handle));
+        Mem.fill(blocks.address(handle), size, handle % 256);
+      }
+
+      BlockHeap other = new BlockHeap(new Slabs(pool));
+      int neighbour = other.create(); // So that the value's number changes.
+      Blocks moved = new Blocks().at(other, other.takeOver(blocks));
+      assertThat(heap.allSlabs().mapToLong(Slabs::bytesInSpans).sum()).isZero();
+      assertThat(addresses.keySet().stream().filter(h -> moved.address(h) != addresses.get(h)))
+          .hasSizeLessThanOrEqualTo((int) (Annex.THRESHOLD / size));
+
+      addresses.keySet().stream().filter(handle -> handle % 4 != 0).forEach(moved::free);
+      addresses.keySet().removeIf(handle -> handle % 4 != 0);
+      moved.resize(10_000, 2 * size);
+      while (other.compactAnnex() || other.slabs.compact((_, to) -> other.moved(to))) {}
+      assertThat(pool.used()).isLessThan(moved.bytes() + moved.bytes() / 16);
+
+      Blocks copy = new Blocks().at(heap, heap.copyOf(moved));
+      for (Blocks value : List.of(moved, copy)) {
+        addresses.keySet().forEach(h -> assertFilled(value.address(h), new Chunk(size, h % 256)));
+        value.heap().discard(value.number());
+        while (value.heap().sweep()) {}
+        assertThat(value.heap().allSlabs()).hasSize(1);
+      }
+      other.discard(neighbour);
+      assertThat(pool.used()).isZero();
+    }
+  }
+
+  @Example
   void scatteredFreePagesGoBackToTheSystemWhenLargeValuesNeedTheRoom() {
     long limit = 64 << 20;
     try (PagePool pool = new PagePool(limit)) {

@@ -3,6 +3,7 @@ package io.holdfast.node.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.node.memory.Blocks;
+import io.holdfast.node.memory.Slabs;
 import io.holdfast.node.memory.Span;
 import io.holdfast.node.memory.SpanDeadlines;
 import java.util.HashSet;
@@ -21,9 +22,10 @@ public final class Audit {
         assertThat(partition.indexes[db].db).isEqualTo(db);
         live += check(store, partition, partition.indexes[db], seen);
       }
-      assertThat(partition.slabs.bytesInChunks()).isGreaterThanOrEqualTo(live);
+      assertThat(partition.heap.allSlabs().mapToLong(Slabs::bytesInChunks).sum())
+          .isGreaterThanOrEqualTo(live);
       check(partition.slabs.deadlines());
-      spans += partition.slabs.bytesInSpans();
+      spans += partition.heap.allSlabs().mapToLong(Slabs::bytesInSpans).sum();
     }
     assertThat(store.pool().used()).isEqualTo(spans);
   }
