@@ -70,7 +70,8 @@ final class Lifecycle {
 
   /** For {@code holdfast drill}: dies by SIGKILL. */
   private void crash(Call call) {
-    if (!MessageDigest.isEqual(call.args().bytes(1), crashProof)) {
+    if (call.args().length(1) != crashProof.length
+        || !MessageDigest.isEqual(call.args().bytes(1), crashProof)) {
       throw new CommandException("NOPERM HF.CRASH needs proof of the cluster secret");
     }
     Libc.killSelf();

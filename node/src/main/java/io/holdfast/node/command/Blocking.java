@@ -3,6 +3,7 @@ package io.holdfast.node.command;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.text.Doubles;
+import io.holdfast.node.text.LongDouble;
 
 /**
  * What the blocking pops have in common: choosing a key that has elements, or waiting for one.
@@ -21,7 +22,7 @@ public final class Blocking {
 
   /** Reads a timeout in seconds, and returns it in milliseconds, rounded up. 0 is for ever. */
   public static long timeout(Call call, int i) {
-    double seconds = Doubles.parse(call.args().address(i), call.args().length(i));
+    double seconds = seconds(call.args().address(i), call.args().length(i));
     if (Double.isNaN(seconds)) {
       throw CommandException.error("timeout is not a float or out of range");
     }
@@ -33,6 +34,16 @@ public final class Blocking {
       throw CommandException.error("timeout is out of range");
     }
     return millis;
+  }
+
+  /** Redis reads a long double, whose range is wider at both ends. */
+  private static double seconds(long address, int length) {
+    double seconds = Doubles.parse(address, length);
+    if (!Double.isNaN(seconds) || LongDouble.parse(address, length) == null) {
+      return seconds;
+    }
+    double rounded = Doubles.parseLoosely(address, length);
+    return rounded == 0 ? Math.copySign(Double.MIN_VALUE, rounded) : rounded;
   }
 
   /**

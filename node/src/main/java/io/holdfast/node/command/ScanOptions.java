@@ -23,13 +23,11 @@ public final class ScanOptions {
 
   /** Reads a cursor alone, which Redis does before it looks at the key. */
   public static long cursor(Args args, int position) {
-    if (args.isInteger(position)) {
+    if (args.isInteger(position) && args.integer(position) >= 0) {
       return args.integer(position);
     }
     try {
-      return args.length(position) == 0
-          ? 0
-          : Long.parseUnsignedLong(args.text(position, LONGEST_WORD));
+      return Long.parseUnsignedLong(args.text(position, LONGEST_WORD));
     } catch (NumberFormatException e) {
       throw CommandException.error("invalid cursor");
     }

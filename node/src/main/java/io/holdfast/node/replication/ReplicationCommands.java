@@ -103,6 +103,8 @@ public final class ReplicationCommands {
     long timeout = call.args().integer(2);
     if (timeout < 0) {
       throw CommandException.error("timeout is negative");
+    } else if (timeout > Long.MAX_VALUE - call.now()) {
+      throw CommandException.error("timeout is out of range");
     }
     if (feeds == null) {
       answerOrSleep(call, 0, wanted, () -> {}, timeout);

@@ -17,6 +17,7 @@ public final class Doubles {
 
   private static final double LARGEST_AS_INTEGER = 0x1p62;
   private static final int LONGEST_PLAIN = 40;
+  private static final int LONGEST_READ = 64 << 10;
   private static final long MOST_DIGITS = 100_000_000_000_000_000L;
   private static final double[] EXACT_POWERS =
       DoubleStream.iterate(1, power -> power * 10).limit(23).toArray();
@@ -163,7 +164,8 @@ public final class Doubles {
     return negative ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
   }
 
+  /** What is too long for a number is not copied to the Java heap, and reads as none. */
   private static String text(long address, int length) {
-    return new String(Mem.toBytes(address, length), ISO_8859_1);
+    return length > LONGEST_READ ? "nan" : new String(Mem.toBytes(address, length), ISO_8859_1);
   }
 }

@@ -42,6 +42,9 @@ class DifferentialTest {
   private static final int MOST_REPORTED = 8;
   private static final double LEAST_AGREEMENT_WITH_VALKEY = 0.9;
 
+  /** Valkey checks their arguments before it looks at the key, and so does Holdfast. */
+  private static final Set<String> ARGUMENTS_AS_VALKEY = Set.of("GETEX", "BITCOUNT", "BITPOS");
+
   private static Peer redisServer;
   private static Peer valkeyServer;
 
@@ -73,15 +76,31 @@ class DifferentialTest {
         long seed = Rounds.FIRST_SEED + i;
         List<Step> steps = rounds.round(seed);
         List<Resp> ours = Step.run(steps, holdfast);
-        if (compare(seed, steps, ours, Step.run(steps, redis))) {
+        List<Resp> valkeys = Step.run(steps, valkey);
+        if (compare(seed, steps, ours, expected(steps, Step.run(steps, redis), valkeys))) {
           List<Step> inventory = Rounds.inventory(redis);
           compare(seed, inventory, Step.run(inventory, holdfast), Step.run(inventory, redis));
         }
-        countAgreement(steps, ours, Step.run(steps, valkey));
+        countAgreement(steps, ours, valkeys);
       }
     }
     assertThat(differences).withFailMessage(() -> String.join("", differences.values())).isEmpty();
     assertThat((double) sameAsValkey / replies).isGreaterThan(LEAST_AGREEMENT_WITH_VALKEY);
+  }
+
+  private static List<Resp> expected(List<Step> steps, List<Resp> redis, List<Resp> valkey) {
+    return IntStream.range(0, steps.size())
+        .mapToObj(
+            i ->
+                ARGUMENTS_AS_VALKEY.contains(steps.get(i).words().getFirst())
+                        && (isRefusal(redis.get(i)) || isRefusal(valkey.get(i)))
+                    ? valkey.get(i)
+                    : redis.get(i))
+        .toList();
+  }
+
+  private static boolean isRefusal(Resp reply) {
+    return reply instanceof Resp.Err error && error.code().equals("ERR");
   }
 
   /** Notes the first difference, since any later one may only follow from it. */

@@ -88,21 +88,18 @@ public final class BitCommands {
 
   private static void count(Call call) {
     Args args = call.args();
-    Entry entry = call.key(1);
-    if (!entry.holds(Type.STRING)) {
-      call.reply().integer(0);
-      return;
-    }
-    if (args.count() == 3 || args.count() > 5) {
+    if (args.count() > 5) {
       throw CommandException.syntax();
     }
     long start = args.count() > 2 ? args.integer(2) : 0;
-    long end = args.count() > 2 ? args.integer(3) : -1;
-    if (start < 0 && start > end) {
+    int unitBits = unitBits(args, 4);
+    long end = args.count() > 3 ? args.integer(3) : -1;
+    Entry entry = call.key(1);
+    if (!entry.holds(Type.STRING) || (start < 0 && start > end)) {
       call.reply().integer(0);
       return;
     }
-    Range range = Range.of(start, end, unitBits(args, 4), entry.valueLength());
+    Range range = Range.of(start, end, unitBits, entry.valueLength());
     call.reply()
         .integer(range.isEmpty() ? 0 : Bits.count(entry.valueAddress(), range.first, range.last));
   }
@@ -113,18 +110,19 @@ public final class BitCommands {
     if (bit != 0 && bit != 1) {
       throw CommandException.error("The bit argument must be 1 or 0.");
     }
-    Entry entry = call.key(1);
-    if (!entry.holds(Type.STRING)) {
-      call.reply().integer(-bit);
-      return;
-    }
     if (args.count() > 6) {
       throw CommandException.syntax();
     }
     long start = args.count() > 3 ? args.integer(3) : 0;
     int unitBits = unitBits(args, 5);
     boolean hasEnd = args.count() > 4;
-    Range range = Range.of(start, hasEnd ? args.integer(4) : -1, unitBits, entry.valueLength());
+    long end = hasEnd ? args.integer(4) : -1;
+    Entry entry = call.key(1);
+    if (!entry.holds(Type.STRING)) {
+      call.reply().integer(-bit);
+      return;
+    }
+    Range range = Range.of(start, end, unitBits, entry.valueLength());
     if (range.isEmpty()) {
       call.reply().integer(-1);
       return;

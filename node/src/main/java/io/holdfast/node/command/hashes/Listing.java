@@ -1,6 +1,7 @@
 package io.holdfast.node.command.hashes;
 
 import io.holdfast.node.command.Call;
+import io.holdfast.node.command.Repeats;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.ScanOptions;
 import io.holdfast.node.type.hash.Dictionary;
@@ -48,6 +49,7 @@ public enum Listing {
   public void random(Call call, Dictionary dictionary, long count) {
     long size = dictionary.size();
     long chosen = count < 0 && size > 0 ? -count : Math.clamp(count, 0, size);
+    Repeats.expect(call.reply(), chosen, size, () -> all(call, dictionary));
     call.reply().array(chosen * width());
     if (count >= 0) {
       dictionary.sample(chosen, () -> another(call, dictionary));

@@ -160,8 +160,8 @@ public final class ListCommands {
 
   private static void lrem(Call call) {
     Args args = call.args();
-    long count = args.integer(2);
-    long most = count == 0 || count == Long.MIN_VALUE ? Long.MAX_VALUE : Math.abs(count);
+    long count = Ranges.signed(args, 2);
+    long most = count == 0 ? Long.MAX_VALUE : Math.abs(count);
     Entry entry = call.key(1);
     ListValue list = list(call, entry);
     long removed =

@@ -69,12 +69,13 @@ public final class StringCommands {
         time = ++i;
       }
     }
+    long deadline = form == null ? Entry.NEVER : form.readPositive(call, time);
     Entry entry = call.key(1);
     if (!show(call, entry)) {
       return;
     }
     if (form != null) {
-      ExpiryCommands.expireAt(call, entry, form.readPositive(call, time));
+      ExpiryCommands.expireAt(call, entry, deadline);
     } else if (persist) {
       ExpiryCommands.persist(call, entry);
     }

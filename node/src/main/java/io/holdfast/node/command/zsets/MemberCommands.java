@@ -13,6 +13,7 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Notice;
 import io.holdfast.node.command.Ranges;
+import io.holdfast.node.command.Repeats;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.ScanOptions;
 import io.holdfast.node.store.Entry;
@@ -129,6 +130,11 @@ public final class MemberCommands {
       layout.array(call, set, 0, set.size(), true);
       return;
     }
+    Repeats.expect(
+        call.reply(),
+        Math.abs(count),
+        set.size(),
+        () -> layout.array(call, set, 0, set.size(), false));
     layout.header(call.reply(), Math.abs(count));
     Shuffle ranks = new Shuffle(set.size(), ThreadLocalRandom.current());
     for (long i = 0; i < Math.abs(count); i++) {
