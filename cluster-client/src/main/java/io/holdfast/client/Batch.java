@@ -31,6 +31,7 @@ public abstract sealed class Batch<V> implements AsyncCommands<V> permits Pipeli
   public <T extends @Nullable Object> CompletableFuture<T> run(
       Command command, Function<Resp, T> reader) {
     checkUnspent();
+    SharedState.protect(command);
     Call<T> call = client.newCall(command, reader);
     calls.add(call);
     return call;

@@ -28,6 +28,16 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
   /** Whether the connection itself answers it: a handshake, heartbeat or discovery command. */
   boolean housekeeping;
 
+  /** Tells the thread that started it from others, and whether that thread waits for it. */
+  int thread;
+
+  boolean awaited;
+
+  /** Whether it is a write, or a read that {@link ReadOrder} has found to precede one. */
+  boolean runsOnce;
+
+  boolean surveyed;
+  boolean holdsWrites;
   boolean prefersReplica;
   boolean asking;
   boolean timed;
@@ -56,6 +66,7 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
 
   Call(Command command, Function<Resp, T> reader, long createdAt, long timeoutNanos) {
     this.command = command;
+    this.runsOnce = command.isWrite();
     this.reader = reader;
     this.createdAt = createdAt;
     this.deadline = createdAt + timeoutNanos + command.waitNanos();
@@ -70,7 +81,7 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
   /** Notes that the command is about to be sent. Returns false if it must not be. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the carrier writes it.
   boolean expose() {
-    if (command.isWrite()) {
+    if (runsOnce) {
       exposures++;
     }
     return !abandoned && !isDone();
@@ -79,7 +90,7 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
   /** Notes that the server refused the last send without running it. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the carrier writes it.
   void refused() {
-    if (command.isWrite()) {
+    if (runsOnce) {
       exposures--;
     }
   }
@@ -99,7 +110,7 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
     if (reply instanceof Resp.Err error) {
       completeExceptionally(
           sentWithToken && error.code().equals("UNKNOWN")
-              ? new OutcomeUnknownException(command.name() + ": " + error.message(), null)
+              ? withoutResult(command.name() + ": " + error.message())
               : new ServerException(error));
       return;
     }
@@ -108,6 +119,12 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
     } catch (RuntimeException | Error e) {
       completeExceptionally(e);
     }
+  }
+
+  private HoldfastException withoutResult(String message) {
+    return command.isWrite()
+        ? new OutcomeUnknownException(message, null)
+        : new UnavailableException(message, null);
   }
 
   /** Fails the call, with the exception that says whether it may have taken effect. */
@@ -125,7 +142,7 @@ final class Call<T extends @Nullable Object> extends CompletableFuture<T> {
             + reason
             + (cause == null ? "" : " (" + cause.getMessage() + ")");
     completeExceptionally(
-        exposures > 0
+        command.isWrite() && exposures > 0
             ? new OutcomeUnknownException(message + "; it may have been applied", cause)
             : new UnavailableException(message, cause));
   }

@@ -17,14 +17,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A command built word by word, for what the typed methods do not cover. Do not change it once it
- * has been run. Commands that alter a connection, such as {@code SELECT}, {@code MULTI} or {@code
- * SUBSCRIBE}, do not belong here: the connection is shared.
+ * has been run. Connections are shared, so running a command that alters one, such as {@code
+ * SELECT}, {@code MULTI} or {@code SUBSCRIBE}, throws {@link IllegalArgumentException}.
  *
  * <pre>{@code
  * long idle = client.run(Command.read("OBJECT").arg("IDLETIME").key("user:1"), Resp::asLong);
  * }</pre>
  */
 public final class Command {
+  /** The {@link #footprint} of a command that is not known to keep to one key. */
+  static final int ANY_KEY = 0;
+
   private static final int FIRST_BYTES = 96;
   private static final int FRAMING_BYTES = 15;
   private static final Duration LONGEST_WAIT = Duration.ofDays(365);
@@ -38,6 +41,7 @@ public final class Command {
   private int words;
   private int keyAt = -1;
   private int keyLength;
+  private boolean mayHaveOtherKeys;
   private int slot = -1;
   private int stride;
   private @Nullable Wait wait;
@@ -87,6 +91,8 @@ public final class Command {
     if (keyAt < 0) {
       keyAt = size - 2 - key.length;
       keyLength = key.length;
+    } else {
+      mayHaveOtherKeys = true;
     }
     return this;
   }
@@ -172,6 +178,7 @@ public final class Command {
   }
 
   Command keyThenWords(List<Object> words) {
+    mayHaveOtherKeys = true;
     return words.isEmpty()
         ? this
         : key(bytesOf(words.get(0))).words(words.subList(1, words.size()));
@@ -220,6 +227,18 @@ public final class Command {
 
   boolean hasKey() {
     return keyAt >= 0;
+  }
+
+  /** Returns a negative hash of the only key that it touches, or else {@link #ANY_KEY}. */
+  int footprint() {
+    if (!hasKey() || mayHaveOtherKeys || script != null) {
+      return ANY_KEY;
+    }
+    int hash = 0;
+    for (int i = keyAt; i < keyAt + keyLength; i++) {
+      hash = (hash + wire[i]) * 0x01000193;
+    }
+    return hash | Integer.MIN_VALUE;
   }
 
   /** Commands without a key go where slot 0 is. */

@@ -229,11 +229,12 @@ final class Connection extends ByteToMessageDecoder {
     }
     if (call.equals(awaitingMulti)) {
       awaitingMulti = null;
-      if (!(reply instanceof Resp.Err)) {
+      if (!(reply instanceof Resp.Err error)) {
         wire.writeBody(call, batch());
         flush();
         return;
       }
+      reply = Wire.unbegun(call, error);
     }
     inFlight.remove();
     if (call.housekeeping) {

@@ -36,6 +36,7 @@ final class Endpoint implements Connection.Owner {
   private final Router router;
   private final ArrayDeque<Call<?>> backlog = new ArrayDeque<>();
   private final List<Call<?>> refused = new ArrayList<>();
+  private final ReadOrder order = new ReadOrder();
   private volatile @Nullable Connection connection;
   private volatile @Nullable Throwable lastFailure;
   private volatile boolean silent;
@@ -99,7 +100,7 @@ final class Endpoint implements Connection.Owner {
       }
     } else if (!resting && !silent) {
       // A failed write closes the connection there and then, which ends this loop.
-      while (!backlog.isEmpty() && open.isWritable()) {
+      while (!backlog.isEmpty() && open.isWritable() && order.admitsFirst(backlog)) {
         send(backlog.remove(), open);
       }
       open.flush();
@@ -110,12 +111,14 @@ final class Endpoint implements Connection.Owner {
     if (call.pin != null || call.command.waitNanos() > 0) {
       dedicated.send(call);
     } else if (router.clearToSend(call, open)) {
+      order.sent(call);
       open.send(call);
     }
   }
 
   @Override
   public void answered(Connection from, Call<?> call, Resp reply) {
+    order.landed(call);
     Refusal refusal = Refusal.of(call, reply);
     boolean wholeNode = refusal == Refusal.NOT_READY || refusal == Refusal.NOT_MASTER;
     if (wholeNode && !call.prefersReplica && retiredTicks < 0) {
@@ -150,6 +153,7 @@ final class Endpoint implements Connection.Owner {
     notMaster = false;
     lastFailure = cause;
     direct.discard();
+    unanswered.forEach(order::landed);
     putBack(unanswered.stream().filter(router::survivesLoss).toList());
     if (retiredTicks >= 0) {
       close();

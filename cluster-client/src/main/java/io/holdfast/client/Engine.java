@@ -56,6 +56,7 @@ final class Engine {
   /** Runs a call and waits for it. Such calls need no limit: there is at most one a thread. */
   <T extends @Nullable Object> T runBlocking(Call<T> call) {
     threads.checkMayBlock();
+    call.awaited = true;
     boolean plain = !call.prefersReplica && call.command.stride() == 0 && call.pin == null;
     Endpoint master = router.routes().master(call.command);
     if (!plain || !master.direct.carry(call)) {
@@ -87,6 +88,7 @@ final class Engine {
       }
       call.weight = CALL_OVERHEAD_BYTES + call.command.byteCount();
     }
+    call.thread = System.identityHashCode(Thread.currentThread());
     router.submit(call, endpoint);
   }
 

@@ -26,6 +26,8 @@ public interface GeneralCommands<V> extends Runner<V> {
    * Runs any command, taking it for a write whose first argument is its key. Each argument is a
    * byte array or is sent as its text. For a read, a blocking command or a key elsewhere, build a
    * {@link Command}.
+   *
+   * @throws IllegalArgumentException for a command that changes its connection, such as SELECT
    */
   default Resp call(String name, Object... args) {
     return run(write(name).keyThenWords(List.of(args)), reply -> reply);

@@ -90,6 +90,7 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
 
   @Override
   public <T extends @Nullable Object> T run(Command command, Function<Resp, T> reader) {
+    SharedState.protect(command);
     // Read here, so that a slow codec takes its caller's time and not the I/O thread's.
     return reader.apply(engine.runBlocking(newCall(command, reply -> reply)));
   }
@@ -207,6 +208,7 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> run(
         Command command, Function<Resp, T> reader) {
+      SharedState.protect(command);
       Call<T> call = newCall(command, reader);
       engine.start(call, true);
       return call;

@@ -26,6 +26,7 @@ final class Split {
       long timeout = whole.deadline - whole.createdAt;
       Call<Resp> call = new Call<>(part.command(), reply -> reply, whole.createdAt, timeout);
       call.prefersReplica = whole.prefersReplica;
+      call.awaited = whole.awaited;
       calls.add(call);
     }
     whole.expose();

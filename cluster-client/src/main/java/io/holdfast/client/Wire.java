@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Wire {
   private static final int MAX_SCRIPTS = 4096;
   private static final int CRLF = '\r' << 8 | '\n';
+  private static final String ABORTED_BECAUSE = "EXECABORT Transaction discarded because of: ";
   private static final byte[] ASKING = ascii("*1\r\n$6\r\nASKING\r\n");
   private static final byte[] MULTI = ascii("*1\r\n$5\r\nMULTI\r\n");
   private static final byte[] ONCE = ascii("$7\r\nHF.ONCE\r\n$" + Writers.TOKEN_BYTES + "\r\n");
@@ -41,7 +42,7 @@ final class Wire {
   /** Writes a call; of a transaction, only as far as MULTI. */
   void write(Call<?> call, ByteBuf out) {
     call.repliesDue = 1;
-    call.sentWithToken = writers != null && call.command.isWrite();
+    call.sentWithToken = writers != null && call.runsOnce;
     if (call.asking) {
       out.writeBytes(ASKING);
       call.repliesDue++;
@@ -86,13 +87,29 @@ final class Wire {
     Resp.Err cause = firstError;
     firstError = null;
     if (reply instanceof Resp.Err error) {
-      if (error.code().equals("EXECABORT") && cause != null) {
-        return cause;
+      if (error.code().equals("EXECABORT")) {
+        return cause != null ? cause : refusalBehind(call, error);
       } else if (error.code().equals("NOSCRIPT")) {
         scriptsSent.clear();
       }
     }
     return reply;
+  }
+
+  /** A node that refuses EXEC itself, as it might any command, says so inside its EXECABORT. */
+  private static Resp refusalBehind(Call<?> call, Resp.Err abort) {
+    if (!abort.message().startsWith(ABORTED_BECAUSE)) {
+      return abort;
+    }
+    Resp.Err reason = new Resp.Err(abort.message().substring(ABORTED_BECAUSE.length()));
+    return Refusal.of(call, reason) == Refusal.NONE ? abort : reason;
+  }
+
+  /** Returns the result of a transaction whose MULTI was answered with this error. */
+  static Resp unbegun(Call<?> call, Resp.Err error) {
+    return call.isResend() && Refusal.of(call, error) == Refusal.NONE
+        ? new Resp.Err("UNKNOWN an earlier send may have run; this one got: " + error.message())
+        : error;
   }
 
   /** Sending the source first, rather than after NOSCRIPT, keeps a pipeline in order. */

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.protocol.resp.Resp;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -77,6 +80,99 @@ class ExactlyOnceTest extends Fixture {
     }
     assertThat(calls.stream().map(CompletableFuture::join).toList())
         .isEqualTo(LongStream.rangeClosed(1, 3000).boxed().toList());
+  }
+
+  @Test
+  void aReadThatIsSentAgainDoesNotSeeItsThreadsLaterWrite() {
+    HoldfastClient<String> client = connect(node);
+    for (int round = 0; round < 5; round++) {
+      client.set("job", "payload");
+      loseTheNextReadsReplyButRunWhatFollows();
+      Pipeline<String> pipeline = client.pipeline();
+      CompletableFuture<String> taken = pipeline.get("job");
+      CompletableFuture<Long> deleted = pipeline.del("job");
+      pipeline.execute();
+      assertThat(taken).isCompletedWithValue("payload");
+      assertThat(deleted).isCompletedWithValue(1L);
+    }
+  }
+
+  @Test
+  void aWriteWaitsForAReadOfItsKeyThatIsAlreadyOnItsWay() {
+    HoldfastClient<String> client = connect(node);
+    client.set("job", "payload");
+    loseTheNextReadsReplyButRunWhatFollows();
+    CompletableFuture<String> taken = client.async().get("job");
+    until(() -> node.count("GET") > 0);
+    assertThat(client.del("job")).isEqualTo(1);
+    assertThat(taken.join()).isEqualTo("payload");
+  }
+
+  @Test
+  void aPipelineOfReadsAndWritesIsRecordedOnlyWhereTheyShareAKey() {
+    Deque<Call<?>> backlog = new ArrayDeque<>();
+    for (Command command :
+        List.of(
+            Command.read("GET").key("a"),
+            Command.read("GET").key("b"),
+            Command.write("DEL").key("a"),
+            Command.write("DEL").key("c"),
+            Command.read("GET").key("a"))) {
+      backlog.add(new Call<>(command, reply -> reply, 0, 0));
+    }
+    ReadOrder order = new ReadOrder();
+    List<Boolean> recorded = new ArrayList<>();
+    while (!backlog.isEmpty() && order.admitsFirst(backlog)) {
+      recorded.add(backlog.getFirst().runsOnce);
+      order.sent(backlog.remove());
+    }
+    assertThat(recorded).containsExactly(true, false, true, true, false);
+  }
+
+  /** The connection answers nothing from that read on, and breaks a little later. */
+  private void loseTheNextReadsReplyButRunWhatFollows() {
+    FakeServer.Handler get = node.handler("GET");
+    node.on(
+        "GET",
+        (session, words) -> {
+          node.on("GET", get);
+          session.mute = true;
+          CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS).execute(session::close);
+          return get.handle(session, words);
+        });
+  }
+
+  @Test
+  void aTransactionThatRanIsNotReportedAsDiscardedWhenItsResendIsRefused() {
+    HoldfastClient<String> client = connect(node);
+    FakeServer.Handler again = node.handler("HF.AGAIN");
+    node.on(
+        "HF.AGAIN",
+        (session, words) -> {
+          node.on("HF.AGAIN", again);
+          session.queued = null;
+          return new Resp.Err("EXECABORT Transaction discarded because of: MASTERDOWN no lease");
+        });
+    Transaction<String> transaction = client.transaction();
+    CompletableFuture<Long> result = transaction.incr("n");
+    node.repliesToLose.set(1);
+    assertThat(transaction.execute()).isTrue();
+    assertThat(result).isCompletedWithValue(1L);
+  }
+
+  @Test
+  void aResendWhoseMultiIsDeniedHasAnUnknownOutcome() {
+    HoldfastClient<String> client = connect(node);
+    FakeServer.Handler multi = node.handler("MULTI");
+    node.on(
+        "MULTI",
+        (session, words) ->
+            node.count("MULTI") == 1 ? multi.handle(session, words) : new Resp.Err("NOPERM no"));
+    Transaction<String> transaction = client.transaction();
+    CompletableFuture<Long> result = transaction.incr("n");
+    node.repliesToLose.set(1);
+    assertThatThrownBy(transaction::execute).isInstanceOf(OutcomeUnknownException.class);
+    assertThat(result).isCompletedExceptionally();
   }
 
   @Test

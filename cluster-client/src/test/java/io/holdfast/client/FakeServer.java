@@ -114,6 +114,9 @@ class FakeServer implements AutoCloseable {
     /** While set, requests vanish, as on a network that has forgotten the connection. */
     volatile boolean blackHole;
 
+    /** While set, requests run but their replies vanish. */
+    volatile boolean mute;
+
     List<List<Resp>> queued;
     private final Socket socket;
 
@@ -138,7 +141,7 @@ class FakeServer implements AutoCloseable {
     }
 
     synchronized void send(Resp value) {
-      if (value != null) {
+      if (value != null && !mute) {
         ByteBuf out = Unpooled.buffer();
         RespEncoder.write(value, 3, out);
         try {
