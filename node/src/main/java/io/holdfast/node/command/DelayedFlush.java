@@ -14,6 +14,11 @@ public final class DelayedFlush implements ReplicatedState {
 
   private volatile long time = NONE;
 
+  /** In milliseconds since the epoch, or {@link #NONE}. */
+  public long time() {
+    return time;
+  }
+
   public boolean isPending() {
     return time != NONE;
   }
@@ -30,10 +35,15 @@ public final class DelayedFlush implements ReplicatedState {
   @Override
   public void writeTo(RespWriter out) {
     if (time != NONE) {
-      out.array(2);
-      out.bulk(COMMAND);
-      out.bulkLong(time);
+      writeTime(out);
     }
+  }
+
+  /** Writes the command that sets the present time, or cancels the flush if there is none. */
+  public void writeTime(RespWriter out) {
+    out.array(2);
+    out.bulk(COMMAND);
+    out.bulkLong(time);
   }
 
   @Override

@@ -94,7 +94,7 @@ public final class Engine {
     return statistics;
   }
 
-  ReplyRecords replyRecords() {
+  public ReplyRecords replyRecords() {
     return replyRecords;
   }
 

@@ -20,7 +20,7 @@ import java.util.function.LongSupplier;
  */
 public final class ReplyRecords implements ReplicatedState {
   static final int TOKEN_BYTES = 24;
-  static final String RECORD = "HF.DONE";
+  public static final String RECORD = "HF.DONE";
   static final String FORGETFUL = "HF.FORGETFUL";
 
   private static final int STRIPES = 16;

@@ -34,6 +34,7 @@ final class Export extends Transfer {
   private final Strangers.Test moving;
 
   private @Nullable SnapshotStream stream;
+  private @Nullable UncommittedReplies replies;
   private long keysAtStart;
 
   /** Several threads count without a lock: it feeds only the progress bar. */
@@ -65,9 +66,11 @@ final class Export extends Transfer {
     List<ReplicatedState> states =
         engine.replicated().stream()
             .filter(state -> !state.equals(slots) && !state.equals(engine.popsInDoubt()))
+            .filter(state -> !state.equals(engine.replyRecords()))
             .toList();
     stream = new SnapshotStream(worker, executor, states, this::wants, strangers::addToCount);
-    engine.setTap(new SlotTap(engine, stream, moving));
+    replies = new UncommittedReplies(engine);
+    engine.setTap(new SlotTap(engine, stream, replies, moving));
     advancedAt = System.nanoTime();
   }
 
@@ -99,7 +102,8 @@ final class Export extends Transfer {
     if (drained && walkedAt == 0) {
       walkedAt = now;
     }
-    if (paused && drained && !ended) {
+    boolean allReplies = sendReplies(channel);
+    if (paused && drained && allReplies && !ended) {
       ended = true;
       Channels.send(channel, frame(channel, Frame.SYNCED, 0));
     }
@@ -107,7 +111,18 @@ final class Export extends Transfer {
     if (now - advancedAt > (source.isBehind() ? LONGEST_STALL_OF_WRITERS : LONGEST_STALL)) {
       fail("found that shard " + move.target() + " had stopped taking data");
     }
-    return Chore.Next.IDLE;
+    return allReplies ? Chore.Next.IDLE : Chore.Next.SOON;
+  }
+
+  /** Returns whether every reply record so far has been sent. */
+  private boolean sendReplies(Channel channel) {
+    UncommittedReplies waiting = Objects.requireNonNull(replies);
+    Buffer committed = waiting.poll();
+    if (committed != null) {
+      send(committed, channel);
+      channel.flush();
+    }
+    return waiting.isEmpty();
   }
 
   /** Returns whether the snapshot and every change so far have been sent. */
@@ -175,6 +190,9 @@ final class Export extends Transfer {
   void release() {
     if (stream != null) {
       stream.close();
+    }
+    if (replies != null) {
+      replies.close();
     }
   }
 

@@ -102,6 +102,7 @@ final class Import extends Transfer {
     }
     hasNews = false;
     ReplicationLog.Context before = context();
+    long flushTime = engine.delayedFlush().time();
     Keyspace keyspace = executor.keyspace();
     keyspace.keepHeadroom(headroom()); // A short command can make a large value.
     long length = replayer.apply(input.start(), input.end(), executor) - input.start();
@@ -114,6 +115,7 @@ final class Import extends Transfer {
       applied += length;
       worker.wake(); // The replicas' streams have had their turn in this round.
     }
+    slots.keepOwnFlush(flushTime);
     if (refused) {
       fail(Move.NO_ROOM);
     } else if (ended && hasRoom(keyspace)) {

@@ -4,6 +4,7 @@ import io.holdfast.node.cluster.SlotLayout;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
+import io.holdfast.node.command.DelayedFlush;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Family;
@@ -74,8 +75,28 @@ public final class SlotKeeper implements ReplicatedState {
     apply(next, executor.keyspace());
     try (Buffer record = new Buffer()) {
       write(new RespWriter(record), next.stage() == SlotLayout.Stage.LEAVING ? Store.DATABASES : 0);
-      return log.append(0, engine.clock().millis(), record.address(), record.size());
+      return append(record);
     }
+  }
+
+  /**
+   * Undoes what a move's stream did to the delayed flush of a shard that has slots. Such a shard
+   * hears every {@code flush_all} itself, and the source's time may be older or never commit.
+   */
+  void keepOwnFlush(long ownTime) {
+    DelayedFlush flush = engine.delayedFlush();
+    if (flush.time() != ownTime && !layout().owned().isEmpty()) {
+      flush.setTime(ownTime);
+      try (Buffer record = new Buffer()) {
+        flush.writeTime(new RespWriter(record));
+        append(record);
+      }
+    }
+  }
+
+  private long append(Buffer record) {
+    return Objects.requireNonNull(engine.log())
+        .append(0, engine.clock().millis(), record.address(), record.size());
   }
 
   /** Makes the store agree with the layout again, after a source has counted in vain. */
@@ -116,6 +137,9 @@ public final class SlotKeeper implements ReplicatedState {
     SlotLayout before = layout();
     if (before.wouldUncover(next)) {
       keyspace.databases().dropStrangers();
+    }
+    if (next.owned().isEmpty() && next.moving().isEmpty()) {
+      engine.delayedFlush().clear(); // A flush_all that cancelled it would pass this shard by.
     }
     publish(next);
     if (!SlotRange.minus(before.owned(), next.owned()).isEmpty()) {

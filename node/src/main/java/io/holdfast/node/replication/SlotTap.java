@@ -8,6 +8,7 @@ import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.LogTap;
+import io.holdfast.node.command.ReplyRecords;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.resp.RequestParser;
 import io.holdfast.node.snapshot.SnapshotStream;
@@ -28,16 +29,20 @@ import java.util.Set;
 final class SlotTap implements LogTap {
   /** Scripts, reply records and a delayed flush belong to no slot, so the target gets them all. */
   private static final Set<String> KEYLESS =
-      Set.of("script|load", "hf.done", "hf.forgetful", DelayedFlush.COMMAND);
+      Set.of("script|load", "hf.forgetful", DelayedFlush.COMMAND);
+
+  private static final String REPLY_RECORD = ReplyRecords.RECORD.toLowerCase(Locale.ROOT);
 
   private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
 
   private final SnapshotStream stream;
+  private final UncommittedReplies replies;
   private final Strangers.Test moving;
   private final RequestParser parser;
   private final Batch batch = new Batch();
 
-  SlotTap(Engine engine, SnapshotStream stream, Strangers.Test moving) {
+  SlotTap(Engine engine, SnapshotStream stream, UncommittedReplies replies, Strangers.Test moving) {
+    this.replies = replies;
     this.stream = stream;
     this.moving = moving;
     this.parser = RequestParser.forLog(engine.table());
@@ -80,7 +85,9 @@ final class SlotTap implements LogTap {
       moves |= matches;
       stays |= !matches;
     }
-    if (!stays && (moves ? command.is(Flag.WRITE) : KEYLESS.contains(command.name()))) {
+    if (command.name().equals(REPLY_RECORD)) {
+      replies.add(args);
+    } else if (!stays && (moves ? command.is(Flag.WRITE) : KEYLESS.contains(command.name()))) {
       stream.append(db, now, args);
     }
     return !(moves && stays);

@@ -10,7 +10,11 @@ import io.holdfast.node.TestShard;
 import io.holdfast.node.cluster.SlotLayout.Stage;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.KeyObserver;
+import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.store.Keyspace;
+import io.holdfast.node.store.Locks;
+import io.holdfast.node.text.RespWriter;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
@@ -100,6 +104,63 @@ class SlotMoveTest {
     assertThat(owner.call("EVALSHA", sha, 1, MOVES).asLong()).isEqualTo(7);
     assertThat(owner.call("HF.AGAIN", token, "INCR", MOVES + "n").asLong()).isEqualTo(1);
     assertThat(owner.call("PEXPIRETIME", MOVES + "brief").asLong()).isEqualTo(FAR_OFF);
+  }
+
+  @Test
+  void aRolledBackMoveLeavesNoRecordOfAWriteThatHadNotCommitted() throws IOException {
+    Node replica = cluster.add("source-replica");
+    Locks replicasLocks = new Keyspace(replica.engine().store(), Keyspace.Listener.NONE).locks();
+    until(
+        () -> {
+          replicasLocks.wantAll();
+          return replicasLocks.acquire();
+        });
+    try {
+      client.send("HF.ONCE", new byte[24], "INCR", MOVES);
+      until(() -> replyRecords(source).length > 0);
+      cluster.startMove("main", "other", HALF, LAST);
+      awaitStage(Stage.LEAVING, source);
+      until(() -> target.engine().store().size() == 1);
+      assertThat(replyRecords(source)).isNotEmpty();
+      assertThat(replyRecords(target)).isEmpty();
+      assertThat(cluster.awaitMove()).isNotEqualTo("+moved");
+      assertThat(replyRecords(target)).isEmpty();
+    } finally {
+      replicasLocks.release();
+    }
+  }
+
+  @Test
+  void recordsMadeDuringTheCopyGoAlong() {
+    fill(client, "filler");
+    holdBack(true);
+    cluster.startMove("main", "other", HALF, LAST);
+    until(() -> source.engine().store().strangers().count(0) > 0);
+    client.call("HF.ONCE", new byte[24], "INCR", MOVES);
+    holdBack(false);
+    assertThat(cluster.awaitMove()).isEqualTo("+moved");
+    assertThat(replyRecords(target)).isNotEmpty().isEqualTo(replyRecords(source));
+  }
+
+  @Test
+  void aDelayedFlushIsTakenOnlyByAShardThatGetsItsFirstSlots() {
+    source.engine().delayedFlush().setTime(FAR_OFF);
+    target.engine().store().pool().setLimit(16 << 20);
+    client.call("SETRANGE", MOVES, 20 << 20, "x");
+    cluster.startMove("main", "other", HALF, LAST);
+    assertThat(cluster.awaitMove()).isEqualTo("shard other " + Move.NO_ROOM);
+    awaitStage(Stage.SETTLED, target);
+    assertThat(target.engine().delayedFlush().isPending()).isFalse();
+
+    client.call("DEL", MOVES);
+    cluster.move("main", "other", HALF, LAST);
+    assertThat(target.engine().delayedFlush().time()).isEqualTo(FAR_OFF);
+
+    source.engine().delayedFlush().setTime(FAR_OFF - 1);
+    cluster.move("main", "other", 0, HALF - 1);
+    awaitStage(Stage.SETTLED, source, target);
+    assertThat(target.engine().delayedFlush().time()).isEqualTo(FAR_OFF);
+    until(() -> !source.engine().delayedFlush().isPending());
   }
 
   @Test
@@ -228,6 +289,13 @@ class SlotMoveTest {
             "EVAL redis.call('incr',KEYS[1]);redis.call('incr',KEYS[2]) 2 n@ n@");
     String form = forms.get(random.nextInt(forms.size()));
     return Pattern.compile("[@#]").matcher(form).replaceAll(_ -> "" + random.nextInt(40));
+  }
+
+  private static byte[] replyRecords(Node node) {
+    try (Buffer records = new Buffer()) {
+      node.engine().replyRecords().writeTo(new RespWriter(records));
+      return records.toBytes();
+    }
   }
 
   private void holdBack(boolean held) {
