@@ -216,6 +216,9 @@ public final class Executor implements AutoCloseable {
         && (engine.isBehind() || LargeValues.awaitSnapshot(engine, session, command, args))) {
       return Outcome.CONTENDED;
     }
+    if (command.is(Flag.BLOCKING) && engine.popsInDoubt().holdsBack(session)) {
+      return Outcome.GATED;
+    }
     if (master && engine.delayedFlush().isDue(now)) {
       return Outcome.CONTENDED;
     }
@@ -362,6 +365,10 @@ public final class Executor implements AutoCloseable {
 
   public Tally tally() {
     return tally;
+  }
+
+  Journal journal() {
+    return journal;
   }
 
   SlotGuard guard() {

@@ -1,7 +1,9 @@
 package io.holdfast.node.command;
 
 import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Strangers;
+import io.holdfast.node.text.RespWriter;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
@@ -80,12 +82,31 @@ public final class PopSettler {
   }
 
   /** Writes one record, whatever the gate says. */
-  @SuppressWarnings("UnusedVariable")
   private void settle(Report report, Executor executor) {
     PoppedElements pop = report.pop();
     if (!pops.contains(pop)) {
       return; // It was flushed, or put back at a change of master.
     }
+    Journal journal = executor.journal();
+    Keyspace keyspace = journal.keyspace();
+    Keyspace.Role before = keyspace.role();
+    journal.assume(Keyspace.Role.MASTER, keyspace.now());
+    if (!report.sent() && pop.isAmong(this::isServedHere)) {
+      pop.putBack(new Call(executor, journal, false));
+    }
+    if (journal.isLogging()) {
+      RespWriter out = journal.gather(pop.db);
+      out.array(2);
+      out.bulk(PopsInDoubt.SETTLED);
+      out.bulkLong(pop.id);
+    }
+    journal.commit();
+    keyspace.takeSeen(); // The next client's reply does not depend on this.
+    journal.assume(before, keyspace.now());
     pops.forget(pop.id);
+  }
+
+  private boolean isServedHere(long key, int length) {
+    return engine.slots().of(KeySlot.of(key, length)) == SlotTable.State.MINE;
   }
 }

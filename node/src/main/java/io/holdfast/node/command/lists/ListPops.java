@@ -16,6 +16,8 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.MultiPop;
 import io.holdfast.node.command.Notice;
+import io.holdfast.node.command.PoppedElements;
+import io.holdfast.node.command.PoppedElements.Origin;
 import io.holdfast.node.command.Ranges;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
@@ -109,8 +111,21 @@ public final class ListPops {
     }
     if (count > 0) {
       ListCommands.write(call, list, head ? 0 : list.size() - 1, count, head);
+      Origin origin = head ? Origin.HEAD : Origin.TAIL;
+      call.engine()
+          .popsInDoubt()
+          .keep(call, entry, origin, pop -> copy(call, list, head, count, pop));
       list.drop(head, count);
       call.notifyRemoval(Notice.LIST, head ? "lpop" : "rpop", entry);
+    }
+  }
+
+  private static void copy(
+      Call call, ListValue list, boolean head, long count, PoppedElements pop) {
+    long innermost = head ? count - 1 : list.size() - count;
+    for (long i = 0; i < count; i++) {
+      ListCommands.visit(call, list, i, innermost, !head);
+      pop.add(list.address(), list.length());
     }
   }
 

@@ -14,9 +14,12 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.MultiPop;
 import io.holdfast.node.command.Notice;
+import io.holdfast.node.command.PoppedElements;
+import io.holdfast.node.command.PoppedElements.Origin;
 import io.holdfast.node.command.Ranges;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
+import io.holdfast.node.type.zset.Rows;
 import io.holdfast.node.type.zset.SortedSetValue;
 
 /** Taking the lowest or highest members, with or without waiting for them. */
@@ -98,8 +101,24 @@ public final class SortedSetPops {
   }
 
   private static void drop(Call call, Entry entry, SortedSetValue set, boolean lowest, long count) {
-    SortedSets.removeRange(call, set, lowest ? 0 : set.size() - count, count);
+    long first = lowest ? 0 : set.size() - count;
+    call.engine()
+        .popsInDoubt()
+        .keep(call, entry, Origin.SORTED, pop -> copy(call, set, first, count, pop));
+    SortedSets.removeRange(call, set, first, count);
     call.notifyRemoval(Notice.ZSET, lowest ? "zpopmin" : "zpopmax", entry);
+  }
+
+  private static void copy(
+      Call call, SortedSetValue set, long first, long count, PoppedElements pop) {
+    for (long done = 0; done < count; ) {
+      Rows rows = set.readNext(first, count, done, false);
+      for (int i = 0; i < rows.size(); i++) {
+        pop.add(rows.score(i), rows.address(i), rows.length(i));
+        call.step();
+      }
+      done += rows.size();
+    }
   }
 
   private static void log(Call call, Entry entry, boolean lowest, long count) {
