@@ -2,25 +2,27 @@ package io.holdfast.node.command.transactions;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Quota;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
-import java.util.concurrent.atomic.AtomicLong;
+import io.holdfast.node.memory.PagePool;
 
 /**
  * Copies of a transaction's commands, off the heap. Each is a count of words, and then each word's
  * length and bytes. Beyond a small allowance, all of a node's queues draw on one budget.
  */
 final class CommandQueue {
-  private static final long BUDGET = 1 << 30;
-  private static final long ALLOWANCE = 16 << 10;
+  private static final long LEAST_BUDGET = 64 << 20;
+  private static final long MOST_BUDGET = 1 << 30;
 
   private final Buffer bytes = new Buffer();
-  private final AtomicLong chargedByAll;
-  private long charged;
+  private final Quota.Share share;
+  private final PagePool pool;
   private int size;
 
-  CommandQueue(AtomicLong chargedByAll) {
-    this.chargedByAll = chargedByAll;
+  CommandQueue(Quota quota, PagePool pool) {
+    this.share = quota.new Share();
+    this.pool = pool;
   }
 
   int size() {
@@ -56,24 +58,25 @@ final class CommandQueue {
   void clear() {
     size = 0;
     bytes.truncate(0);
-    if (charged != 0) {
+    if (share.isCharged()) {
       free();
     }
   }
 
   void free() {
     bytes.close();
-    chargedByAll.addAndGet(-charged);
-    charged = 0;
+    share.release();
   }
 
+  /** Queues evict nothing, but may use the room that the store leaves. */
   private void charge(long total) {
-    if (total > charged + ALLOWANCE) {
-      if (chargedByAll.addAndGet(total - charged) > BUDGET) {
-        chargedByAll.addAndGet(charged - total);
-        throw new CommandException("OOM open transactions would pass " + (BUDGET >> 20) + " MB");
-      }
-      charged = total;
+    long room = Math.max(pool.limit() / 4, pool.limit() - pool.used());
+    long budget = Math.clamp(room, LEAST_BUDGET, MOST_BUDGET);
+    if (!share.growTo(total, budget)) {
+      throw new CommandException(
+          "OOM this transaction is too large for the "
+              + (budget >> 20)
+              + " MB that open transactions share");
     }
   }
 }

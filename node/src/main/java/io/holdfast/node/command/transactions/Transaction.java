@@ -68,7 +68,7 @@ final class Transaction implements Session.Transaction, Session.State {
 
   @Override
   public boolean isWatching() {
-    return watched.slot() != KeySlot.NONE;
+    return !watched.isEmpty();
   }
 
   @Override

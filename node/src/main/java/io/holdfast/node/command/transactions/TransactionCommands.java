@@ -12,13 +12,14 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Quota;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.store.Entry;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** MULTI, EXEC, DISCARD, WATCH and UNWATCH. */
 public final class TransactionCommands {
-  private final AtomicLong queuedBytes = new AtomicLong();
+  private final Quota queued = new Quota();
+  private final Quota watched = new Quota();
   private final Watches watches = new Watches();
   private volatile boolean observing;
 
@@ -67,10 +68,10 @@ public final class TransactionCommands {
     if (!observing) {
       startObserving(call);
     }
-    WatchedKeys watched = transactionOf(call).watched;
+    WatchedKeys keys = transactionOf(call).watched;
     for (int i = 1; i < call.args().count(); i++) {
       try (Entry entry = call.peek(i)) {
-        watched.add(entry);
+        keys.add(entry);
       }
     }
     call.reply().ok();
@@ -97,7 +98,7 @@ public final class TransactionCommands {
             new Transaction(
                 session,
                 call.engine().table(),
-                new CommandQueue(queuedBytes),
-                new WatchedKeys(watches)));
+                new CommandQueue(queued, call.engine().store().pool()),
+                new WatchedKeys(watches, watched)));
   }
 }

@@ -2,6 +2,7 @@ package io.holdfast.node.command.transactions;
 
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.KeySlot;
+import io.holdfast.node.command.Quota;
 import io.holdfast.node.command.transactions.Watches.Watch;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Entry;
@@ -12,19 +13,25 @@ import java.util.Map;
 
 /** The keys that one client watches. */
 final class WatchedKeys {
-  private static final long MOST_NAME_BYTES = 16 << 20;
+  private static final int MOST_KEYS = 250_000;
+  private static final long BUDGET = 96 << 20;
+
+  /** About what a watch costs besides its key's name. */
+  private static final int WATCH_BYTES = 280;
 
   /** A watch, and where its key lies in {@link #names}. */
   private record Key(Watch watch, long offset, int length) {}
 
   private final Watches watches;
-  private final Map<Long, Key> keys = new HashMap<>();
+  private final Quota.Share share;
   private final Buffer names = new Buffer();
+  private Map<Long, Key> keys = new HashMap<>();
 
   /** A key was refused, so there is no telling whether it has changed. */
   private boolean incomplete;
 
-  WatchedKeys(Watches watches) {
+  WatchedKeys(Watches watches, Quota quota) {
+    this.share = quota.new Share();
     this.watches = watches;
   }
 
@@ -33,18 +40,21 @@ final class WatchedKeys {
     if (keys.containsKey(identity)) {
       return;
     }
-    Watch watch = new Watch(entry.db(), entry.hash(), entry.exists());
-    try {
-      if (names.size() + entry.keyLength() > MOST_NAME_BYTES) {
-        throw CommandException.error("watched keys would pass " + MOST_NAME_BYTES + " bytes");
-      }
-      watches.add(watch);
-    } catch (CommandException e) {
-      incomplete = true;
-      throw e;
+    long bytes = (keys.size() + 1L) * WATCH_BYTES + names.size() + entry.keyLength();
+    if (keys.size() == MOST_KEYS) {
+      throw refusal("ERR a client may watch at most " + MOST_KEYS + " keys");
+    } else if (!share.growTo(bytes, BUDGET)) {
+      throw refusal(
+          "OOM too many keys for the " + (BUDGET >> 20) + " MB that watching clients share");
     }
+    Watch watch = new Watch(entry.db(), entry.hash(), entry.exists());
+    watches.add(watch);
     keys.put(identity, new Key(watch, names.size(), entry.keyLength()));
     names.append(entry.keyAddress(), entry.keyLength());
+  }
+
+  boolean isEmpty() {
+    return keys.isEmpty() && !incomplete;
   }
 
   int slot() {
@@ -71,9 +81,15 @@ final class WatchedKeys {
     incomplete = false;
     if (!keys.isEmpty()) {
       keys.values().forEach(key -> watches.remove(key.watch()));
-      keys.clear();
+      keys = new HashMap<>(); // A cleared map would keep its table.
+      share.release();
       names.close();
     }
+  }
+
+  private CommandException refusal(String error) {
+    incomplete = true;
+    return new CommandException(error);
   }
 
   private boolean hasChanged(Key key, Keyspace keyspace) {

@@ -1,20 +1,17 @@
 package io.holdfast.node.command.transactions;
 
-import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.KeyObserver;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Every watched key of a node. Keys are told apart by their seeded 64-bit hash alone: a collision
  * could only fail an EXEC needlessly, which its client must be ready for anyway.
  */
 final class Watches implements KeyObserver {
-  private static final int MOST = 250_000;
   private static final int STRIPES = 64;
 
   /** One client's interest in one key. */
@@ -38,7 +35,6 @@ final class Watches implements KeyObserver {
   }
 
   private final Stripe[] stripes = new Stripe[STRIPES];
-  private final AtomicInteger total = new AtomicInteger();
 
   Watches() {
     Arrays.setAll(stripes, _ -> new Stripe());
@@ -50,10 +46,6 @@ final class Watches implements KeyObserver {
 
   /** The caller holds the key's partition. */
   void add(Watch watch) {
-    if (total.incrementAndGet() > MOST) {
-      total.decrementAndGet();
-      throw CommandException.error("clients are already watching " + MOST + " keys");
-    }
     Stripe stripe = stripeOf(watch.hash);
     synchronized (stripe) {
       stripe
@@ -65,7 +57,6 @@ final class Watches implements KeyObserver {
   }
 
   void remove(Watch watch) {
-    total.decrementAndGet();
     Stripe stripe = stripeOf(watch.hash);
     synchronized (stripe) {
       Set<Watch> watches = stripe.byKey.get(identity(watch.db, watch.hash));

@@ -91,7 +91,7 @@ class TransactionsTest {
     Object[] tooMany =
         Stream.concat(Stream.of("WATCH"), IntStream.rangeClosed(0, 250_000).boxed()).toArray();
     assertThat(client.tryCall(tooMany))
-        .isEqualTo(new Resp.Err("ERR clients are already watching 250000 keys"));
+        .isEqualTo(new Resp.Err("ERR a client may watch at most 250000 keys"));
     assertThat(transact(client, List.of()).isNil()).isTrue();
     assertThat(client.call("WATCH", "k")).isEqualTo(Resp.Simple.OK);
   }
