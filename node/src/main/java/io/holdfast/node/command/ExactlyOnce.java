@@ -10,13 +10,18 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.text.RespWriter;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /**
  * Runs a write that came as {@code HF.ONCE token command ...} or {@code HF.AGAIN ...} at most once.
  * Its reply goes into the same log record as its effects, so whichever node has the one has both.
+ *
+ * <p>Only the record knows whether an earlier send ran. So whatever turns a resend away before that
+ * is looked for must either ask for it to be sent again, or admit that the outcome is unknown.
  */
 public final class ExactlyOnce {
   private static final String ONCE = "hf.once";
@@ -42,6 +47,10 @@ public final class ExactlyOnce {
   private static final byte[] TOO_LARGE =
       "-UNKNOWN the write was applied, but its reply was too large to keep\r\n".getBytes(US_ASCII);
   private static final byte[] NO_SCRIPT = "-NOSCRIPT".getBytes(US_ASCII);
+
+  /** The errors after which a client sends the same token again. They speak of one send only. */
+  private static final List<String> ASK_AGAIN =
+      List.of("READONLY ", "LOADING ", "MASTERDOWN ", "CLUSTERDOWN ", "TRYAGAIN ", "MOVED ");
 
   private final Executor executor;
   private final Journal journal;
@@ -73,8 +82,45 @@ public final class ExactlyOnce {
     args.unwrap();
   }
 
+  /** What to tell a resend that this error stops before its record is looked for. */
+  public static String toResend(String error) {
+    return ASK_AGAIN.stream().anyMatch(error::startsWith)
+        ? error
+        : "UNKNOWN an earlier send may have run; this one got: " + error;
+  }
+
+  /**
+   * Whether this is a resent EXEC with nothing to run and no key to say which shard has its record.
+   * A forwarded queue that failed has come to that shard already.
+   */
+  public static boolean isEnquiry(Session session, Command command) {
+    Session.Transaction queue = session.transaction;
+    if (!session.inDoubt || queue == null || !command.is(Flag.RUNS_QUEUE)) {
+      return false;
+    }
+    return queue.hasFailed()
+        ? session.entrance != Entrance.LINK
+        : queue.size() == 0 && !queue.isWatching();
+  }
+
+  /**
+   * Answers a resend of which only the token is known. Its keys may be another shard's, so to find
+   * no record here proves nothing. The caller holds some partition.
+   *
+   * @return whether the answer came from the table
+   */
+  boolean recall(Session session, long token, Reply reply, String error) {
+    if (executor.keyspace().role() == Keyspace.Role.MASTER && records.repeat(token, reply)) {
+      executor.awaitWholeLog();
+      return true;
+    }
+    executor.refusals().refuse(session, reply, toResend(error));
+    return false;
+  }
+
   /** Runs on a master that holds the command's locks and may serve it. */
   Outcome execute(Session session, Command command, Args args, Reply reply) {
+    session.inDoubt = false;
     switch (records.claim(args.token(), args.isResent(), reply)) {
       case RUN -> {
         return runAndRecord(session, command, args, reply);

@@ -108,6 +108,27 @@ public final class Executor implements AutoCloseable {
 
   /** Runs a client's command, or writes the reason why not. */
   public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
+    if (!args.isWrapped() || !args.isResent()) {
+      return admit(session, command, args, reply);
+    }
+    session.inDoubt = true;
+    try {
+      return admit(session, command, args, reply);
+    } finally {
+      session.inDoubt = false;
+    }
+  }
+
+  /** Answers a resend that cannot be received whole. See {@link ExactlyOnce#recall}. */
+  public Outcome recall(Session session, long token, Reply reply, String error) {
+    boolean ran =
+        withLocks(
+            wanted -> wanted.wantPartition(home),
+            () -> needsLease |= once.recall(session, token, reply, error));
+    return ran ? Outcome.DONE : Outcome.CONTENDED;
+  }
+
+  private Outcome admit(Session session, @Nullable Command command, Args args, Reply reply) {
     if (command == null || (command.is(Flag.INTERNAL) && !mayRunInternal(session, command))) {
       return refusals.reject(
           session, engine.table().resolve(args), reply, engine.table().whyNot(args).text());
@@ -196,6 +217,8 @@ public final class Executor implements AutoCloseable {
         return refusals.misplaced(session, command, reply);
       } else if (command.is(Flag.WRITE)) {
         return refusals.reject(session, command, reply, CommandException.readOnly().text());
+      } else if (session.inDoubt) {
+        return refusals.refuse(session, command, reply, CommandException.readOnly().text());
       }
     }
     if (!gate.admits(nanos)) {

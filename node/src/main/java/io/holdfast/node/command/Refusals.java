@@ -96,7 +96,8 @@ public final class Refusals {
       return reject(session, command, reply, error);
     }
     session.transaction.end();
-    boolean asItIs = error.startsWith("MOVED") || error.equals(KeySlot.CROSS_SLOT);
+    boolean asItIs =
+        session.inDoubt || error.startsWith("MOVED") || error.equals(KeySlot.CROSS_SLOT);
     return reject(
         session, command, reply, asItIs ? error : CommandException.execAborted(error).text());
   }
@@ -114,8 +115,9 @@ public final class Refusals {
       session.transaction.fail();
     }
     session.endWait();
-    reply.error(error);
-    countError(error);
+    String truth = session.inDoubt ? ExactlyOnce.toResend(error) : error;
+    reply.error(truth);
+    countError(truth);
     return Outcome.DONE;
   }
 

@@ -1,5 +1,7 @@
 package io.holdfast.node.command;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.RespWriter;
 import java.util.Arrays;
@@ -19,13 +21,16 @@ import java.util.function.LongSupplier;
  * <p>The table is striped by writer. Each stripe has its own lock, budget and generations.
  */
 public final class ReplyRecords implements ReplicatedState {
-  static final int TOKEN_BYTES = 24;
+  public static final int TOKEN_BYTES = 24;
   public static final String RECORD = "HF.DONE";
   static final String FORGETFUL = "HF.FORGETFUL";
 
   private static final int STRIPES = 16;
   private static final long GENERATION_BYTES = 16 << 20;
   private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+  private static final byte[] EMPTY = "*0\r\n".getBytes(US_ASCII);
+  private static final byte[] DISCARDED = "-EXECABORT ".getBytes(US_ASCII);
 
   /** What a record costs beyond its reply. */
   private static final int OVERHEAD = 128;
@@ -92,6 +97,20 @@ public final class ReplyRecords implements ReplicatedState {
     }
   }
 
+  /** Copies out the reply to this very write, if there is one, and returns whether it did. */
+  boolean repeat(long token, Reply reply) {
+    Writer writer = Writer.of(token);
+    Stripe stripe = stripeOf(writer);
+    synchronized (stripe) {
+      Latest latest = stripe.find(writer);
+      boolean found = latest.sequence >= 0 && latest.sequence == sequence(token);
+      if (found) {
+        reply.buffer().append(latest.reply);
+      }
+      return found;
+    }
+  }
+
   /** The claimed write did not run after all. */
   void release(long token) {
     Writer writer = Writer.of(token);
@@ -107,7 +126,8 @@ public final class ReplyRecords implements ReplicatedState {
     synchronized (stripe) {
       Latest latest = stripe.find(writer);
       latest.running = false;
-      if (latest.sequence < sequence(token)) {
+      if (latest.sequence < sequence(token)
+          || (latest.sequence == sequence(token) && ranNothing(latest.reply))) {
         latest.sequence = sequence(token);
         if (latest.reply.length != length) {
           stripe.youngBytes += length - latest.reply.length;
@@ -116,6 +136,16 @@ public final class ReplyRecords implements ReplicatedState {
         Mem.copyOut(reply, latest.reply, 0, length);
       }
     }
+  }
+
+  /**
+   * Whether this is the reply to a transaction that was empty or discarded. An enquiry leaves one
+   * on every shard but that which ran the write, and it must yield when a move brings the real one.
+   */
+  public static boolean ranNothing(byte[] reply) {
+    int head = Math.min(reply.length, DISCARDED.length);
+    return Arrays.equals(reply, EMPTY)
+        || Arrays.equals(reply, 0, head, DISCARDED, 0, DISCARDED.length);
   }
 
   /** Another node's table was forgetful, and this one now answers for it. */

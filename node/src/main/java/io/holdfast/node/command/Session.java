@@ -158,6 +158,9 @@ public final class Session {
 
   volatile boolean failsOnTimeout;
 
+  /** The command in hand is a resend whose record has not been looked for: it may have run. */
+  boolean inDoubt;
+
   /** Since when the node has been unable to serve this client; 0 if it is able. */
   long heldSince;
 
