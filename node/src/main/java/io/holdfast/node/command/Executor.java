@@ -51,7 +51,7 @@ public final class Executor implements AutoCloseable {
   private long now;
   private long nanos;
   private boolean needsLease;
-  private boolean crowded;
+  private long longestRead = Reply.LONGEST;
   private long commands;
 
   /**
@@ -101,9 +101,9 @@ public final class Executor implements AutoCloseable {
     tally.pace(nanos);
   }
 
-  /** Says whether clients' unsent replies are over their budget. Large reads then wait. */
-  public void setCrowded(boolean crowded) {
-    this.crowded = crowded;
+  /** Says how long a reply the client has room for. A read that would make a longer one waits. */
+  public void setLongestRead(long bytes) {
+    longestRead = bytes;
   }
 
   /** Runs a client's command, or writes the reason why not. */
@@ -265,7 +265,7 @@ public final class Executor implements AutoCloseable {
       }
     }
     Outcome outcome =
-        crowded
+        longestRead < Reply.LONGEST
                 && (command.is(Flag.READONLY) || command.is(Flag.REPEATABLE))
                 && !command.is(Flag.WHOLE_STORE)
             ? invokeIfSmall(session, command, args, reply)
@@ -278,13 +278,13 @@ public final class Executor implements AutoCloseable {
 
   /** Otherwise each of a thousand slow clients could have a copy of one large value waiting. */
   private Outcome invokeIfSmall(Session session, Command command, Args args, Reply reply) {
-    reply.keepSmall(true);
+    reply.limitTo(longestRead);
     try {
       return invoke(session, command, args, reply);
     } catch (Postponed e) {
       return Outcome.GATED;
     } finally {
-      reply.keepSmall(false);
+      reply.limitTo(Reply.LONGEST);
     }
   }
 

@@ -11,9 +11,11 @@ import io.holdfast.node.text.RespWriter;
 
 /** Writes replies straight to the output, in RESP3's types or as RESP2 spells each of them. */
 public class Reply extends RespWriter {
-  public static final long LONGEST_WHEN_CROWDED = 128 << 10;
+  /** A read's reply of this length is never {@link Postponed}. */
+  public static final long ALWAYS_ADMITTED = 128 << 10;
 
-  private static final long LONGEST = 1L << 30;
+  public static final long LONGEST = 1L << 30;
+
   private static final long OK = '+' | 'O' << 8 | 'K' << 16 | (long) CRLF << 24;
 
   private int protocol = 2;
@@ -152,7 +154,7 @@ public class Reply extends RespWriter {
   @Override
   protected final long room(long bytes) {
     if (out.size() + bytes > limit) {
-      if (limit == LONGEST_WHEN_CROWDED) {
+      if (limit < LONGEST) {
         throw new Postponed();
       }
       throw CommandException.error("the reply would be longer than " + LONGEST + " bytes");
@@ -165,9 +167,9 @@ public class Reply extends RespWriter {
     room(bytes);
   }
 
-  /** While this is on, a large reply is {@link Postponed}. */
-  final void keepSmall(boolean on) {
-    limit = on ? LONGEST_WHEN_CROWDED : LONGEST;
+  /** Below {@link #LONGEST}, a reply that would pass this is {@link Postponed}. */
+  final void limitTo(long bytes) {
+    limit = bytes;
   }
 
   private void nil(char kind) {

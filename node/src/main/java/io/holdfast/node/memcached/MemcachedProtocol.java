@@ -1,8 +1,11 @@
 package io.holdfast.node.memcached;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
@@ -47,6 +50,13 @@ final class MemcachedProtocol implements Protocol {
     }
     input.repay();
     return run(parser, reply, session, input, executor);
+  }
+
+  @Override
+  public void writeLastError(String why, Reply out) {
+    if (!binary) {
+      out.buffer().append(("SERVER_ERROR " + why + "\r\n").getBytes(US_ASCII));
+    }
   }
 
   private void parse(Parser parser, Session session, Input input, boolean starved) {

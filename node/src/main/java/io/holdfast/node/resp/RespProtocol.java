@@ -2,12 +2,15 @@ package io.holdfast.node.resp;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Batch;
+import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
+import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
+import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
 import io.holdfast.node.store.Refusal;
@@ -61,6 +64,11 @@ public final class RespProtocol implements Protocol {
     }
   }
 
+  @Override
+  public void writeLastError(String why, Reply reply) {
+    reply.error("ERR " + why);
+  }
+
   private static Outcome run(Batch batch, Session session, Input input, Executor executor) {
     Reply reply = executor.reply();
     input.arrived();
@@ -74,8 +82,7 @@ public final class RespProtocol implements Protocol {
           return outcome;
         }
         if (session.repliesToSkip > 0) {
-          session.repliesToSkip--;
-          reply.buffer().truncate(mark);
+          skipReply(mark, batch.command(i), session, executor);
         }
       }
       input.consumeTo(batch.end(i));
@@ -84,6 +91,17 @@ public final class RespProtocol implements Protocol {
       }
     }
     return Outcome.DONE;
+  }
+
+  /** Drops a reply for CLIENT REPLY. What the command pushed to its own client takes its place. */
+  private static void skipReply(
+      long mark, @Nullable Command command, Session session, Executor executor) {
+    session.repliesToSkip--;
+    Buffer replies = executor.reply().buffer();
+    replies.truncate(mark);
+    if (command != null && (command.is(Flag.PUBSUB) || command.is(Flag.RUNS_QUEUE))) {
+      executor.keyspace().see(session.link.takePushes(replies));
+    }
   }
 
   private boolean fits(Input input, Executor executor) {
@@ -97,7 +115,11 @@ public final class RespProtocol implements Protocol {
     skipping = parser.isUnfinished() || parser.hasWordsLeft();
     if (!skipping) {
       String error = CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
+      long mark = executor.reply().mark();
       executor.refusals().refuse(session, executor.reply(), error);
+      if (session.repliesToSkip > 0) {
+        skipReply(mark, null, session, executor);
+      }
     }
   }
 }

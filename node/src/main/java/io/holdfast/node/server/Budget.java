@@ -1,46 +1,48 @@
 package io.holdfast.node.server;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * Buffer space that all connections share. Each may always have a little, and more for as long as
- * the total is within the limit: so one deep pipeline runs freely, and many cannot add up.
- */
+/** Buffer space that all connections share. It only counts: its users decide what to hold back. */
 final class Budget {
-  static final long ALWAYS_ALLOWED = 64 << 10;
-
   private final long limit;
   private final AtomicLong total = new AtomicLong();
+  private final AtomicInteger holders = new AtomicInteger();
 
   Budget(long limit) {
     this.limit = limit;
   }
 
-  boolean isSpent() {
-    return total.get() >= limit;
+  long limit() {
+    return limit;
   }
 
   long total() {
     return total.get();
   }
 
-  /** Well past the limit, which takes several connections with one large message each. */
-  boolean isCrowded() {
-    return total.get() > limit + limit / 2;
+  boolean isSpent() {
+    return total.get() >= limit;
   }
 
-  /** One connection's part. */
+  /** One connection's part. Only that connection's thread uses it. */
   final class Share {
     private long counted;
 
-    /** Notes how much the connection holds, and returns whether it may take on more. */
-    boolean allows(long bytes) {
-      long excess = Math.clamp(bytes - ALWAYS_ALLOWED, 0, limit);
-      if (excess != counted) {
-        total.addAndGet(excess - counted);
-        counted = excess;
+    /** Notes how much the connection holds. It writes nothing shared unless that has changed. */
+    void set(long bytes) {
+      if (bytes != counted) {
+        total.addAndGet(bytes - counted);
+        if (bytes == 0 || counted == 0) {
+          holders.addAndGet(bytes == 0 ? -1 : 1);
+        }
+        counted = bytes;
       }
-      return excess == 0 || !isSpent();
+    }
+
+    /** Whether it holds at least the average of those that hold anything, as one always does. */
+    boolean isAmongLargest() {
+      return counted > 0 && counted * holders.get() >= total.get();
     }
   }
 }

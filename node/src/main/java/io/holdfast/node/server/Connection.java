@@ -5,6 +5,7 @@ import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Receipt;
+import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Prefetcher;
@@ -44,7 +45,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private final Receipts receipts;
   private final Output output;
   private final @Nullable Detour detour;
-  private final Mailbox mailbox = new Mailbox();
+  private final Mailbox mailbox;
   private final Backpressure pressure;
   private final AtomicBoolean woken = new AtomicBoolean();
 
@@ -80,7 +81,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.outlet = new Outlet(channel, worker.flusher);
     this.receipts = new Receipts(channel, this::receiptsSettled);
     this.output = new Output(outlet, receipts, worker.engine());
-    this.pressure = new Backpressure(worker, channel, input, output);
+    this.pressure = new Backpressure(worker.budgets(), channel, input, output);
+    this.mailbox = new Mailbox(worker.budgets().messages);
     this.session = worker.engine().openSession(this);
     session.authenticated = authenticated;
     this.detour = protocol.open(session, worker, () -> worker.schedule(this));
@@ -97,9 +99,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       return;
     }
     parsed = null; // The input may move.
+    pressure.noteReceived(((ByteBuf) message).readableBytes());
     input.receive((ByteBuf) message);
     worker.schedule(this);
-    if (serving) {
+    if (serving || paused) {
       pressure.throttle(true);
     }
   }
@@ -174,12 +177,21 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     input.beginUse();
     long unconsumed = input.size();
     Buffer replies = executor.reply().buffer();
+    pressure.update();
+    boolean hasMessages = mailbox.beginBatch() > 0;
+    if (hasMessages && (detour == null || detour.isIdle())) {
+      sendMessagesAhead(replies);
+    }
     if (detour != null) {
       detour.beginTurn(replies);
     }
     boolean backedUp = detour != null && detour.isFull();
-    long offset = backedUp ? 0 : mailbox.drainTo(replies);
-    paused = !pressure.hasRoomForOutput();
+    long offset =
+        hasMessages && !backedUp ? mailbox.moveTo(replies, pressure.roomForMessages()) : 0;
+    if (pressure.isPipelineTooLong() && !mailbox.isInBatch() && !session.quitting) {
+      refusePipeline(executor.reply());
+    }
+    paused = mailbox.isInBatch() || !pressure.hasRoomForReplies();
     if (paused || backedUp || session.quitting) {
       session.stepAside();
     }
@@ -197,13 +209,49 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     parsed = null;
     input.endUse();
     serving = false;
+    if (hasMessages) {
+      keepUnsentMessages(backedUp);
+    }
     pressure.throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
     arrangeNext(yielded ? Outcome.DONE : outcome, mayHaveMore && !paused);
   }
 
+  /** Sends all but the last piece of a batch of messages, for as long as the socket takes them. */
+  private void sendMessagesAhead(Buffer scratch) {
+    for (long room = pressure.roomForMessages();
+        room > 0 && mailbox.leftInBatch() > room;
+        room = pressure.roomForMessages()) {
+      send(scratch, mailbox.moveTo(scratch, room), false);
+      pressure.update();
+    }
+  }
+
+  private void keepUnsentMessages(boolean backedUp) {
+    mailbox.retainRest();
+    if (mailbox.isFarBehind()) {
+      LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), mailbox.size());
+      mailbox.clear();
+      drop();
+    } else if (mailbox.size() > 0 && !backedUp && pressure.roomForMessages() > 0) {
+      worker.schedule(this);
+    }
+  }
+
+  /** The client gets the replies of the requests that have run, and then an error for the rest. */
+  private void refusePipeline(Reply reply) {
+    String why =
+        "pipeline too long: unread pipelines may take %d bytes in all, so the rest did not run"
+            .formatted(worker.budgets().longPipelines.limit());
+    LOG.warn("Closing client {}: {}", remoteAddress(), why);
+    protocol.writeLastError(why, reply);
+    session.quitting = true;
+    input.consumeTo(input.end());
+    pressure.refusePipeline();
+  }
+
   private Outcome runRequests(Executor executor, Buffer replies) {
     executor.readClocks();
-    executor.setCrowded(worker.isCrowded());
+    executor.setLongestRead(pressure.admitReply());
     Outcome outcome = Outcome.DONE;
     long before = 0;
     while (outcome == Outcome.DONE
@@ -237,10 +285,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     output.add(replies, seen, leased);
     if (output.isHolding()) {
       worker.watchHeld(this);
-    }
-    if (pressure.isFarBehind() && (session.subscriptions > 0 || session.monitoring)) {
-      LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), output.unsent());
-      drop();
     }
   }
 
@@ -282,10 +326,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
    * The node has stopped being master. What has committed is sent. Any other reply can be neither
    * an OK nor an error, since its write may or may not survive: the connection closes instead.
    */
-  void settle(Buffer scratch) {
-    send(scratch, mailbox.drainTo(scratch), false);
+  void settle() {
     output.release();
-    if (output.isHolding() || unanswered > worker.engine().committed() || owesLease) {
+    long committed = worker.engine().committed();
+    if (output.isHolding() || unanswered > committed || owesLease || !mailbox.settle(committed)) {
       discardUnsent();
       closeOnceSent();
     }
@@ -294,11 +338,18 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   /** Called every tick. */
   void check(long now) {
+    if (closed) {
+      return;
+    }
     anonymousTicks = session.authenticated ? 0 : anonymousTicks + 1;
-    if (anonymousTicks == TICKS_TO_LOG_IN && !closed) {
+    if (anonymousTicks == TICKS_TO_LOG_IN) {
       drop();
     }
-    if (pressure.hasStalled(now)) {
+    pressure.tick();
+    if (pressure.isPipelineTooLong() || mailbox.isFarBehind()) {
+      worker.schedule(this);
+    }
+    if (pressure.hasStalled()) {
       LOG.warn(
           "Dropping client {}: {} bytes of replies are not moving",
           remoteAddress(),
@@ -309,14 +360,23 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   }
 
   private void resumeIfAble() {
-    if (!closed && pressure.hasRoomForOutput() && paused) {
+    if (closed) {
+      return;
+    }
+    pressure.update();
+    if (mailbox.size() > 0
+        ? pressure.roomForMessages() > 0
+        : paused && pressure.hasRoomForReplies()) {
       worker.schedule(this);
     }
   }
 
   private void closeOnceSent() {
     session.quitting = true;
-    if (!output.isHolding() && !receipts.anyUnsettled() && (detour == null || detour.isIdle())) {
+    if (!output.isHolding()
+        && !mailbox.isInBatch()
+        && !receipts.anyUnsettled()
+        && (detour == null || detour.isIdle())) {
       outlet.closeOnceSent();
     }
   }
@@ -329,6 +389,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   private void discardUnsent() {
     output.discardHeld();
+    mailbox.clear();
     if (detour != null) {
       detour.close();
     }
@@ -416,6 +477,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
 
   @Override
   public long outputBytes() {
-    return output.unsent();
+    return output.unsent() + mailbox.size();
   }
 }

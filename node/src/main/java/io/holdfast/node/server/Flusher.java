@@ -1,6 +1,7 @@
 package io.holdfast.node.server;
 
 import io.holdfast.node.memory.Buffer;
+import java.util.Arrays;
 
 /**
  * Sends a worker's short replies several connections at a time.
@@ -34,6 +35,7 @@ final class Flusher {
       outlets[i].waiting = false;
       outlets[i].sendNow(at, lengths[i]);
     }
+    Arrays.fill(outlets, 0, count, null); // Or closed connections would stay reachable.
     count = 0;
     bytes.truncate(0);
   }

@@ -28,6 +28,13 @@ public final class NativeBytes {
     return bytes;
   }
 
+  /** Copies bytes that may wait long into the C heap, which, unlike Netty's pool, shrinks again. */
+  static ByteBuf copyToKeep(long address, int length, ByteBufAllocator allocator) {
+    Buffer copy = new Buffer();
+    copy.append(address, length);
+    return new Owned(copy, allocator);
+  }
+
   public static void append(long address, int length, ByteBuf to) {
     to.ensureWritable(length);
     if (to.hasMemoryAddress()) {

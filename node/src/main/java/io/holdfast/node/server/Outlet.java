@@ -25,6 +25,9 @@ final class Outlet {
   /** Copying more than this costs more than a burst saves. */
   private static final int LONGEST_WAITING = 32 << 10;
 
+  /** Shorter leftovers are not worth an allocation of their own. */
+  private static final int SHORTEST_KEPT = 4 << 10;
+
   private final Channel channel;
   private final Flusher flusher;
 
@@ -113,7 +116,9 @@ final class Outlet {
   }
 
   private void enqueueCopy(long address, int length) {
-    if (length > 0) {
+    if (length >= SHORTEST_KEPT && socket != null) {
+      enqueue(NativeBytes.copyToKeep(address, length, channel.alloc()));
+    } else if (length > 0) {
       ByteBuf copy = channel.alloc().directBuffer(length);
       NativeBytes.append(address, length, copy);
       enqueue(copy);

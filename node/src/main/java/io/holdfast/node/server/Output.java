@@ -82,7 +82,12 @@ final class Output {
 
   /** The length of the longest reply among those, if a crowded node would have put it off. */
   long largeReply() {
-    return longest > Reply.LONGEST_WHEN_CROWDED && unsent() != 0 ? longest : 0;
+    return longest > Reply.ALWAYS_ADMITTED && unsent() != 0 ? longest : 0;
+  }
+
+  /** All the bytes that were ever added. */
+  long total() {
+    return totalBytes;
   }
 
   /** Rises for as long as the client is taking replies. */

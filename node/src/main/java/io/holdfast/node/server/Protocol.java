@@ -3,6 +3,7 @@ package io.holdfast.node.server;
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Push;
+import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,9 @@ public interface Protocol {
   default @Nullable Detour open(Session session, Worker worker, Runnable resume) {
     return null;
   }
+
+  /** Writes an error that answers no one request, if the protocol has such, before a closing. */
+  default void writeLastError(String why, Reply reply) {}
 
   /** A pushed message as this protocol sends it. Any thread may call this. */
   default Push frame(Push message) {

@@ -34,8 +34,6 @@ public final class Worker {
   /** Rounds for which a client behind a lock is retried at once, before a timer takes over. */
   private static final int EAGER_RETRIES = 8;
 
-  private static final long MOST_PILED_BYTES = 4 << 20;
-
   final Flusher flusher = new Flusher();
 
   private final Workers workers;
@@ -180,10 +178,11 @@ public final class Worker {
     Chore.Next next = doChores(runner);
     releaseHeld(runner);
     flusher.flush();
-    if (wasCrowded && !isCrowded()) {
-      wasCrowded = false;
+    boolean crowded = budgets().largeReplies.isSpent();
+    if (wasCrowded && !crowded) {
       unpark();
     }
+    wasCrowded = crowded;
     contendedRounds = contended ? contendedRounds + 1 : 0;
     if (contended && contendedRounds <= EAGER_RETRIES) {
       unpark();
@@ -313,7 +312,7 @@ public final class Worker {
   }
 
   void settle() {
-    connections.forEach(connection -> connection.settle(relief.reply().buffer()));
+    connections.forEach(Connection::settle);
   }
 
   boolean servedClients() {
@@ -324,27 +323,7 @@ public final class Worker {
     return spareBuffers;
   }
 
-  Budget inputBudget() {
-    return workers.inputBudget;
-  }
-
-  Budget outputBudget() {
-    return workers.outputBudget;
-  }
-
-  Budget largeReplyBudget() {
-    return workers.largeReplyBudget;
-  }
-
-  /** Whether many replies are unsent, apart from one large one for each client. */
-  boolean isPilingUp() {
-    return outputBudget().total() - largeReplyBudget().total() > MOST_PILED_BYTES;
-  }
-
-  /** Whether several clients are so far behind that large reads must wait. */
-  boolean isCrowded() {
-    boolean crowded = outputBudget().isCrowded() || largeReplyBudget().isCrowded();
-    wasCrowded |= crowded;
-    return crowded;
+  ClientBudgets budgets() {
+    return workers.budgets;
   }
 }

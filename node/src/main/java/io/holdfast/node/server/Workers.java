@@ -13,15 +13,7 @@ import java.util.stream.IntStream;
 
 /** A node's data threads. Any thread may call these methods. */
 public final class Workers implements AutoCloseable {
-  /** Requests that have arrived and cannot run yet, over all clients. */
-  final Budget inputBudget = new Budget(32 << 20);
-
-  /** Replies that are held or unread, over all clients. */
-  final Budget outputBudget = new Budget(48 << 20);
-
-  /** Among those, each client's longest reply if it is large. Crowded at 30 MB. */
-  final Budget largeReplyBudget = new Budget(20 << 20);
-
+  final ClientBudgets budgets;
   final LongAdder rejectedClients = new LongAdder();
 
   private final List<Worker> all;
@@ -30,6 +22,7 @@ public final class Workers implements AutoCloseable {
 
   /** {@code onCrash} hears of anything that kills a thread; the node cannot go on after that. */
   public Workers(Engine engine, int count, Thread.UncaughtExceptionHandler onCrash) {
+    budgets = ClientBudgets.beside(engine.store().pool().limit());
     all = IntStream.range(0, count).mapToObj(i -> new Worker(this, engine, i, count)).toList();
     exclusive = new ExclusiveJobs(all.getFirst());
     all.getFirst().add(exclusive);

@@ -19,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RespProtocolTest {
   @RegisterExtension final TestNode node = new TestNode(config -> config.maxMemory(64 << 20));
@@ -111,20 +112,33 @@ class RespProtocolTest {
     }
   }
 
-  /** Only a client with many requests still to run may need much room before it reads. */
   @ParameterizedTest
-  @CsvSource({"0, 3, 10", "20000, 45, 55"})
-  void pausesAClientThatStopsReadingAndServesTheOthers(int pings, int leastMb, int mostMb)
-      throws IOException {
+  @CsvSource({"2, *", "3, >"})
+  void confirmsSubscriptionsWhileRepliesAreOff(int version, char push) throws IOException {
+    try (Socket socket = connect()) {
+      send(socket, "CLIENT REPLY OFF\r\nHELLO " + version + "\r\nSUBSCRIBE\r\n");
+      send(socket, "MULTI\r\nPING\r\nSUBSCRIBE a\r\nEXEC\r\nPING\r\n");
+      expect(socket, push + "3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
+      node.connect().call("PUBLISH", "a", "m");
+      send(
+          socket,
+          "UNSUBSCRIBE\r\nCLIENT REPLY ON\r\nCLIENT REPLY SKIP\r\nSSUBSCRIBE s\r\nRESET\r\n");
+      expect(socket, push + "3\r\n$7\r\nmessage\r\n$1\r\na\r\n$1\r\nm\r\n");
+      expect(socket, push + "3\r\n$11\r\nunsubscribe\r\n$1\r\na\r\n:0\r\n+OK\r\n");
+      expect(socket, push + "3\r\n$10\r\nssubscribe\r\n$1\r\ns\r\n:1\r\n+RESET\r\n");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 20_000})
+  void pausesAClientThatStopsReadingAndServesTheOthers(int pings) throws IOException {
     String value = "v".repeat(1 << 20);
     var engine = node.node().engine();
     try (Socket slow = connect()) {
       send(slow, command("SET", "k", value) + "GET k\r\n".repeat(300) + "PING\r\n".repeat(pings));
-      await()
-          .until(
-              () -> engine.sessions().stream().anyMatch(s -> s.link.outputBytes() > leastMb << 20));
+      await().until(() -> engine.sessions().stream().anyMatch(s -> s.link.outputBytes() > 3 << 20));
       assertThat(node.connect().call("GET", "k").asText()).isEqualTo(value);
-      assertThat(engine.sessions()).allMatch(session -> session.link.outputBytes() < mostMb << 20);
+      assertThat(engine.sessions()).allMatch(session -> session.link.outputBytes() < 10 << 20);
       expect(slow, "+OK\r\n");
       for (int i = 0; i < 300; i++) {
         expect(slow, "$1048576\r\n" + value + "\r\n");

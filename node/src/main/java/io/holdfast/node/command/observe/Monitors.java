@@ -50,7 +50,11 @@ final class Monitors {
     if (isWatched() && !command.is(Flag.ADMIN)) {
       byte[] line = line(sender, command, args, inScript);
       Push message = new Push(SIMPLE_STRING, line, 0);
-      watchers.forEach(watcher -> watcher.link.push(message));
+      for (Session watcher : watchers) {
+        if (watcher.repliesToSkip == 0) { // These lines count as replies for CLIENT REPLY.
+          watcher.link.push(message);
+        }
+      }
     }
   }
 

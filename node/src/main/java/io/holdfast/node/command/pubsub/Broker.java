@@ -23,6 +23,9 @@ final class Broker {
   /** Subscriptions live on the Java heap, and may take this share of it. */
   private static final long BUDGET = Runtime.getRuntime().maxMemory() / 4;
 
+  /** The last eighth of the budget is kept for clients whose subscriptions take at most this. */
+  private static final long MODEST_BYTES = 64 << 10;
+
   /** About what a subscription costs besides its name, if it is alone on its topic. */
   private static final int OVERHEAD = 384;
 
@@ -36,9 +39,13 @@ final class Broker {
     return bytes.get() == 0;
   }
 
-  void checkRoom(int subscriptions, long nameBytes) {
-    if (bytes.get() + cost(subscriptions, nameBytes) > BUDGET) {
-      throw new CommandException("OOM subscriptions may take at most " + BUDGET + " bytes");
+  /**
+   * Throws unless there is room for {@code more} bytes, of a client that would hold {@code own}.
+   */
+  void checkRoom(long more, long own) {
+    long limit = own > MODEST_BYTES ? BUDGET - BUDGET / 8 : BUDGET;
+    if (bytes.get() + more > limit) {
+      throw new CommandException("OOM subscriptions may take at most " + limit + " bytes");
     }
   }
 
@@ -117,7 +124,7 @@ final class Broker {
   }
 
   /** A name is kept by the client, by the broker, by the topic and by a pattern's matcher. */
-  private static long cost(long subscriptions, long nameBytes) {
+  static long cost(long subscriptions, long nameBytes) {
     return subscriptions * OVERHEAD + 4 * nameBytes;
   }
 }

@@ -16,8 +16,10 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Help;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Relay;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.memory.Mem;
 import io.holdfast.protocol.Glob;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -98,11 +100,12 @@ public final class PubSubCommands {
   }
 
   private void subscribe(Call call, Kind kind) {
-    broker.checkRoom(call.args().count() - 1, call.args().bytes());
-    List<String> names = names(call.args());
     Subscriptions subscriptions = subscriptions(call);
-    for (String name : names) {
-      confirm(call.reply(), kind.subscribe, name, subscriptions.add(kind, name));
+    subscriptions.checkRoom(call.args().count() - 1, call.args().bytes());
+    for (String name : names(call.args())) {
+      // Before the subscription, so that no message is pushed ahead of it.
+      confirm(call, kind.subscribe, name, subscriptions.countWith(kind, name));
+      subscriptions.add(kind, name);
     }
   }
 
@@ -110,12 +113,14 @@ public final class PubSubCommands {
     Subscriptions subscriptions = subscriptions(call);
     List<String> names = call.args().count() > 1 ? names(call.args()) : subscriptions.all(kind);
     int[] counts = names.stream().mapToInt(name -> subscriptions.remove(kind, name)).toArray();
-    call.flushPushes();
+    if (!isSilenced(call)) {
+      call.flushPushes();
+    }
     for (int i = 0; i < counts.length; i++) {
-      confirm(call.reply(), kind.unsubscribe, names.get(i), counts[i]);
+      confirm(call, kind.unsubscribe, names.get(i), counts[i]);
     }
     if (names.isEmpty()) {
-      confirm(call.reply(), kind.unsubscribe, null, subscriptions.count(kind));
+      confirm(call, kind.unsubscribe, null, subscriptions.count(kind));
     }
   }
 
@@ -191,7 +196,14 @@ public final class PubSubCommands {
     }
   }
 
-  private static void confirm(Reply reply, String what, @Nullable String name, int count) {
+  private static boolean isSilenced(Call call) {
+    return call.session().repliesToSkip > 0;
+  }
+
+  /** CLIENT REPLY silences replies and not pushes, so under it a confirmation goes as a push. */
+  private static void confirm(Call call, String what, @Nullable String name, int count) {
+    Reply reply = call.reply();
+    long mark = reply.mark();
     reply.push(3);
     reply.bulk(what);
     if (name == null) {
@@ -200,5 +212,9 @@ public final class PubSubCommands {
       reply.bulk(name);
     }
     reply.integer(count);
+    if (isSilenced(call)) {
+      byte[] bytes = Mem.toBytes(reply.buffer().address() + mark, (int) (reply.mark() - mark));
+      call.session().link.push(new Push(bytes, 0));
+    }
   }
 }

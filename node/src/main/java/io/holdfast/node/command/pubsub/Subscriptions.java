@@ -13,6 +13,7 @@ public final class Subscriptions implements Session.State {
   private final Session session;
   private final List<LinkedHashSet<String>> names =
       Arrays.stream(Kind.values()).map(_ -> new LinkedHashSet<String>()).toList();
+  private long bytes;
 
   Subscriptions(Broker broker, Session session) {
     this.broker = broker;
@@ -33,18 +34,29 @@ public final class Subscriptions implements Session.State {
     return List.copyOf(names(kind));
   }
 
-  /** Returns the count that the confirmation carries. */
-  int add(Kind kind, String name) {
+  /** Throws unless the node has room for this many more. */
+  void checkRoom(int subscriptions, long nameBytes) {
+    long more = Broker.cost(subscriptions, nameBytes);
+    broker.checkRoom(more, bytes + more);
+  }
+
+  /** The count once this name has been added. */
+  int countWith(Kind kind, String name) {
+    return count(kind) + (names(kind).contains(name) ? 0 : 1);
+  }
+
+  void add(Kind kind, String name) {
     if (names(kind).add(name)) {
+      bytes += Broker.cost(1, name.length());
       broker.subscribe(kind, name, session);
       publishCounts();
     }
-    return count(kind);
   }
 
   /** Returns the count that the confirmation carries. */
   int remove(Kind kind, String name) {
     if (names(kind).remove(name)) {
+      bytes -= Broker.cost(1, name.length());
       broker.unsubscribe(kind, name, session);
       publishCounts();
     }
