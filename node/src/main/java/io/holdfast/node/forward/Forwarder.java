@@ -11,6 +11,7 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.Chore;
+import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Worker;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.link.LinkDialer;
@@ -147,6 +148,9 @@ final class Forwarder implements Chore {
   void send(Request request) {
     forwarded++;
     charge(request, OVERHEAD + request.bytes.size());
+    if (request.bytes.size() > Input.FREE_BYTES) {
+      request.loan = worker.uploads().hold(request.bytes.size() - Input.FREE_BYTES);
+    }
     dispatch(request);
   }
 
@@ -202,6 +206,7 @@ final class Forwarder implements Chore {
   /** The request's bytes are now its answer, unless it is lost. */
   void finish(Request request, State state) {
     request.state = state;
+    request.repay();
     if (request.whole != null) {
       request.whole.partFinished();
     } else if (request.client != null) {

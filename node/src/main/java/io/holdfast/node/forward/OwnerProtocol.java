@@ -65,7 +65,7 @@ final class OwnerProtocol implements Protocol {
     parse(input.start(), input.end(), batch, executor);
     if (batch.size() == 0) {
       // A memcached set that fails must remove the old value, so it runs even if there is no room.
-      if (!input.keepUnfinished(executor) && Frames.dialect(input.start()) != Frames.FOREIGN) {
+      if (!fits(input, executor) && Frames.dialect(input.start()) != Frames.FOREIGN) {
         skip(session, input, executor.reply().buffer());
       }
       return Outcome.DONE;
@@ -82,6 +82,12 @@ final class OwnerProtocol implements Protocol {
       input.consumeTo(batch.end(i));
     }
     return Outcome.DONE;
+  }
+
+  private static boolean fits(Input input, Executor executor) {
+    return input.end() - input.start() <= Input.FREE_BYTES
+        || input.keepUnfinished(executor, Frames.length(input.start()), false)
+            != Input.Admission.REFUSED;
   }
 
   private void parse(long start, long end, Batch batch, Executor executor) {

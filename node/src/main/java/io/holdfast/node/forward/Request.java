@@ -77,6 +77,9 @@ final class Request {
   /** What its client and its worker are charged for it. */
   long weight;
 
+  /** Gives back the memory that a large request has been lent. */
+  @Nullable Runnable loan;
+
   private final long writerHigh;
   private final long writerLow;
   private long sequence;
@@ -170,7 +173,15 @@ final class Request {
     return into;
   }
 
+  void repay() {
+    if (loan != null) {
+      loan.run();
+      loan = null;
+    }
+  }
+
   void clear() {
+    repay();
     if (bytes.capacity() > KEPT_BYTES) {
       bytes.close();
     }

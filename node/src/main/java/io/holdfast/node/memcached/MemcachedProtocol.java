@@ -42,8 +42,13 @@ final class MemcachedProtocol implements Protocol {
       reply = new MemcachedReply(executor.reply().buffer());
     }
     parse(parser, session, input, false);
-    if (batch.size() == 0 && !input.keepUnfinished(executor)) {
-      parse(parser, session, input, true);
+    if (batch.size() == 0) {
+      Input.Admission admission = input.keepUnfinished(executor, 0, true);
+      if (admission == Input.Admission.WAITING) {
+        return Outcome.GATED;
+      } else if (admission == Input.Admission.REFUSED) {
+        parse(parser, session, input, true);
+      }
     }
     if (batch.size() == 0) {
       return Outcome.DONE;

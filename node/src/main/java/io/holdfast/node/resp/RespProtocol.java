@@ -12,6 +12,7 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.Input;
+import io.holdfast.node.server.Input.Admission;
 import io.holdfast.node.server.Protocol;
 import io.holdfast.node.store.Refusal;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,11 @@ public final class RespProtocol implements Protocol {
           batch.prefetch(executor.engine().store(), session.db);
           return run(batch, session, input, executor);
         }
-        skipping = parser.isUnfinished() && !fits(input, executor);
+        Admission admission = input.keepUnfinished(executor, parser.announcedBytes(), true);
+        if (admission == Admission.WAITING) {
+          return Outcome.GATED;
+        }
+        skipping = admission == Admission.REFUSED && parser.isUnfinished();
       }
       if (skipping) {
         skip(session, input, executor);
@@ -102,11 +107,6 @@ public final class RespProtocol implements Protocol {
     if (command != null && (command.is(Flag.PUBSUB) || command.is(Flag.RUNS_QUEUE))) {
       executor.keyspace().see(session.link.takePushes(replies));
     }
-  }
-
-  private boolean fits(Input input, Executor executor) {
-    return parser.announcedBytes() <= executor.engine().store().largestWrite()
-        && input.keepUnfinished(executor);
   }
 
   private void skip(Session session, Input input, Executor executor) {

@@ -107,6 +107,7 @@ final class Backpressure {
     boolean read =
         waitingBytes() <= ALWAYS_ALLOWED
             || (isLongPipeline ? pipelineMayGrow() : !budgets.requests.isSpent());
+    read &= !input.awaitsRoom();
     if (read != channel.config().isAutoRead()) {
       channel.config().setAutoRead(read);
     }

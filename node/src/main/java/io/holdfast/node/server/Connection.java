@@ -355,6 +355,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
           remoteAddress(),
           output.unsent());
       drop();
+    } else if (input.holdsUpOthers()) {
+      LOG.warn(
+          "Dropping client {}: its large request has stalled, and others wait for its room",
+          remoteAddress());
+      drop();
     }
     resumeIfAble();
   }

@@ -3,7 +3,7 @@ package io.holdfast.node.server;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
-import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.store.Store;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
@@ -13,16 +13,34 @@ import org.jspecify.annotations.Nullable;
  * only while there are some, and grows by what arrives, never by what a length announces.
  */
 public final class Input {
-  /** More than this of one unfinished request counts against {@code maxmemory}. */
-  private static final long FREE_BYTES = 256 << 10;
+  /** What becomes of a request that has only partly arrived. */
+  public enum Admission {
+    KEPT,
+    /** No more of it is read until others have gone. Ask again at the next turn. */
+    WAITING,
+    /** There is no room: it is to be discarded and refused. */
+    REFUSED
+  }
+
+  /** More than this of one request is lent by {@link Uploads}. */
+  public static final long FREE_BYTES = 64 << 10;
+
+  /** Once this much has been consumed, what is left moves to a smaller buffer. */
+  private static final long LARGE_BYTES = 256 << 10;
+
+  /** Five seconds, in ticks, for an upload to bring another {@link #FREE_BYTES}. */
+  private static final int TICKS_TO_PROGRESS = 50;
 
   private static final long HUGE_BYTES = 16 << 20;
 
   private final SpareBuffers spare;
-  private final PagePool pool;
+  private final Store store;
+  private final Uploads.Loan loan;
   private @Nullable Buffer buffer;
   private long consumed;
-  private long borrowed;
+  private boolean awaitsRoom;
+  private long sizeAtProgress;
+  private int idleTicks;
 
   /** What arrives while a long command is using the buffer, which must not move under it. */
   private final Buffer late = new Buffer();
@@ -32,7 +50,8 @@ public final class Input {
 
   public Input(Worker worker) {
     this.spare = worker.spareBuffers();
-    this.pool = worker.engine().store().pool();
+    this.store = worker.engine().store();
+    this.loan = worker.uploads().new Loan();
   }
 
   public long start() {
@@ -55,18 +74,40 @@ public final class Input {
   /**
    * Finds room for an unfinished request that fills the whole input.
    *
-   * @return false if there is none: the request is to be discarded and refused
+   * @param announced the least that it will come to, as far as is known
+   * @param mayWait false for a link, on which other clients' requests would wait too
    */
-  public boolean keepUnfinished(Executor executor) {
-    long owed = size() - FREE_BYTES - borrowed;
-    if (owed > 0) {
-      long lent = executor.borrow(owed);
-      if (lent < 0) {
-        return false;
-      }
-      borrowed += lent;
+  public Admission keepUnfinished(Executor executor, long announced, boolean mayWait) {
+    if (announced > Uploads.RESERVE && announced > store.largestWrite()) {
+      return Admission.REFUSED;
     }
-    return true;
+    long wanted = size() - FREE_BYTES;
+    if (wanted > loan.total() && !loan.lend(wanted - loan.total(), mayWait)) {
+      awaitsRoom = true;
+      return Admission.WAITING;
+    }
+    if (wanted > loan.total()) {
+      long made = executor.borrow(wanted - loan.total());
+      if (made < 0) {
+        return Admission.REFUSED;
+      }
+      loan.addMade(made);
+    }
+    return Admission.KEPT;
+  }
+
+  /** Whether the last turn ended in {@link Admission#WAITING}. */
+  boolean awaitsRoom() {
+    return awaitsRoom;
+  }
+
+  /** Whether an upload has stalled with room that others are waiting for. Call it every tick. */
+  boolean holdsUpOthers() {
+    if (loan.isEmpty() || awaitsRoom || Math.abs(size() - sizeAtProgress) >= FREE_BYTES) {
+      sizeAtProgress = size();
+      idleTicks = 0;
+    }
+    return ++idleTicks > TICKS_TO_PROGRESS && loan.isWanted();
   }
 
   /**
@@ -74,20 +115,18 @@ public final class Input {
    * that room until its buffer goes, if the store can hold it twice.
    */
   public void arrived() {
-    if (borrowed < HUGE_BYTES || borrowed > pool.limit() / 3) {
+    if (loan.inStore() < HUGE_BYTES || loan.inStore() > store.pool().limit() / 3) {
       repay();
     } else {
+      loan.stepAside();
       repayOnUse = true;
     }
   }
 
   /** The request is not to be kept after all. */
   public void repay() {
-    if (borrowed != 0) {
-      pool.charge(-borrowed);
-      borrowed = 0;
-      repayOnUse = false;
-    }
+    loan.repay();
+    repayOnUse = false;
   }
 
   /**
@@ -116,11 +155,12 @@ public final class Input {
   /** Addresses stay good from here until {@link #endUse}. */
   public void beginUse() {
     inUse = true;
+    awaitsRoom = false;
   }
 
   public void endUse() {
     inUse = false;
-    if (repayOnUse && consumed >= borrowed) {
+    if (repayOnUse && consumed >= loan.total()) {
       repay();
     }
     if (buffer != null && consumed == buffer.size()) {
@@ -142,7 +182,7 @@ public final class Input {
 
   /** Moves what is left to the front, and to a smaller buffer if a large request has gone. */
   private void keepRest(Buffer old) {
-    if (consumed < FREE_BYTES) {
+    if (consumed < LARGE_BYTES) {
       old.discard(consumed);
     } else {
       buffer = spare.take();

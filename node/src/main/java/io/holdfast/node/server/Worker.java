@@ -323,6 +323,10 @@ public final class Worker {
     return spareBuffers;
   }
 
+  public Uploads uploads() {
+    return workers.uploads;
+  }
+
   ClientBudgets budgets() {
     return workers.budgets;
   }

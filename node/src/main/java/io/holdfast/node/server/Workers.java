@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
 /** A node's data threads. Any thread may call these methods. */
 public final class Workers implements AutoCloseable {
   final ClientBudgets budgets;
+  final Uploads uploads;
+
   final LongAdder rejectedClients = new LongAdder();
 
   private final List<Worker> all;
@@ -23,6 +25,7 @@ public final class Workers implements AutoCloseable {
   /** {@code onCrash} hears of anything that kills a thread; the node cannot go on after that. */
   public Workers(Engine engine, int count, Thread.UncaughtExceptionHandler onCrash) {
     budgets = ClientBudgets.beside(engine.store().pool().limit());
+    uploads = new Uploads(engine.store(), this::gateChanged);
     all = IntStream.range(0, count).mapToObj(i -> new Worker(this, engine, i, count)).toList();
     exclusive = new ExclusiveJobs(all.getFirst());
     all.getFirst().add(exclusive);

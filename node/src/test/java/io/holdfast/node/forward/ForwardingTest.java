@@ -3,11 +3,13 @@ package io.holdfast.node.forward;
 import static io.holdfast.node.TestShard.until;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
 import io.holdfast.node.command.Session;
+import io.holdfast.node.memory.PagePool;
 import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
@@ -141,13 +143,34 @@ class ForwardingTest {
   }
 
   @Test
+  void aLargeRequestIsCountedUntilItIsAnswered() {
+    PagePool pool = proxy.engine().store().pool();
+    ServerConnection waiter = proxy.connect();
+    List<Object> words = new ArrayList<>(List.of("BLPOP"));
+    words.addAll(Collections.nCopies(40, "k".repeat(60_000)));
+    words.addAll(List.of("awaited", 0));
+    waiter.send(words.toArray());
+    await()
+        .until(
+            () ->
+                NODES.getFirst().engine().sessions().stream()
+                    .anyMatch(s -> s.link.inputBytes() > 2_400_000));
+    assertThat(pool.used()).isGreaterThan(2 << 20);
+
+    proxy.connect().call("RPUSH", "awaited", "v");
+    await().until(() -> pool.used() == 0);
+  }
+
+  @Test
   void aWriteTooLargeForTheMasterIsRefusedAndTheLinkStaysInStep() {
+    proxy.connect().call("SET", "bystander", "v");
     List<Resp> replies =
         proxy
             .connect()
             .pipeline(List.of(List.of("SET", "huge", new byte[40 << 20]), List.of("GET", "huge")));
     assertThat(replies.getFirst().toString()).contains("OOM");
     assertThat(replies.getLast().isNil()).isTrue();
+    assertThat(proxy.connect().call("GET", "bystander").asText()).isEqualTo("v");
   }
 
   @Test

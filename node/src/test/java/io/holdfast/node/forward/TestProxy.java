@@ -4,6 +4,7 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.Proxy;
 import io.holdfast.node.TestShard;
+import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Session;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.ClusterMap;
@@ -33,6 +34,10 @@ final class TestProxy implements AutoCloseable {
 
   int port() {
     return proxy.port();
+  }
+
+  Engine engine() {
+    return proxy.engine();
   }
 
   Session session(long id) {
