@@ -38,8 +38,15 @@ public record VersionedFile<T>(Path path, int version, Class<T> type) {
   /** Returns once the content is on disk. */
   public void write(T content) throws IOException {
     Path draft = path.resolveSibling(path.getFileName() + ".tmp");
-    Files.write(draft, Json.bytes(new Stored(version, Json.MAPPER.valueToTree(content))));
-    replace(draft, path);
+    try {
+      Files.write(draft, Json.bytes(new Stored(version, Json.MAPPER.valueToTree(content))));
+      replace(draft, path);
+    } catch (IOException e) {
+      if (Files.isRegularFile(draft)) {
+        Files.delete(draft); // It would keep a full disk full.
+      }
+      throw e;
+    }
   }
 
   /** Puts a finished file in the place of another, atomically and durably. */

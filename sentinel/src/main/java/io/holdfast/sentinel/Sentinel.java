@@ -116,13 +116,16 @@ public final class Sentinel implements AutoCloseable {
                 Subscriptions.COMMANDS,
                 new InfoCommand(decisions::view, clients).all(),
                 new SentinelCommands(decisions, config.downAfter()).all(),
-                new HoldfastCommands(decisions, membership, recovery, secret).all()));
+                new HoldfastCommands(decisions, membership, recovery, secret).all()),
+            () -> decisions.view().whyOutdated());
     EventPublisher publisher = new EventPublisher(clients);
 
     stopOn(membership.expelled());
     stopOn(decisions.crashed());
     membership.start(acceptor);
-    decisions.start((before, after) -> clientLoop.execute(() -> publisher.publish(before, after)));
+    decisions.start(
+        (before, after) -> clientLoop.execute(() -> publisher.publish(before, after)),
+        () -> clientLoop.execute(clients::disconnectSubscribers));
     own(raftPort).open(transport.acceptor()::demandLink);
     own(clientPort)
         .open(

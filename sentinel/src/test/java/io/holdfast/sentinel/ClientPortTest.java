@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -90,6 +91,38 @@ class ClientPortTest {
         .startsWith("# Sentinel\r\n")
         .endsWith(
             "master0:name=main,status=ok,address=" + master.address + ",slaves=1,sentinels=1\r\n");
+  }
+
+  @Test
+  void aStandbyIsNeverOfferedAndADeadReplicaHasADownTime() throws Exception {
+    try (TestCluster other = new TestCluster(root, 1)) {
+      other.start();
+      Host host = other.sentinels.getFirst();
+      other.addNode("a", 1);
+      FakeNode reader;
+      try (ServerConnection subscriber = host.connect()) {
+        subscriber.call("SUBSCRIBE", "+slave");
+        other.addNode("standby", 1, true);
+        reader = other.addNode("b", 1);
+        assertThat(
+                subscriber.poll(Duration.ofSeconds(30)).orElseThrow().asList().getLast().asText())
+            .startsWith("slave " + reader.address);
+      }
+      Callable<Map<String, Resp>> only =
+          () -> {
+            List<Resp> replicas = host.call("SENTINEL", "REPLICAS", "main").asList();
+            assertThat(replicas).hasSize(1);
+            return replicas.getFirst().asMap();
+          };
+      assertThat(only.call())
+          .containsEntry("runid", Resp.bulk("b"))
+          .doesNotContainKey("s-down-time");
+      assertThat(host.call("SENTINEL", "MASTER", "main").asMap())
+          .containsEntry("num-slaves", Resp.bulk("1"));
+      assertThat(host.call("INFO").asText()).contains(",slaves=1,");
+      reader.close();
+      TestCluster.await(() -> only.call().containsKey("s-down-time"));
+    }
   }
 
   @Test

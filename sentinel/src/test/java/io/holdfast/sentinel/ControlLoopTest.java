@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
@@ -43,7 +44,8 @@ class ControlLoopTest {
       new MultiThreadIoEventLoopGroup(1, Transport.BEST.ioHandlers()).next();
   private final List<AutoCloseable> parts = new ArrayList<>();
   @TempDir Path dir;
-  private volatile Roster roster = new Roster(self, null, List.of(), null, "it is starting");
+  private volatile Roster roster =
+      new Roster(self, null, List.of(), null, "it is starting", Map.of());
   private ControlLoop control;
 
   @BeforeEach
@@ -55,7 +57,7 @@ class ControlLoopTest {
             new LinkAcceptor(SECRET),
             Duration.ofSeconds(1),
             () -> roster);
-    control.start((_, _) -> {});
+    control.start((_, _) -> {}, () -> {});
   }
 
   @AfterEach
@@ -111,7 +113,7 @@ class ControlLoopTest {
     Raft raft =
         Raft.start(dir.resolve("" + group), "self", group, List.of("self"), transport, () -> {});
     parts.add(raft);
-    roster = new Roster(self, raft, List.of(self), null, "it has no leader");
+    roster = new Roster(self, raft, List.of(self), null, "it has no leader", Map.of());
     return raft;
   }
 }

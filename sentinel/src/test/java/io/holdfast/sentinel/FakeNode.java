@@ -41,11 +41,11 @@ final class FakeNode implements AutoCloseable {
   private volatile ClusterMap map = ClusterMap.EMPTY;
   private long reports;
 
-  FakeNode(String id, long offset, List<Address> sentinels, ClusterSecret secret)
+  FakeNode(String id, long offset, boolean standby, List<Address> sentinels, ClusterSecret secret)
       throws IOException {
     this.offset = offset;
     this.sentinels = new HashSet<>(sentinels);
-    info = new NodeInfo(new Member(id, 1), address, 0, 0, 0, false);
+    info = new NodeInfo(new Member(id, 1), address, 0, 0, 0, standby);
     LinkAcceptor acceptor = new LinkAcceptor(secret);
     acceptor.serve("map", loop, request -> request.reply(map));
     peers = new Peers<>(loop, new LinkDialer(secret), acceptor, Message.class, this::received);
@@ -103,6 +103,7 @@ final class FakeNode implements AutoCloseable {
     boolean master = shard.master().equals(info.member());
     List<Member> up =
         shard.nodes().stream()
+            .filter(node -> !node.standby())
             .map(NodeInfo::member)
             .filter(m -> !shard.down().contains(m))
             .toList();

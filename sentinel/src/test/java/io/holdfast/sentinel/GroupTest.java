@@ -11,6 +11,7 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Ports;
+import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Message;
@@ -26,6 +27,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -145,7 +148,19 @@ class GroupTest {
     cluster.start();
     FakeNode master = cluster.addNode("a", 1);
     FakeNode replica = cluster.addNode("b", 1);
-    await(() -> replica.map().equals(first.status().map()));
+    // With these the map is larger than any other change may be.
+    for (String user : List.of("x", "y", "z")) {
+      Change change = new Change.SetUser(user, null, user.repeat(349_400));
+      await(
+          () -> {
+            Host leader = cluster.leader();
+            master.send(
+                leader.address,
+                new Message.Forward(cluster.others(leader).getFirst().address, change, null));
+            return Accounts.in(replica.map().settings()).containsKey(user);
+          });
+    }
+    await(() -> replica.map().withoutUsers().equals(first.status().map()));
     cluster.sentinels.forEach(Host::close);
     master.close();
     for (Host host : cluster.sentinels) {
@@ -161,6 +176,7 @@ class GroupTest {
     assertThat(follower.call("HOLDFAST", "RECOVER", "FORCE", replica.address))
         .isEqualTo(Resp.Simple.OK);
     assertThat(replica.map().shard("main").orElseThrow().master().id()).isEqualTo("b");
+    assertThat(Accounts.in(replica.map().settings())).containsOnlyKeys("x", "y", "z");
   }
 
   @Test
@@ -219,7 +235,7 @@ class GroupTest {
           for (int i = 0; i < 25; i++) {
             Change change = new Change.Announce("+test", "event " + sent.incrementAndGet());
             for (Host host : cluster.others(away)) {
-              node.send(host.address, new Message.Forward(away.address, change));
+              node.send(host.address, new Message.Forward(away.address, change, null));
             }
           }
           return leader.status().lastEvent() > 600;
@@ -229,8 +245,19 @@ class GroupTest {
         .until(() -> filesNamed(leader, "log_0-.*").isEmpty());
     Callable<Boolean> caughtUp =
         () -> away.call("HOLDFAST", "EVENTS", 0).equals(leader.call("HOLDFAST", "EVENTS", 0));
-    away.start();
-    await(caughtUp);
+    Path recorded = root.resolve("flushes.jfr");
+    try (Recording flushes = new Recording()) {
+      flushes.enable("jdk.FileForce").withoutThreshold();
+      flushes.start();
+      away.start();
+      await(caughtUp);
+      flushes.dump(recorded);
+    }
+    assertThat(RecordingFile.readAllEvents(recorded))
+        .map(flush -> String.valueOf(flush.getString("path")))
+        .anyMatch(
+            path ->
+                path.startsWith(away.dir + "/") && path.matches(".*/tmp/.*/snapshot\\.\\d+_\\d+"));
     away.close();
     away.start();
     await(caughtUp);

@@ -150,14 +150,19 @@ final class TestCluster implements AutoCloseable {
 
   /** Starts a node whose log has come this far, and waits until every sentinel has it in sync. */
   FakeNode addNode(String id, long offset) throws IOException {
-    FakeNode node = new FakeNode(id, offset, addresses(), CREDENTIALS.clusterSecret());
+    return addNode(id, offset, false);
+  }
+
+  /** The same, but a standby is only waited for until it is online. */
+  FakeNode addNode(String id, long offset, boolean standby) throws IOException {
+    FakeNode node = new FakeNode(id, offset, standby, addresses(), CREDENTIALS.clusterSecret());
     parts.add(node);
     for (Host host : sentinels) {
       await(
           () ->
               host.status().shards().stream()
                   .flatMap(shard -> shard.nodes().stream())
-                  .anyMatch(n -> n.info().id().equals(id) && n.inSync() && n.online()));
+                  .anyMatch(n -> n.info().id().equals(id) && n.inSync() != standby && n.online()));
     }
     return node;
   }

@@ -24,8 +24,17 @@ public final class Standing {
       boolean online,
       boolean syncing,
       long offset,
-      List<NodeView.Replica> replicas,
+      List<NodeView.Replica> attached,
       Optional<Shard> shard) {
+
+    /** Those that clients may be offered for reads. */
+    List<NodeView.Replica> replicas() {
+      return attached.stream().filter(replica -> !replica.node().standby()).toList();
+    }
+
+    List<NodeView.Replica> standbys() {
+      return attached.stream().filter(replica -> replica.node().standby()).toList();
+    }
 
     String masterHost() {
       return master().map(Address::host).orElse("?");
@@ -67,20 +76,8 @@ public final class Standing {
       out.put("slave_repl_offset", now.offset());
       out.put("slave_read_only", 1);
     }
-    out.put("connected_slaves", now.replicas().size());
-    for (int i = 0; i < now.replicas().size(); i++) {
-      NodeView.Replica replica = now.replicas().get(i);
-      Address address = replica.node().address();
-      String state = replica.online() ? "online" : replica.offset() < 0 ? "sync" : "catchup";
-      out.put(
-          "slave" + i,
-          "ip=%s,port=%d,state=%s,offset=%d"
-              .formatted(
-                  address.host(),
-                  portOf(replica.node(), out.isForClusterPort()),
-                  state,
-                  Math.max(0, replica.offset())));
-    }
+    describe("slave", now.replicas(), out);
+    describe("standby", now.standbys(), out);
     out.put("master_replid", now.shard().map(s -> s.master().id()).orElse(nodeId));
     out.put("master_repl_offset", now.offset());
     out.put("node_id", nodeId);
@@ -89,6 +86,24 @@ public final class Standing {
     if (agent != null) {
       out.put("sync_full", agent.feeds().fullSyncs());
       out.put("sync_partial_ok", agent.feeds().resumptions());
+    }
+  }
+
+  private static void describe(
+      String kind, List<NodeView.Replica> replicas, InfoSections.Fields out) {
+    out.put("connected_" + kind + "s", replicas.size());
+    for (int i = 0; i < replicas.size(); i++) {
+      NodeView.Replica replica = replicas.get(i);
+      Address address = replica.node().address();
+      String state = replica.online() ? "online" : replica.offset() < 0 ? "sync" : "catchup";
+      out.put(
+          kind + i,
+          "ip=%s,port=%d,state=%s,offset=%d"
+              .formatted(
+                  address.host(),
+                  portOf(replica.node(), out.isForClusterPort()),
+                  state,
+                  Math.max(0, replica.offset())));
     }
   }
 
@@ -109,7 +124,7 @@ public final class Standing {
   public Map<String, Long> lag() {
     Now now = now();
     Map<String, Long> lag = new HashMap<>();
-    for (NodeView.Replica replica : now.replicas()) {
+    for (NodeView.Replica replica : now.attached()) {
       if (replica.offset() >= 0) {
         lag.put(replica.node().address().toString(), Math.max(0, now.offset() - replica.offset()));
       }

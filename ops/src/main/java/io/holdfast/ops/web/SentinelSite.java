@@ -22,7 +22,11 @@ public record SentinelSite(Monitoring monitoring) implements Site {
 
   @Override
   public @Nullable String whyNotReady() {
-    return monitoring.status().waiting() == null ? null : "it is in no group that has a leader";
+    Status status = monitoring.status();
+    if (status.ownFault() != null) {
+      return "its disk or its Raft server has failed; holdfast status says how";
+    }
+    return status.waiting() == null ? null : "it is in no group that has a leader";
   }
 
   @Override
@@ -36,7 +40,11 @@ public record SentinelSite(Monitoring monitoring) implements Site {
     metrics.flag("holdfast_data_safe", "As holdfast status says.", new Health(status).isSafe());
     for (Status.Voter voter : status.sentinels()) {
       String[] labels = {"sentinel", voter.address().toString(), "id", voter.id()};
-      metrics.flag("holdfast_sentinel_up", "Whether this one hears it.", !voter.down(), labels);
+      metrics.flag(
+          "holdfast_sentinel_up",
+          "Whether it is heard, and in service.",
+          !voter.down() && voter.fault() == null,
+          labels);
       metrics.flag("holdfast_sentinel_leader", "Whether it leads.", voter.leader(), labels);
     }
     status.shards().forEach(shard -> measureShard(metrics, shard));

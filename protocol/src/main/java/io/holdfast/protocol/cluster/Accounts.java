@@ -2,10 +2,13 @@ package io.holdfast.protocol.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.holdfast.protocol.Json;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,12 @@ public final class Accounts {
   public static final String LINK = "users";
 
   private static final String PREFIX = "user:";
+
+  /** A change carries a user's old rules and its new ones, and must fit one entry of Raft's log. */
+  private static final int MOST_BYTES_OF_ONE = 500_000;
+
+  /** They travel with every cluster map. */
+  private static final int MOST_BYTES_OF_ALL = 1 << 20;
 
   /**
    * The answer is a {@link ClusterSetting.Receipt}, which shows whether the change was made.
@@ -58,6 +67,30 @@ public final class Accounts {
           }
         });
     return users;
+  }
+
+  /**
+   * Why a user cannot be given these rules, if it cannot. Sizes are those of the stored JSON, in
+   * which a control character takes six bytes. A user can always be deleted or made smaller.
+   *
+   * @param users each user's rules, by name
+   * @param rules null to delete the user
+   */
+  public static Optional<String> obstacle(
+      Map<String, String> users, String name, @Nullable String rules) {
+    int bytes = rules == null ? 0 : Json.bytes(rules).length;
+    String before = users.get(name);
+    if (rules == null || (before != null && bytes <= Json.bytes(before).length)) {
+      return Optional.empty();
+    }
+    if (bytes > MOST_BYTES_OF_ONE) {
+      return Optional.of("one user's rules may come to " + MOST_BYTES_OF_ONE + " bytes at most");
+    }
+    Map<String, String> after = new HashMap<>(users);
+    after.put(name, rules);
+    return Json.bytes(after).length > MOST_BYTES_OF_ALL
+        ? Optional.of("all users' rules may come to " + MOST_BYTES_OF_ALL + " bytes at most")
+        : Optional.empty();
   }
 
   /** SHA-256 in hex, as in Redis, whose {@code #hash} rules carry over. */

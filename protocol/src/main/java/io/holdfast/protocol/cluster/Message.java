@@ -112,6 +112,11 @@ public sealed interface Message {
   /** A sentinel tells another which nodes it cannot reach. */
   record Opinion(Address sentinel, List<Member> down) implements ToSentinel {}
 
-  /** A sentinel hands a change to whichever one leads the group. */
-  record Forward(Address sentinel, Change change) implements ToSentinel {}
+  /**
+   * A sentinel hands a change to whichever one leads the group.
+   *
+   * @param mapVersion of the map on which the change was decided, if it was decided on one
+   */
+  record Forward(Address sentinel, Change change, @Nullable Long mapVersion)
+      implements ToSentinel {}
 }

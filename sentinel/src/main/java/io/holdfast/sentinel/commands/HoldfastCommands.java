@@ -39,9 +39,10 @@ public final class HoldfastCommands {
   public List<Command> all() {
     return List.of(
         new Command(
-            "holdfast|map",
-            2,
-            (s, _) -> s.reply(Json.bytes(control.view().state().map().withoutUsers()))),
+                "holdfast|map",
+                2,
+                (s, _) -> s.reply(Json.bytes(control.view().state().map().withoutUsers())))
+            .needingCurrentMap(),
         new Command("holdfast|status", 2, (s, _) -> s.reply(Json.bytes(control.view().status()))),
         new Command("holdfast|events", 3, this::events),
         new Command("holdfast|failover", -3, PASSWORD, this::failover),

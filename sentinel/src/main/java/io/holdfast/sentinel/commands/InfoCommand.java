@@ -72,7 +72,10 @@ public final class InfoCommand {
   private static List<String> sentinel(ClusterView view) {
     List<ShardView> shards = List.copyOf(view.health().shards().values());
     List<String> lines =
-        new ArrayList<>(List.of("sentinel_masters:" + shards.size(), "sentinel_tilt:0"));
+        new ArrayList<>(
+            List.of(
+                "sentinel_masters:" + shards.size(),
+                "sentinel_tilt:" + (view.roster().fault() == null ? 0 : 1)));
     for (int i = 0; i < shards.size(); i++) {
       ShardView.Node master = InstanceFields.master(shards.get(i));
       lines.add(
@@ -82,7 +85,7 @@ public final class InfoCommand {
                   shards.get(i).shard().name(),
                   master.objectivelyDown() ? "odown" : master.subjectivelyDown() ? "sdown" : "ok",
                   master.info().address(),
-                  shards.get(i).nodes().size() - 1,
+                  InstanceFields.replicas(shards.get(i)).size(),
                   view.roster().voters().size()));
     }
     return lines;

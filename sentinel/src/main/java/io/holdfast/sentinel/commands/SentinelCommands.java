@@ -29,11 +29,11 @@ public final class SentinelCommands {
   public List<Command> all() {
     return List.of(
         new Command("role", 1, this::role),
-        new Command("sentinel|get-master-addr-by-name", 3, this::masterAddress),
-        new Command("sentinel|masters", 2, this::masters),
-        new Command("sentinel|master", 3, this::master),
-        new Command("sentinel|replicas", 3, this::replicas),
-        new Command("sentinel|slaves", 3, this::replicas),
+        new Command("sentinel|get-master-addr-by-name", 3, this::masterAddress).needingCurrentMap(),
+        new Command("sentinel|masters", 2, this::masters).needingCurrentMap(),
+        new Command("sentinel|master", 3, this::master).needingCurrentMap(),
+        new Command("sentinel|replicas", 3, this::replicas).needingCurrentMap(),
+        new Command("sentinel|slaves", 3, this::replicas).needingCurrentMap(),
         new Command("sentinel|sentinels", 3, this::sentinels),
         new Command("sentinel|ckquorum", 3, this::checkQuorum),
         new Command("sentinel|failover", 3, Command.Access.PASSWORD, this::failover),

@@ -9,9 +9,28 @@ import io.holdfast.sentinel.group.Contact;
 import io.holdfast.sentinel.group.Roster;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** All that the control loop knows, frozen, so that clients are answered without disturbing it. */
-public record ClusterView(ClusterState state, SentinelView health, Roster roster) {
+/**
+ * All that the control loop knows, frozen, so that clients are answered without disturbing it.
+ *
+ * @param newestReported the highest version of this cluster's map that a node has reported
+ */
+public record ClusterView(
+    ClusterState state, SentinelView health, Roster roster, long newestReported) {
+  /**
+   * Why clients must not be shown the map, or null if they may. A sentinel with a fault hears of no
+   * change. It vouches for its map only while the nodes bear it out: every master answers, and no
+   * node has a newer map. That keeps clients connecting when every sentinel's disk is full.
+   */
+  public @Nullable String whyOutdated() {
+    boolean doubtful =
+        roster.fault() != null
+            && (newestReported > state.map().version()
+                || health.shards().values().stream().anyMatch(shard -> shard.waiting() != null));
+    return doubtful ? roster.fault() : null;
+  }
+
   public Status status() {
     return new Status(
         roster.self().address(),
@@ -39,7 +58,8 @@ public record ClusterView(ClusterState state, SentinelView health, Roster roster
         address,
         contact.id().equals(roster.leader()),
         down,
-        votesDown(address).sorted().toList());
+        votesDown(address).sorted().toList(),
+        roster.faults().get(contact.id()));
   }
 
   private Stream<String> votesDown(Address voter) {

@@ -53,6 +53,7 @@ public final class ControlLoop implements AutoCloseable {
   private final Set<Address> strangers = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<String> crashed = new CompletableFuture<>();
   private BiConsumer<ClusterState, ClusterState> observer = (_, _) -> {};
+  private Runnable outdated = () -> {};
   private @Nullable Future<?> ticker;
   private SentinelMachine machine;
   private Roster roster;
@@ -60,6 +61,8 @@ public final class ControlLoop implements AutoCloseable {
   private ClusterState state = ClusterState.EMPTY;
   private List<Address> voters = List.of();
   private boolean leader;
+  private boolean faulty;
+  private long newestReported;
   private Change.@Nullable Restore restore;
   private long lastRequest;
   private long warnedAt = System.nanoTime() - WARNING_INTERVAL_NANOS;
@@ -77,12 +80,18 @@ public final class ControlLoop implements AutoCloseable {
     roster = rosters.get();
     this.downAfter = downAfter;
     machine = newMachine(roster, downAfter);
-    view = new ClusterView(state, machine.view(System.nanoTime()), roster);
+    view = new ClusterView(state, machine.view(System.nanoTime()), roster, 0);
     peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
   }
 
-  /** The observer gets the old and the new state of each change, once the view shows it. */
-  public void start(BiConsumer<ClusterState, ClusterState> observer) {
+  /**
+   * Starts the loop.
+   *
+   * @param observer gets the old and the new state of each change, once the view shows it
+   * @param outdated runs when the view turns {@linkplain ClusterView#whyOutdated outdated}
+   */
+  public void start(BiConsumer<ClusterState, ClusterState> observer, Runnable outdated) {
+    this.outdated = outdated;
     this.observer = observer;
     ticker =
         loop.scheduleWithFixedDelay(
@@ -118,6 +127,10 @@ public final class ControlLoop implements AutoCloseable {
     loop.execute(
         guarded(
             () -> {
+              if (faulty) {
+                outcome.complete(outOfService());
+                return;
+              }
               requests.put(++lastRequest, outcome);
               handle(new SentinelEvent.Requested(lastRequest, request));
             }));
@@ -138,20 +151,31 @@ public final class ControlLoop implements AutoCloseable {
   private void followRaft() {
     roster = rosters.get();
     Raft latest = roster.raft();
-    if (latest != null && !latest.equals(raft)) {
-      startOver(latest);
+    if (latest != null && (raft == null || !latest.group().equals(raft.group()))) {
+      state = ClusterState.EMPTY; // A new group has a history of its own.
+      newestReported = 0;
+      startOver(Outcome.failed("the group is new; try again"));
     }
-    List<Address> addresses = roster.voters().stream().map(Contact::address).toList();
+    raft = latest;
+    if (roster.fault() != null && !faulty) {
+      startOver(outOfService());
+    }
+    faulty = roster.fault() != null;
+    // Outside a group the machine still probes, but casts no vote and forwards no proposal.
+    List<Address> addresses =
+        faulty ? List.of() : roster.voters().stream().map(Contact::address).toList();
     if (!addresses.equals(voters)) {
       voters = addresses;
       handle(new SentinelEvent.Group(addresses));
     }
     // Read first: a leader that is ready has applied all that the state is then read for.
-    boolean leads = raft != null && raft.leads();
+    boolean leads = !faulty && raft != null && raft.leads();
     ClusterState before = state;
-    state = raft == null ? before : raft.state();
-    boolean moved = state.map().version() != before.map().version();
+    ClusterState applied = raft == null ? before : raft.state();
+    // A restarted Raft server goes through its log again.
+    boolean moved = applied.map().version() > before.map().version();
     if (moved) {
+      state = applied;
       handle(new SentinelEvent.Applied(state));
     }
     proposeRestore(leads);
@@ -165,15 +189,21 @@ public final class ControlLoop implements AutoCloseable {
     }
   }
 
-  /** A new Raft server has a history of its own, to which nothing from the last one applies. */
-  private void startOver(Raft latest) {
-    raft = latest;
+  /** Drops all that the machine was working on, so that none of it is proposed later. */
+  private void startOver(Outcome forRequests) {
     machine = newMachine(roster, downAfter);
-    state = ClusterState.EMPTY;
     voters = List.of();
     leader = false;
-    requests.values().forEach(r -> r.complete(Outcome.failed("the group is new; try again")));
+    requests.values().forEach(r -> r.complete(forRequests));
     requests.clear();
+    if (state.map().version() > 0) {
+      handle(new SentinelEvent.Applied(state));
+    }
+  }
+
+  private Outcome outOfService() {
+    return Outcome.failed(
+        "not confirmed, since this sentinel is out of service: " + roster.fault());
   }
 
   /** Each has a cluster id of its own to propose, so that no empty map passes for a lost one. */
@@ -192,14 +222,18 @@ public final class ControlLoop implements AutoCloseable {
       raft.propose(change);
       restore = null;
     } else if (roster.leader() != null && voters.size() > 1) {
-      Message forward = new Message.Forward(roster.self().address(), change);
+      Message forward = new Message.Forward(roster.self().address(), change, null);
       voters.forEach(voter -> peers.send(voter, forward));
     }
   }
 
   private void publishView() {
     publishedAt = System.nanoTime();
-    view = new ClusterView(state, machine.view(publishedAt), roster.current());
+    boolean wasCurrent = view.whyOutdated() == null;
+    view = new ClusterView(state, machine.view(publishedAt), roster.current(), newestReported);
+    if (wasCurrent && view.whyOutdated() != null) {
+      outdated.run();
+    }
   }
 
   private void handle(SentinelEvent event) {
@@ -253,11 +287,13 @@ public final class ControlLoop implements AutoCloseable {
   private final class Inbox implements Peers.Listener<Message> {
     @Override
     public void received(Message message) {
-      if (message instanceof Message.Report report
-          && !report.clusterId().equals(state.map().clusterId())
-          && !report.clusterId().isEmpty()
-          && strangers.size() < MAX_STRANGERS) {
-        strangers.add(report.node().address());
+      if (message instanceof Message.Report report && !report.clusterId().isEmpty()) {
+        if (report.clusterId().equals(state.map().clusterId())) {
+          newestReported =
+              Math.max(newestReported, Math.max(report.mapVersion(), report.shardVersion()));
+        } else if (strangers.size() < MAX_STRANGERS) {
+          strangers.add(report.node().address());
+        }
       }
       if (message instanceof Message.ToSentinel ours) {
         raise(new SentinelEvent.Received(ours));

@@ -10,6 +10,7 @@ import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.link.LinkDialer;
 import io.holdfast.sentinel.core.ShardView;
+import io.holdfast.sentinel.core.SizeLimits;
 import io.holdfast.sentinel.group.Membership;
 import io.holdfast.sentinel.group.Outcome;
 import io.netty.channel.EventLoop;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -109,8 +111,13 @@ public final class Recovery {
               + " do not answer, and may have taken writes without the others; start them, or"
               + " accept that with --force");
     }
+    Change.Restore restore = new Change.Restore(newest);
+    Optional<String> tooLarge = SizeLimits.obstacle(restore, ClusterMap.EMPTY);
+    if (tooLarge.isPresent()) {
+      throw new Obstacle(tooLarge.get());
+    }
     boolean needsGroup = !hasLeader();
-    control.restore(new Change.Restore(newest));
+    control.restore(restore);
     if (needsGroup) {
       Outcome founded = membership.refound().join();
       if (founded.error() != null) {

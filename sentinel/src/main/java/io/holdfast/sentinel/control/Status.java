@@ -26,7 +26,26 @@ public record Status(
    *
    * @param down the one that answers does not hear from it
    * @param votesDown the ids of the nodes that it cannot reach
+   * @param fault why it runs but is out of service, such as a full disk; else null
    */
   public record Voter(
-      String id, Address address, boolean leader, boolean down, List<String> votesDown) {}
+      String id,
+      Address address,
+      boolean leader,
+      boolean down,
+      List<String> votesDown,
+      @Nullable String fault) {
+    public Voter(String id, Address address, boolean leader, boolean down, List<String> votesDown) {
+      this(id, address, leader, down, votesDown, null);
+    }
+  }
+
+  /** Why the sentinel that answers is out of service, or null. */
+  public @Nullable String ownFault() {
+    return sentinels.stream()
+        .filter(voter -> voter.address().equals(self))
+        .findFirst()
+        .map(Voter::fault)
+        .orElse(null);
+  }
 }

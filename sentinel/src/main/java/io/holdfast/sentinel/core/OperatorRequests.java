@@ -42,6 +42,7 @@ final class OperatorRequests {
   private final Proposals proposals;
   private final Map<String, ShardSupervisor> supervisors;
   private final List<Pending> pending = new ArrayList<>();
+  private ClusterState state = ClusterState.EMPTY;
 
   OperatorRequests(Turn turn, Proposals proposals, Map<String, ShardSupervisor> supervisors) {
     this.turn = turn;
@@ -67,6 +68,10 @@ final class OperatorRequests {
     } catch (Failure e) {
       turn.act(new SentinelAction.Answer(id, e.getMessage()));
     }
+  }
+
+  void applied(ClusterState latest) {
+    state = latest;
   }
 
   void review(ClusterMap map) {
@@ -189,7 +194,7 @@ final class OperatorRequests {
       if (obstacle.isPresent()) {
         throw new Failure("ERR cannot move those slots now: " + obstacle.get());
       }
-      proposals.propose(
+      propose(
           new Change.StartMove(
               source.name(),
               source.epoch(),
@@ -210,7 +215,7 @@ final class OperatorRequests {
       if (Objects.equals(rules, change.after()) || !Objects.equals(rules, change.before())) {
         return true;
       }
-      proposals.propose(change);
+      propose(change);
       return false;
     };
   }
@@ -223,10 +228,25 @@ final class OperatorRequests {
                     new Failure("ERR unknown setting; the cluster has " + ClusterSetting.names()));
     String setting = known.toString();
     String choice = checked(known, value);
+    long since = state.lastEvent();
     return map -> {
-      proposals.propose(new Change.Configure(setting, choice));
-      return choice.equals(map.settings().get(setting));
+      // The events show a value that was set and replaced between two of the maps seen here.
+      if (choice.equals(map.settings().get(setting))
+          || state.eventsAfter(since).stream()
+              .anyMatch(
+                  e -> e.name().equals("+set") && e.payload().equals(setting + " " + choice))) {
+        return true;
+      }
+      propose(new Change.Configure(setting, choice));
+      return false;
     };
+  }
+
+  private void propose(Change change) throws Failure {
+    Optional<String> tooLarge = proposals.propose(change);
+    if (tooLarge.isPresent()) {
+      throw new Failure("ERR " + tooLarge.get());
+    }
   }
 
   @SuppressWarnings("UnusedException") // The message is all that it has to say.

@@ -31,9 +31,12 @@ final class Registrar {
     NodeInfo node = report.node();
     String objection = objection(report, map);
     if (objection == null) {
-      proposals.propose(
+      Change register =
           new Change.Register(
-              report.shard(), node, report.status().inherits(), report.position() != null));
+              report.shard(), node, report.status().inherits(), report.position() != null);
+      objection = proposals.propose(register).orElse(null);
+    }
+    if (objection == null) {
       return;
     }
     turn.send(node.address(), new Message.Refusal(node.member(), objection));

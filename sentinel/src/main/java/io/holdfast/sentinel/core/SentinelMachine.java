@@ -65,7 +65,10 @@ public final class SentinelMachine {
       case SentinelEvent.Disconnected(Address address) ->
           forEachAt(address, NodeMonitor::disconnected);
       case SentinelEvent.Refused(Address address) -> refused(address);
-      case SentinelEvent.Applied(ClusterState state) -> applied(state.map());
+      case SentinelEvent.Applied(ClusterState state) -> {
+        requests.applied(state);
+        applied(state.map());
+      }
       case SentinelEvent.Group(List<Address> voters) -> votes.group(voters);
       case SentinelEvent.Leadership(boolean leader) -> {
         proposals.leadership(leader);

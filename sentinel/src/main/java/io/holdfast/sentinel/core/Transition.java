@@ -33,6 +33,12 @@ final class Transition {
     version = before.version() + 1;
   }
 
+  /** The map after a change, which is the same map if the change's conditions do not hold. */
+  static ClusterMap after(Change change, ClusterMap map) {
+    Transition transition = new Transition(map);
+    return transition.apply(change) ? transition.result() : map;
+  }
+
   /** Returns whether the change's conditions held. */
   boolean apply(Change change) {
     return switch (change) {

@@ -71,7 +71,8 @@ public final class WarmUp {
   }
 
   private void commit(Change change) {
-    Message.Forward forward = (Message.Forward) overTheWire(new Message.Forward(SENTINEL, change));
+    Message.Forward forward =
+        (Message.Forward) overTheWire(new Message.Forward(SENTINEL, change, state.map().version()));
     state = state.apply(forward.change(), 0);
     events.add(new SentinelEvent.Applied(state));
   }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param cofounders while blank, the ids behind its {@code --sentinels}, once all have answered
  * @param joining it has never been a voter, and asks the leader to make it one
  * @param contacts where it believes the voters to be
+ * @param fault why it is out of service, if it is
  */
 record Introduction(
     Contact self,
@@ -19,7 +20,8 @@ record Introduction(
     boolean joining,
     boolean leader,
     Voters voters,
-    List<Contact> contacts) {
+    List<Contact> contacts,
+    @Nullable String fault) {
 
   String id() {
     return self.id();

@@ -1,5 +1,7 @@
 package io.holdfast.sentinel.group;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.VersionedFile;
@@ -88,6 +90,14 @@ public final class LocalPeer implements AutoCloseable {
             transport,
             changed);
     store(identity.withLog());
+  }
+
+  /** Replaces a failed Raft server. If that throws, {@link #raft} is still the failed one. */
+  void restartRaft() throws IOException {
+    Charter charter = requireNonNull(identity.charter());
+    requireNonNull(raft).close();
+    Raft.repair(directory.path(), identity.id(), charter.id());
+    enter(charter);
   }
 
   /** Leaves its group, whose log stays on disk, and founds one of its own under a new id. */

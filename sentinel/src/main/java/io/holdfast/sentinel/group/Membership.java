@@ -9,8 +9,10 @@ import io.holdfast.sentinel.raft.Raft;
 import io.holdfast.sentinel.raft.Voters;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -39,7 +41,7 @@ public final class Membership implements AutoCloseable {
   /** Elections and start-up are quicker than this, and so go unmentioned. */
   private static final int TICKS_BEFORE_WARNING = 50;
 
-  /** Time for a last reply to leave, and for the group to say why Ratis stopped. */
+  /** Time for a last reply to leave. */
   private static final int TICKS_BEFORE_QUITTING = 10;
 
   private final EventLoop loop;
@@ -49,6 +51,8 @@ public final class Membership implements AutoCloseable {
   private final Introductions introductions;
   private final Removals removals;
   private final CompletableFuture<String> expelled = new CompletableFuture<>();
+  private final Map<String, String> faultsOfOthers = new HashMap<>();
+  private RaftSupervisor supervisor;
   private @Nullable Future<?> ticker;
   private @Nullable String dismissal;
   private long ticks;
@@ -60,9 +64,10 @@ public final class Membership implements AutoCloseable {
     this.loop = loop;
     this.local = local;
     this.listed = listed;
+    supervisor = new RaftSupervisor(local);
     introductions = new Introductions(loop, dialer, this::introduction, this::meet);
     removals = new Removals(loop, dialer, this::roster);
-    roster = new Roster(local.contact(), local.raft(), List.of(), null, "it is starting");
+    roster = new Roster(local.contact(), local.raft(), List.of(), null, "it is starting", Map.of());
     local.identity().contacts().forEach(contact -> book.learn(contact, System.nanoTime()));
   }
 
@@ -96,6 +101,7 @@ public final class Membership implements AutoCloseable {
           }
           try {
             local.refound(lostGroup());
+            supervisor = new RaftSupervisor(local);
             update();
             return Outcome.DONE;
           } catch (IOException e) {
@@ -126,6 +132,9 @@ public final class Membership implements AutoCloseable {
         book.all().forEach(contact -> everyone.add(contact.address()));
         introductions.call(everyone);
       }
+      if (dismissal == null) {
+        supervisor.tick();
+      }
       update();
       quitIfDismissed();
     } catch (IOException e) {
@@ -150,8 +159,14 @@ public final class Membership implements AutoCloseable {
     Voters voters = local.voters();
     String leader = raft == null ? null : raft.leader().orElse(null);
     if (raft != null) {
-      remember(voters);
-      if (!voters.ids().contains(local.identity().id())) {
+      try {
+        remember(voters);
+      } catch (IOException e) {
+        raft.fail(e);
+      }
+      if (raft.fault() != null) {
+        waiting = Objects.requireNonNullElse(supervisor.fault(), raft.fault());
+      } else if (!voters.ids().contains(local.identity().id())) {
         waiting = "it has asked the group's leader to admit it";
       } else if (leader == null) {
         waiting =
@@ -160,12 +175,22 @@ public final class Membership implements AutoCloseable {
                 + " of "
                 + voters.ids().size()
                 + " sentinels";
+      } else {
+        waiting = supervisor.fault();
       }
     }
     if (waiting != null && !introductions.failures().isEmpty()) {
       waiting += " (" + String.join("; ", introductions.failures()) + ")";
     }
-    publish(new Roster(local.contact(), raft, book.of(voters.ids()), leader, waiting));
+    publish(
+        new Roster(local.contact(), raft, book.of(voters.ids()), leader, waiting, faults(voters)));
+  }
+
+  private Map<String, String> faults(Voters voters) {
+    faultsOfOthers.keySet().retainAll(voters.ids());
+    Map<String, String> faults = new HashMap<>(faultsOfOthers);
+    faults.compute(local.id(), (_, _) -> supervisor.fault());
+    return Map.copyOf(faults);
   }
 
   /** Returns why this blank sentinel is still waiting, if it is. */
@@ -218,7 +243,8 @@ public final class Membership implements AutoCloseable {
         raft != null && identity.votingSince() == null,
         raft != null && raft.leads(),
         voters,
-        book.of(voters.ids()));
+        book.of(voters.ids()),
+        supervisor.fault());
   }
 
   private void meet(Introduction other) {
@@ -231,6 +257,7 @@ public final class Membership implements AutoCloseable {
       return;
     }
     long now = System.nanoTime();
+    faultsOfOthers.compute(other.id(), (_, _) -> other.fault());
     book.learn(other.self(), now);
     other.contacts().forEach(contact -> book.learn(contact, now));
     local.route(book);
@@ -253,13 +280,8 @@ public final class Membership implements AutoCloseable {
   }
 
   private void quitIfDismissed() {
-    Raft raft = local.raft();
-    boolean dismissed = dismissal != null || (raft != null && !raft.alive());
-    if (dismissed && ++ticksDismissed == TICKS_BEFORE_QUITTING) {
-      expelled.complete(
-          dismissal == null
-              ? "the Raft server stopped; its last log lines say why"
-              : dismissal + "; to join again, start it on an empty --dir");
+    if (dismissal != null && ++ticksDismissed == TICKS_BEFORE_QUITTING) {
+      expelled.complete(dismissal + "; to join again, start it on an empty --dir");
     }
   }
 

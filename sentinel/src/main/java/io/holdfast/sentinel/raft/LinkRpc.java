@@ -2,6 +2,7 @@ package io.holdfast.sentinel.raft;
 
 import io.holdfast.sentinel.raft.RaftTransport.Kind;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
@@ -15,17 +16,25 @@ import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.exceptions.RaftException;
 import org.apache.ratis.rpc.RpcType;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
-/** Turns one Ratis server's four calls into the transport's bytes, and back. */
+/**
+ * Turns one Ratis server's four calls into the transport's bytes, and back. A server with a fault
+ * is cut off, so that the others elect a leader that works.
+ */
 final class LinkRpc implements RaftServerRpc {
   private final RaftTransport transport;
   private final RaftServer server;
+  private final MapStateMachine machine;
+  private final RaftHealth health;
 
-  LinkRpc(RaftTransport transport, RaftServer server) {
+  LinkRpc(RaftTransport transport, RaftServer server, MapStateMachine machine, RaftHealth health) {
+    this.machine = machine;
+    this.health = health;
     this.transport = transport;
     this.server = server;
   }
@@ -58,7 +67,16 @@ final class LinkRpc implements RaftServerRpc {
 
   private byte[] call(Kind kind, RaftRpcRequestProto header, MessageLite request)
       throws IOException {
+    requireHealth();
     return transport.call(header.getReplyId().toStringUtf8(), kind, request.toByteArray());
+  }
+
+  private void requireHealth() throws IOException {
+    String fault = health.fault();
+    if (fault != null) {
+      throw new IOException(fault);
+    }
+    health.talked();
   }
 
   String id() {
@@ -67,15 +85,42 @@ final class LinkRpc implements RaftServerRpc {
 
   /** Runs another server's call on this one. It may wait for the disk. */
   byte[] serve(Kind kind, byte[] request) throws IOException {
+    requireHealth();
+    try {
+      return dispatch(kind, request);
+    } catch (RaftException e) {
+      throw e; // A refusal within the protocol. A failed log is reported to the state machine.
+    } catch (IOException | UncheckedIOException e) {
+      health.fail(e); // A term, a vote or a snapshot could not be stored.
+      throw e;
+    }
+  }
+
+  private byte[] dispatch(Kind kind, byte[] request) throws IOException {
     MessageLite reply =
         switch (kind) {
           case VOTE -> server.requestVote(RequestVoteRequestProto.parseFrom(request));
-          case APPEND -> server.appendEntries(AppendEntriesRequestProto.parseFrom(request));
-          case SNAPSHOT -> server.installSnapshot(InstallSnapshotRequestProto.parseFrom(request));
+          case APPEND -> append(AppendEntriesRequestProto.parseFrom(request));
+          case SNAPSHOT -> install(InstallSnapshotRequestProto.parseFrom(request));
           case ELECT ->
               server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request));
         };
     return reply.toByteArray();
+  }
+
+  private AppendEntriesReplyProto append(AppendEntriesRequestProto request) throws IOException {
+    AppendEntriesReplyProto reply = server.appendEntries(request);
+    if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
+      health.leaderCommitted(request.getLeaderCommit());
+    }
+    return reply;
+  }
+
+  private InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
+      throws IOException {
+    InstallSnapshotReplyProto reply = server.installSnapshot(request);
+    machine.flushInstalledSnapshot();
+    return reply;
   }
 
   @Override

@@ -9,11 +9,16 @@ import org.apache.ratis.server.ServerFactory;
 
 /** Plugs {@link RaftTransport} into Ratis, which makes one of these by reflection from its name. */
 public final class LinkRpcType implements RpcType {
-  private static final String TRANSPORT = "holdfast.transport";
+  private static final String MAKER = "holdfast.rpc";
 
-  static Parameters using(RaftTransport transport) {
+  /** Makes the link for the server that Ratis is building. */
+  interface Maker {
+    LinkRpc linkFor(RaftServer server);
+  }
+
+  static Parameters using(Maker maker) {
     Parameters parameters = new Parameters();
-    parameters.put(TRANSPORT, transport, RaftTransport.class);
+    parameters.put(MAKER, maker, Maker.class);
     return parameters;
   }
 
@@ -32,7 +37,7 @@ public final class LinkRpcType implements RpcType {
 
       @Override
       public RaftServerRpc newRaftServerRpc(RaftServer server) {
-        return new LinkRpc(parameters.getNonNull(TRANSPORT, RaftTransport.class), server);
+        return parameters.getNonNull(MAKER, Maker.class).linkFor(server);
       }
     };
   }

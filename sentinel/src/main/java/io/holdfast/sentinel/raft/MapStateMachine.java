@@ -1,11 +1,14 @@
 package io.holdfast.sentinel.raft;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.VersionedFile;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.sentinel.core.ClusterState;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.io.MD5Hash;
@@ -16,6 +19,7 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.FileInfo;
 import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.server.storage.RaftStorageDirectory;
 import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
@@ -24,6 +28,7 @@ import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the Raft log to a {@link ClusterState}, and keeps that state's snapshots. */
 final class MapStateMachine extends BaseStateMachine {
@@ -33,11 +38,14 @@ final class MapStateMachine extends BaseStateMachine {
   private record Entry(int version, long timeMillis, Change change) {}
 
   private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
+  private final RaftHealth health;
   private final Runnable changed;
+  private volatile @Nullable RaftStorageDirectory directory;
   private volatile ClusterState state = ClusterState.EMPTY;
 
   /** Runs {@code changed}, on Ratis's threads, for each new state and on becoming leader. */
-  MapStateMachine(Runnable changed) {
+  MapStateMachine(RaftHealth health, Runnable changed) {
+    this.health = health;
     this.changed = changed;
   }
 
@@ -57,7 +65,9 @@ final class MapStateMachine extends BaseStateMachine {
     Entry entry =
         Json.read(logged.getStateMachineLogEntry().getLogData().toByteArray(), Entry.class);
     if (entry.version() != ENTRY_VERSION) {
-      throw new IllegalStateException("the Raft log has an entry of version " + entry.version());
+      String why = "its Raft log has an entry of version " + entry.version();
+      health.fail(why);
+      throw new IllegalStateException(why);
     }
     state = state.apply(entry.change(), entry.timeMillis());
     updateLastAppliedTermIndex(logged.getTerm(), logged.getIndex());
@@ -71,18 +81,38 @@ final class MapStateMachine extends BaseStateMachine {
   }
 
   @Override
+  public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+    health.fail(cause);
+    changed.run();
+  }
+
+  @Override
   public void initialize(RaftServer server, RaftGroupId group, RaftStorage files)
       throws IOException {
     super.initialize(server, group, files);
     storage.init(files);
+    directory = files.getStorageDir();
     reinitialize();
   }
 
-  /** Ratis pauses the machine to put a leader's snapshot in place, and checks that it did. */
+  /**
+   * Ratis pauses the machine to put a leader's snapshot in place, and checks that it did. It then
+   * deletes the old snapshots and the log without having flushed the new one, so that is done here.
+   */
   @Override
   public void pause() {
+    try {
+      RaftFiles.flushTree(requireNonNull(directory).getTmpDir().toPath());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING);
     getLifeCycle().compareAndTransition(LifeCycle.State.PAUSING, LifeCycle.State.PAUSED);
+  }
+
+  /** Makes the renaming that put a leader's snapshot in place durable. */
+  void flushInstalledSnapshot() throws IOException {
+    RaftFiles.flush(requireNonNull(directory).getRoot().toPath());
   }
 
   @Override
@@ -107,6 +137,15 @@ final class MapStateMachine extends BaseStateMachine {
 
   @Override
   public long takeSnapshot() throws IOException {
+    try {
+      return saveSnapshot();
+    } catch (IOException e) {
+      health.fail(e); // Ratis would go on, with a log that is never cut.
+      throw e;
+    }
+  }
+
+  private long saveSnapshot() throws IOException {
     TermIndex last = getLastAppliedTermIndex();
     File file = storage.getSnapshotFile(last.getTerm(), last.getIndex());
     snapshotAt(file.toPath()).write(state);

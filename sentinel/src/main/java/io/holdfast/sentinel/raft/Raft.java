@@ -4,6 +4,7 @@ import io.holdfast.protocol.cluster.Change;
 import io.holdfast.sentinel.core.ClusterState;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -26,10 +27,13 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage.StartupOption;
 import org.apache.ratis.util.LifeCycle;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +47,7 @@ public final class Raft implements AutoCloseable {
   private final RaftServer server;
   private final RaftServer.Division division;
   private final MapStateMachine machine;
+  private final RaftHealth health;
   private final ClientId client = ClientId.randomId();
   private final AtomicLong calls = new AtomicLong();
 
@@ -57,7 +62,9 @@ public final class Raft implements AutoCloseable {
           new DefaultThreadFactory("raft-proposer", true),
           new ThreadPoolExecutor.DiscardPolicy());
 
-  private Raft(RaftServer server, RaftServer.Division division, MapStateMachine machine) {
+  private Raft(
+      RaftServer server, RaftServer.Division division, MapStateMachine machine, RaftHealth health) {
+    this.health = health;
     this.server = server;
     this.division = division;
     this.machine = machine;
@@ -66,6 +73,22 @@ public final class Raft implements AutoCloseable {
   /** Whether the directory holds the term and vote of a server of this group. */
   public static boolean hasStorage(Path directory, String id, UUID group) {
     return Files.exists(storage(directory, id, group).resolve("current/raft-meta"));
+  }
+
+  /**
+   * Readies the storage of a server that has failed and been closed, so that another can start.
+   *
+   * @throws IOException with a line for operators, if the disk is still at fault
+   */
+  public static void repair(Path directory, String id, UUID group) throws IOException {
+    if (!hasStorage(directory, id, group)) {
+      throw new IOException("its Raft files are gone; restart it, and it joins under a new id");
+    }
+    try {
+      RaftFiles.repair(storage(directory, id, group));
+    } catch (IOException | UncheckedIOException e) {
+      throw new IOException(RaftHealth.describe(e), e);
+    }
   }
 
   /**
@@ -83,7 +106,8 @@ public final class Raft implements AutoCloseable {
       Runnable changed)
       throws IOException {
     RaftGroupId groupId = RaftGroupId.valueOf(group);
-    MapStateMachine machine = new MapStateMachine(changed);
+    RaftHealth health = new RaftHealth();
+    MapStateMachine machine = new MapStateMachine(health, changed);
     boolean used = Files.exists(storage(directory, id, group));
     RaftServer server =
         RaftServer.newBuilder()
@@ -91,20 +115,18 @@ public final class Raft implements AutoCloseable {
             .setGroup(RaftGroup.valueOf(groupId, peers(founders)))
             .setOption(used ? StartupOption.RECOVER : StartupOption.FORMAT)
             .setProperties(RaftSettings.storingIn(root(directory, id)))
-            .setParameters(LinkRpcType.using(transport))
+            .setParameters(
+                LinkRpcType.using(built -> new LinkRpc(transport, built, machine, health)))
             .setStateMachine(machine)
             .build();
     try {
       server.start();
-      return new Raft(server, server.getDivision(groupId), machine);
+      return new Raft(server, server.getDivision(groupId), machine, health);
     } catch (IOException | CompletionException e) {
       server.close();
-      Throwable cause = e;
-      while (cause.getCause() != null) {
-        cause = cause.getCause();
-      }
+
       throw new IOException(
-          "cannot use the Raft log in " + directory + ": " + cause.getMessage(), e);
+          "cannot use the Raft log in " + directory + ": " + RaftHealth.rootCause(e), e);
     }
   }
 
@@ -117,22 +139,54 @@ public final class Raft implements AutoCloseable {
     return root(directory, id).resolve(group.toString());
   }
 
+  public UUID group() {
+    return division.getMemberId().getGroupId().getUuid();
+  }
+
   public ClusterState state() {
     return machine.state();
   }
 
   /** Whether this server is the leader, and has applied all that earlier leaders committed. */
   public boolean leads() {
-    return division.getInfo().isLeaderReady();
+    return fault() == null && division.getInfo().isLeaderReady();
   }
 
   public Optional<String> leader() {
-    return Optional.ofNullable(division.getInfo().getLeaderId()).map(RaftPeerId::toString);
+    return Optional.ofNullable(division.getInfo().getLeaderId())
+        .filter(_ -> fault() == null)
+        .map(RaftPeerId::toString);
   }
 
-  /** False once Ratis has shut itself down: it was removed from the group, or its disk failed. */
-  public boolean alive() {
-    return division.getInfo().isAlive();
+  /** Why this server has stopped working for good, in a line for operators; null while it works. */
+  public @Nullable String fault() {
+    return health.fault();
+  }
+
+  /** Gives this server up, because a file that goes with it could not be written. */
+  public void fail(IOException failure) {
+    health.fail(failure);
+  }
+
+  /** Looks for the faults that Ratis does not report. One thread calls it, ten times a second. */
+  public void check() {
+    DivisionInfo info = division.getInfo();
+    if (!info.isAlive()) {
+      health.fail("its Raft server stopped; the log says why");
+      return;
+    }
+    RaftLog log = division.getRaftLog();
+    long flushed = log.getFlushIndex();
+    long applied = info.getLastAppliedIndex();
+    health.checkLog(
+        flushed + applied,
+        flushed < log.getNextIndex() - 1 || applied < log.getLastCommittedIndex());
+    health.checkElections(!info.isLeader() && voters().ids().contains(server.getId().toString()));
+  }
+
+  /** Whether this server has applied all that it knows a leader to have committed. */
+  public boolean caughtUp() {
+    return leads() || health.hasReachedLeader(division.getInfo().getLastAppliedIndex());
   }
 
   public Voters voters() {

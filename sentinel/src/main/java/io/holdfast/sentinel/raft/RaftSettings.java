@@ -3,6 +3,7 @@ package io.holdfast.sentinel.raft;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.sentinel.core.SizeLimits;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.ratis.RaftConfigKeys;
@@ -17,7 +18,12 @@ import org.apache.ratis.util.TimeDuration;
 /** Where Ratis's defaults, made for large logs, do not suit a small map that must change fast. */
 final class RaftSettings {
   private static final int ENTRIES_PER_SNAPSHOT = 512;
-  private static final SizeInBytes MAX_MESSAGE = SizeInBytes.valueOf("1MB");
+  private static final SizeInBytes SNAPSHOT_CHUNK = SizeInBytes.valueOf("1MB");
+
+  /** Holds the largest change. In base 64 it still fits the 4 MiB of a link's frame. */
+  private static final SizeInBytes MAX_MESSAGE =
+      SizeInBytes.valueOf(SizeLimits.RESTORE_BYTES + 4096L);
+
   private static final SizeInBytes SEGMENT = SizeInBytes.valueOf("32KB");
 
   private RaftSettings() {}
@@ -43,7 +49,7 @@ final class RaftSettings {
 
   private static void setSizes(RaftProperties properties) {
     Log.Appender.setBufferByteLimit(properties, MAX_MESSAGE);
-    Log.Appender.setSnapshotChunkSizeMax(properties, MAX_MESSAGE);
+    Log.Appender.setSnapshotChunkSizeMax(properties, SNAPSHOT_CHUNK);
     Log.setWriteBufferSize(properties, SizeInBytes.valueOf(MAX_MESSAGE.getSize() + 1024));
     Log.setSegmentSizeMax(properties, SEGMENT);
     Log.setPreallocatedSize(properties, SEGMENT);

@@ -70,4 +70,9 @@ public final class Clients {
   void publish(String channel, byte[] message) {
     all().forEach(session -> session.subscriptions.deliver(session, channel, message));
   }
+
+  /** Sends subscribers off to a sentinel that hears of changes. */
+  public void disconnectSubscribers() {
+    all().stream().filter(session -> session.subscriptions.count() > 0).forEach(Session::close);
+  }
 }

@@ -7,8 +7,10 @@ import java.util.List;
  *
  * @param name in lower case; {@code sentinel|master} for a subcommand
  * @param arity as Redis counts: all words, or the fewest as a negative number
+ * @param needsCurrentMap a client acts on the answer, so a sentinel with an outdated map refuses
  */
-public record Command(String name, int arity, Access access, Handler handler) {
+public record Command(
+    String name, int arity, Access access, Handler handler, boolean needsCurrentMap) {
   /** What a client must have shown. */
   public enum Access {
     ANYONE,
@@ -25,6 +27,14 @@ public record Command(String name, int arity, Access access, Handler handler) {
 
   public Command(String name, int arity, Handler handler) {
     this(name, arity, Access.USER, handler);
+  }
+
+  public Command(String name, int arity, Access access, Handler handler) {
+    this(name, arity, access, handler, false);
+  }
+
+  public Command needingCurrentMap() {
+    return new Command(name, arity, access, handler, true);
   }
 
   boolean takes(int words) {

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a request's command, checks that it may run, and describes the commands to clients. */
 public final class CommandTable {
@@ -18,8 +20,11 @@ public final class CommandTable {
       Set.of("subscribe", "psubscribe", "unsubscribe", "punsubscribe", "ping", "quit");
 
   private final NavigableMap<String, Command> commands = new TreeMap<>();
+  private final Supplier<@Nullable String> whyOutdated;
 
-  public CommandTable(List<List<Command>> families) {
+  /** {@code whyOutdated} gives null while clients may be shown the map. */
+  public CommandTable(List<List<Command>> families, Supplier<@Nullable String> whyOutdated) {
+    this.whyOutdated = whyOutdated;
     families.forEach(family -> family.forEach(this::add));
     add(new Command("command", 1, (session, _) -> session.reply(describe(names()))));
     add(new Command("command|count", 2, (session, _) -> session.reply(names().size())));
@@ -63,6 +68,11 @@ public final class CommandTable {
               + " this context");
     }
     session.require(command.access());
+    String outdated = command.needsCurrentMap() ? whyOutdated.get() : null;
+    if (outdated != null) {
+      // LOADING is the one code on which redis-py goes on to the next sentinel.
+      throw new CommandException("LOADING this sentinel's map may be out of date: " + outdated);
+    }
     command.handler().run(session, words.subList(nested ? 2 : 1, words.size()));
   }
 

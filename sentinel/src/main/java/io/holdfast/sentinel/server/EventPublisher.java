@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.sentinel.core.ClusterState;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -38,12 +39,21 @@ public final class EventPublisher {
       if (event.name().equals("-user")) {
         clients.all().stream().filter(s -> s.user.equals(event.payload())).forEach(Session::close);
       }
-      clients.publish(event.name(), event.payload().getBytes(UTF_8));
+      if (!offersStandby(event, after.map())) {
+        clients.publish(event.name(), event.payload().getBytes(UTF_8));
+      }
       clients.publish(ClusterEvent.CHANNEL, Json.bytes(event));
       if (event.timeMillis() >= startedAtMillis && !UNLOGGED.contains(event.name())) {
         String reason = event.fields().get("reason");
         LOG.info("{} {}{}", event.name(), event.payload(), reason == null ? "" : ": " + reason);
       }
     }
+  }
+
+  /** A Redis Sentinel client may start to read from a node that {@code +slave} names. */
+  private static boolean offersStandby(ClusterEvent event, ClusterMap map) {
+    String id = event.fields().getOrDefault("node", "");
+    return event.name().equals("+slave")
+        && map.shardOf(id).flatMap(shard -> shard.node(id)).filter(NodeInfo::standby).isPresent();
   }
 }

@@ -14,9 +14,13 @@ public final class Subscriptions {
   public static final List<Command> COMMANDS =
       List.of(
           new Command(
-              "subscribe", -2, (s, args) -> add(s, "subscribe", s.subscriptions.channels, args)),
+                  "subscribe", -2, (s, args) -> add(s, "subscribe", s.subscriptions.channels, args))
+              .needingCurrentMap(),
           new Command(
-              "psubscribe", -2, (s, args) -> add(s, "psubscribe", s.subscriptions.patterns, args)),
+                  "psubscribe",
+                  -2,
+                  (s, args) -> add(s, "psubscribe", s.subscriptions.patterns, args))
+              .needingCurrentMap(),
           new Command(
               "unsubscribe",
               -1,

@@ -46,7 +46,7 @@ class FoundingTest {
   void aGroupIsNotLostWhileMostOfItsVotersAnswerEvenToAnOutsider() {
     Voters voters = new Voters(OLD.founders(), List.of(), 0);
     Introduction x =
-        new Introduction(contact("x"), OLD, List.of(), false, false, voters, List.of());
+        new Introduction(contact("x"), OLD, List.of(), false, false, voters, List.of(), null);
     assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), blank("b", ALL), x))).isFalse();
     assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), x, member("y", OLD, false))))
         .isTrue();
@@ -62,11 +62,13 @@ class FoundingTest {
   }
 
   private static Introduction blank(String id, List<String> cofounders) {
-    return new Introduction(contact(id), null, cofounders, false, false, Voters.NONE, List.of());
+    return new Introduction(
+        contact(id), null, cofounders, false, false, Voters.NONE, List.of(), null);
   }
 
   private static Introduction member(String id, Charter charter, boolean leader) {
-    return new Introduction(contact(id), charter, List.of(), false, leader, Voters.NONE, List.of());
+    return new Introduction(
+        contact(id), charter, List.of(), false, leader, Voters.NONE, List.of(), null);
   }
 
   private static Contact contact(String id) {

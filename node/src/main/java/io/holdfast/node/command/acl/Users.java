@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -42,9 +43,6 @@ public final class Users {
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Users.class);
-
-  /** Of all names and rules together. They travel with every cluster map. */
-  private static final int MOST_BYTES = 1 << 20;
 
   private static final int MOST_ATTEMPTS = 16;
 
@@ -130,8 +128,9 @@ public final class Users {
     }
     String before = rules.get(name);
     String after = edit.apply(before);
-    if (after != null && bytesWithout(name) + name.length() + after.length() > MOST_BYTES) {
-      throw CommandException.error("all users' rules may come to " + MOST_BYTES + " bytes at most");
+    Optional<String> tooLarge = Accounts.obstacle(rules, name, after);
+    if (tooLarge.isPresent()) {
+      throw CommandException.error(tooLarge.get());
     }
     return keeper
         .propose(new Change.SetUser(name, before, after))
@@ -145,13 +144,6 @@ public final class Users {
   Command judge(Command command, Args args) {
     Function<Args, String> standIn = command.is(Flag.INTERNAL) ? standIns.get(command) : null;
     return standIn == null ? command : engine.table().named(standIn.apply(args)).orElseThrow();
-  }
-
-  private long bytesWithout(String name) {
-    return rules.entrySet().stream()
-        .filter(user -> !user.getKey().equals(name))
-        .mapToLong(user -> user.getKey().length() + (long) user.getValue().length())
-        .sum();
   }
 
   private void update(String name, Permissions permissions) {

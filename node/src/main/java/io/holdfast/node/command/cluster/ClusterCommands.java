@@ -25,10 +25,12 @@ import java.util.function.Supplier;
 public final class ClusterCommands {
   private final Supplier<ClusterMap> map;
   private final String self;
+  private final ConfigEpoch epoch;
 
   public ClusterCommands(Supplier<ClusterMap> map, String self) {
     this.map = map;
     this.self = self;
+    epoch = new ConfigEpoch(self);
   }
 
   public Family family() {
@@ -37,7 +39,7 @@ public final class ClusterCommands {
         row("asking", 1, call -> call.reply().ok(), FAST),
         row("readonly", 1, call -> readFromReplica(call, true), FAST),
         row("readwrite", 1, call -> readFromReplica(call, false), FAST),
-        row("cluster|info", 2, call -> call.reply().verbatim(topology().info())),
+        row("cluster|info", 2, call -> call.reply().verbatim(topology().info(epoch))),
         row("cluster|nodes", 2, call -> call.reply().verbatim(topology().nodes())),
         row("cluster|slots", 2, call -> topology().slots(call.reply())),
         row("cluster|shards", 2, call -> topology().shards(call.reply())),

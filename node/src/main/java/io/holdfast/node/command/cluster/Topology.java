@@ -22,7 +22,8 @@ record Topology(ClusterMap map, String self) {
   private record Span(SlotRange range, Shard shard) {}
 
   /** The state is {@code ok} even with a shard down: the others go on serving. */
-  String info() {
+  String info(ConfigEpoch epoch) {
+    long myEpoch = epoch.in(map);
     int assigned = all().stream().mapToInt(shard -> SlotRange.count(shard.slots())).sum();
     int failed =
         all().stream()
@@ -36,10 +37,10 @@ record Topology(ClusterMap map, String self) {
         "cluster_slots_ok:" + (assigned - failed),
         "cluster_slots_pfail:0",
         "cluster_slots_fail:" + failed,
-        "cluster_known_nodes:" + all().stream().flatMap(Topology::listed).count(),
+        "cluster_known_nodes:" + all().stream().flatMap(this::listed).count(),
         "cluster_size:" + all().stream().filter(shard -> !shard.slots().isEmpty()).count(),
-        "cluster_current_epoch:" + map.version(),
-        "cluster_my_epoch:" + map.shardOf(self).map(Shard::epoch).orElse(0L),
+        "cluster_current_epoch:" + Math.max(map.version(), myEpoch),
+        "cluster_my_epoch:" + myEpoch,
         "");
   }
 
@@ -103,7 +104,7 @@ record Topology(ClusterMap map, String self) {
     }
   }
 
-  private static void describe(Shard shard, NodeInfo node, Reply reply) {
+  private void describe(Shard shard, NodeInfo node, Reply reply) {
     String health = isDown(shard, node) ? "fail" : serves(shard, node) ? "online" : "loading";
     reply.map(7);
     field("id", node.id(), reply);
@@ -143,11 +144,13 @@ record Topology(ClusterMap map, String self) {
     return map.shards().values();
   }
 
-  /** The master, then the replicas that have a cluster port. */
-  private static Stream<NodeInfo> listed(Shard shard) {
+  /** The master, then the replicas that have a cluster port. A standby lists only itself. */
+  private Stream<NodeInfo> listed(Shard shard) {
     return Stream.concat(
         Stream.of(shard.masterNode()),
-        shard.replicas().stream().filter(node -> node.clusterPort() != 0));
+        shard.replicas().stream()
+            .filter(node -> node.clusterPort() != 0)
+            .filter(node -> !node.standby() || node.id().equals(self)));
   }
 
   private static boolean leads(Shard shard, NodeInfo node) {

@@ -57,6 +57,18 @@ class ClusterUsersTest {
   }
 
   @Test
+  void aUserGrowsToItsLimitAndIsThenRefusedAndCanBeDeleted() {
+    ServerConnection admin = cluster.connect(near);
+    for (String letter : List.of("a", "b", "c", "d")) {
+      assertThat(say(admin, "ACL SETUSER large ~" + letter.repeat(124_000))).isEqualTo("OK");
+    }
+    assertThat(say(admin, "ACL SETUSER large ~" + "e".repeat(44_000)))
+        .isEqualTo("ERR one user's rules may come to 500000 bytes at most");
+    assertThat(say(admin, "ACL SETUSER large on")).isEqualTo("OK");
+    assertThat(say(admin, "ACL DELUSER large")).isEqualTo("1");
+  }
+
+  @Test
   void theOwnerOfAForwardedScriptKnowsItsUser() {
     ServerConnection app = loggedIn(cluster.connect(near));
     String script = "return redis.call('set', ARGV[1], 1)";
