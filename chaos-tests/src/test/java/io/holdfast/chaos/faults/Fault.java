@@ -25,13 +25,19 @@ enum Fault {
   MUTE,
   SENTINELS_CUT_OFF,
   REPLICA_CUT_OFF,
-  DELAY;
+  DELAY,
+
+  // These need a WideTestbed.
+  MOVE,
+  CRASH_DURING_MOVE,
+  CRASH_WITH_LEADERS_DISK_FULL,
+  HANDOVER_WITH_DISKS_FULL;
 
   /** Returns when the shard takes writes again, with the fault still in force. */
   void strike(Testbed<?> bed, Random random) throws Exception {
     Address master = bed.master();
     inflict(bed, master, bed.replicas().get(random.nextInt(2)));
-    if (EnumSet.of(REPLICA_CRASH, REPLICA_FREEZE, REPLICA_CUT_OFF, DELAY).contains(this)) {
+    if (EnumSet.of(REPLICA_CRASH, REPLICA_FREEZE, REPLICA_CUT_OFF, DELAY, MOVE).contains(this)) {
       bed.load().awaitWrites();
     } else {
       bed.load().awaitSuccessorTo(master);
@@ -59,6 +65,16 @@ enum Fault {
           bed.cluster.sentinels().forEach(one -> bed.sites().forbid(one, master));
       case REPLICA_CUT_OFF -> bed.sites().separate(master, replica);
       case DELAY -> bed.sites().slowDown();
+      case MOVE -> ((WideTestbed) bed).moveSlots(() -> {});
+      case CRASH_DURING_MOVE -> ((WideTestbed) bed).moveSlots(() -> bed.kill(master));
+      case CRASH_WITH_LEADERS_DISK_FULL -> {
+        ((WideTestbed) bed).fillLeadersDisk();
+        bed.kill(master);
+      }
+      case HANDOVER_WITH_DISKS_FULL -> {
+        ((WideTestbed) bed).fillNodesDisks();
+        bed.cluster.handOver();
+      }
     }
   }
 }

@@ -8,12 +8,17 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 
 /**
  * Strikes a shard under load with one fault after another, and times the outages. The seed fixes
  * the faults, their victims and the pauses between them, but not how the processes interleave.
  */
 final class RandomRun {
+  /** The faults whose outages are compared with Valkey's. */
+  static final List<Fault> COMPARED =
+      List.of(Fault.CRASH, Fault.FREEZE, Fault.PARTITION, Fault.HANDOVER);
+
   private static final int LONGEST_PAUSE_MILLIS = 200;
 
   private final Testbed<?> bed;
@@ -23,6 +28,13 @@ final class RandomRun {
   RandomRun(Testbed<?> bed, long defaultSeed) {
     this.bed = bed;
     this.seed = Long.getLong("chaos.seed", defaultSeed);
+  }
+
+  /** A deck of these faults, with four of each that is compared. */
+  static List<Fault> deckOf(Set<Fault> faults) {
+    List<Fault> deck = new ArrayList<>(faults);
+    Collections.nCopies(3, COMPARED).forEach(deck::addAll);
+    return deck;
   }
 
   /** Deals from the deck, shuffled afresh for each round, so that every fault gets its share. */

@@ -1,45 +1,85 @@
 package io.holdfast.chaos.faults;
 
-import java.util.Collections;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.chaos.load.ExactCounters;
+import io.holdfast.chaos.load.FullCache;
+import io.holdfast.chaos.load.Queues;
+import io.holdfast.client.ServerConnection;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 
+/** Faults of every kind in a seeded random order, on a {@link WideTestbed}. */
 @Tag("slow")
-class RandomRunTest extends Scenario {
-  /** The faults whose outages are compared with Valkey's. */
-  static final List<Fault> COMPARED =
-      List.of(Fault.CRASH, Fault.FREEZE, Fault.PARTITION, Fault.HANDOVER);
+@Tag("root")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class RandomRunTest {
+  private static WideTestbed bed;
 
-  @Test
-  void aFewFaultsOfProcesses() throws Exception {
-    new RandomRun(bed, 1)
-        .strike(List.copyOf(EnumSet.range(Fault.CRASH, Fault.REPLICA_FREEZE)), 4)
-        .assertSafe();
+  @BeforeAll
+  static void start() throws Exception {
+    Path home = Testbed.newHome();
+    System.out.println("The logs are in " + home);
+    bed = WideTestbed.start(home);
+  }
+
+  @AfterAll
+  static void stop() {
+    bed.close();
+  }
+
+  @BeforeEach
+  void load() {
+    bed.startLoad();
   }
 
   @Test
-  @Tag("root")
+  @Order(1) // It leaves the cluster whole, which a run that fails does not.
+  void theChecksSeeAStolenJobAnExtraIncrementAndAMissingKey() {
+    try (ServerConnection thief = bed.cluster.open(bed.master())) {
+      thief.call("BLPOP", Queues.KEYS.getFirst(), 0);
+      thief.call("HINCRBY", ExactCounters.LARGE, ExactCounters.FIELD, 1);
+      thief.call("DEL", FullCache.FIRST_KEPT);
+    }
+
+    assertThat(bed.finishLoad().findings())
+        .hasSize(3)
+        .allSatisfy(finding -> assertThat(finding.faults()).hasSize(1));
+  }
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void everyFaultOnce() throws Exception {
-    new RandomRun(bed, 1).strike(List.of(Fault.values()), Fault.values().length).assertSafe();
+    run(1, List.of(Fault.values()), Fault.values().length);
   }
 
   @Test
-  @Tag("root")
   @Tag("long")
   @Timeout(value = 1, unit = TimeUnit.DAYS)
   void aHundredFaults() throws Exception {
+    String chosen = System.getProperty("chaos.deck");
     List<Fault> deck =
-        Stream.concat(
-                Stream.of(Fault.values()),
-                Collections.nCopies(3, COMPARED).stream().flatMap(List::stream))
-            .toList();
-    new RandomRun(bed, System.currentTimeMillis())
-        .strike(deck, Integer.getInteger("chaos.faults", 100))
-        .assertSafe();
+        chosen == null
+            ? RandomRun.deckOf(EnumSet.allOf(Fault.class))
+            : Stream.of(chosen.split(",", -1)).map(Fault::valueOf).toList();
+    run(System.currentTimeMillis(), deck, Integer.getInteger("chaos.faults", 100));
+  }
+
+  private static void run(long seed, List<Fault> deck, int faults) throws Exception {
+    new RandomRun(bed, seed).strike(deck, faults).assertSafe();
+    bed.cluster.awaitWhole();
+    bed.cluster.run("verify").success();
   }
 }

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
  */
 @Tag("slow")
 class ReshardingTest {
-  private static final String OTHER = "other";
+  static final String OTHER = "other";
   private static final int BALLAST_KEYS = 300;
 
   private final Registers registers = new Registers();
@@ -133,7 +133,7 @@ class ReshardingTest {
     return maps;
   }
 
-  private static void awaitPhase(ServerConnection maps, Move.Phase phase) {
+  static void awaitPhase(ServerConnection maps, Move.Phase phase) {
     Move move;
     do {
       ClusterMap map = Json.read(maps.read().asList().getLast().asBytes(), ClusterMap.class);

@@ -22,8 +22,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
-import redis.clients.jedis.DefaultJedisClientConfig;
-import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.RedisSentinelClient;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -31,7 +29,7 @@ import redis.clients.jedis.exceptions.JedisException;
 class StockClientsTest extends Scenario {
   @Test
   void theyFollowTheMasterAndLoseNoWrite() throws Exception {
-    try (RedisSentinelClient jedis = jedis();
+    try (RedisSentinelClient jedis = Testbed.jedis(cluster);
         RedisClient lettuce = RedisClient.create();
         var plain = lettuce.connect(lettuceUri());
         var aware = MasterReplica.connect(lettuce, StringCodec.UTF8, lettuceUri());
@@ -58,19 +56,6 @@ class StockClientsTest extends Scenario {
         assertThat(kept.stream().map(Resp::asText).collect(toSet())).containsAll(acknowledged);
       }
     }
-  }
-
-  private RedisSentinelClient jedis() {
-    var login = DefaultJedisClientConfig.builder().password(CREDENTIALS.password()).build();
-    return RedisSentinelClient.builder()
-        .masterName(SHARD)
-        .sentinels(
-            cluster.sentinels().stream()
-                .map(one -> new HostAndPort(one.host(), one.port()))
-                .collect(toSet()))
-        .sentinelClientConfig(login)
-        .clientConfig(login)
-        .build();
   }
 
   private RedisURI lettuceUri() {

@@ -1,6 +1,8 @@
 package io.holdfast.chaos.faults;
 
 import static io.holdfast.chaos.rig.Deployment.SHARD;
+import static io.holdfast.chaos.rig.LocalCluster.CREDENTIALS;
+import static java.util.stream.Collectors.toSet;
 
 import io.holdfast.chaos.load.Verdict;
 import io.holdfast.chaos.load.Workload;
@@ -15,9 +17,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.RedisSentinelClient;
 
 /** A shard of three nodes and three sentinels, the clients that work on it, and ways to hurt it. */
 class Testbed<D extends Deployment> implements AutoCloseable {
+  /** The nodes of the shard, which come first if the cluster has others. */
+  static final int NODES = 3;
+
   final D cluster;
   private final Hosts hosts;
   private Workload load;
@@ -35,10 +43,24 @@ class Testbed<D extends Deployment> implements AutoCloseable {
 
   static Testbed<LocalCluster> holdfast(Path home, Hosts hosts) {
     var cluster = new LocalCluster(home, 3, hosts);
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < NODES; i++) {
       cluster.addNode(SHARD, "--maxmemory", "256mb", "--threads", 2);
     }
     return new Testbed<>(cluster, hosts);
+  }
+
+  /** Jedis, set up as for Redis Sentinel. */
+  static RedisSentinelClient jedis(Deployment cluster) {
+    var login = DefaultJedisClientConfig.builder().password(CREDENTIALS.password()).build();
+    return RedisSentinelClient.builder()
+        .masterName(SHARD)
+        .sentinels(
+            cluster.sentinels().stream()
+                .map(one -> new HostAndPort(one.host(), one.port()))
+                .collect(toSet()))
+        .sentinelClientConfig(login)
+        .clientConfig(login)
+        .build();
   }
 
   Sites sites() {
@@ -70,7 +92,7 @@ class Testbed<D extends Deployment> implements AutoCloseable {
 
   List<Address> replicas() {
     Address master = master();
-    return cluster.nodes().stream().filter(node -> !node.equals(master)).toList();
+    return cluster.nodes().stream().limit(NODES).filter(node -> !node.equals(master)).toList();
   }
 
   void kill(Address server) {

@@ -27,7 +27,7 @@ class ValkeyRunTest {
   @Tag("long")
   @Timeout(value = 1, unit = TimeUnit.DAYS)
   void outagesForComparison() throws Exception {
-    assertCaught(run(RandomRunTest.COMPARED, Integer.getInteger("chaos.faults", 16)));
+    assertCaught(run(RandomRun.COMPARED, Integer.getInteger("chaos.faults", 16)));
   }
 
   private static Verdict run(List<Fault> deck, int count) throws Exception {

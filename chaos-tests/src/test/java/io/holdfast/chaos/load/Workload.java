@@ -10,18 +10,14 @@ import io.holdfast.chaos.history.Operation;
 import io.holdfast.chaos.rig.Deployment;
 import io.holdfast.chaos.rig.Hosts;
 import io.holdfast.client.ServerConnection;
-import io.holdfast.client.ServerException;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -34,6 +30,11 @@ import java.util.concurrent.atomic.AtomicLong;
  * The pauses between its acknowledged writes are the outages.
  */
 public final class Workload implements AutoCloseable {
+  /** Hash tags in the lower and the upper half of the slots. A second shard is given the upper. */
+  static final String STAYING = "{b}";
+
+  static final String MOVING = "{a}";
+
   private static final int WRITERS_PER_NODE = 3;
   private static final int BEAT_MILLIS = 20;
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
@@ -41,38 +42,32 @@ public final class Workload implements AutoCloseable {
   private static final Duration RETRY = Duration.ofMillis(20);
   private static final Duration REFRESH = Duration.ofMillis(100);
 
-  /** What a client does with a connection, until it fails or the workload stops. */
-  private interface Job {
-    void run() throws IOException, InterruptedException;
-  }
-
   private final Hosts hosts;
   private final Registers registers = new Registers();
   private final Counter everyones = new Counter("counter:shared");
 
   /** Quiet on a master that is cut off, so that only its lease can stop a stale read. */
-  private final Counter followers = new Counter("counter:follower");
+  private final Counter followers = new Counter(STAYING + "counter:follower");
 
   private final Map<Address, Address> masterBySentinel = new ConcurrentHashMap<>();
-  private final List<CompletableFuture<Void>> clients = new ArrayList<>();
+  private final Clients clients = new Clients();
   private final AtomicLong writes = new AtomicLong();
   private final AtomicLong longestPause = new AtomicLong();
   private volatile long wroteAt = System.nanoTime();
-  private volatile boolean running = true;
 
   /** Starts the clients, on a shard that must be empty. */
   public Workload(Deployment deployment, Hosts hosts) {
     this.hosts = hosts;
     for (Address sentinel : deployment.sentinels()) {
-      repeat(RETRY, () -> watch(sentinel));
+      clients.repeat(RETRY, () -> watch(sentinel));
     }
     for (Address node : deployment.nodes()) {
-      repeat(RETRY, () -> read(node));
+      clients.repeat(RETRY, () -> read(node));
       for (int i = 0; i < WRITERS_PER_NODE; i++) {
-        repeat(RETRY, () -> write(node));
+        clients.repeat(RETRY, () -> write(node));
       }
     }
-    repeat(PAUSE, this::follow);
+    clients.repeat(PAUSE, this::follow);
   }
 
   /** The node that most sentinels last named, or null before any has answered. */
@@ -98,6 +93,13 @@ public final class Workload implements AutoCloseable {
     awaitWrites();
   }
 
+  /** Waits until every sentinel names the same master, which one with a frozen map never does. */
+  public void awaitAgreement() {
+    patiently()
+        .alias("the sentinels agree")
+        .until(() -> masterBySentinel.values().stream().distinct().count() == 1);
+  }
+
   /** The longest time without an acknowledged write, of those that ended since the last call. */
   public Duration takeOutage() {
     return Duration.ofNanos(longestPause.getAndSet(0));
@@ -115,7 +117,8 @@ public final class Workload implements AutoCloseable {
         registers.violations(),
         lost,
         followers.reads(),
-        followers.staleReads());
+        followers.staleReads(),
+        List.of());
   }
 
   private long readBack() {
@@ -128,11 +131,14 @@ public final class Workload implements AutoCloseable {
   /** A master closes its connections when it is deposed, so ROLE holds for the whole of one. */
   private void write(Address node) throws InterruptedException {
     try (ServerConnection connection = open(new Socket(), node)) {
-      while (running && !connection.call("ROLE").asList().getFirst().asText().equals("master")) {
+      while (clients.areRunning()
+          && !connection.call("ROLE").asList().getFirst().asText().equals("master")) {
         Thread.sleep(RETRY);
       }
       // Bursts begin on the same beat, so that they overlap although the load is light.
-      for (; running; Thread.sleep(BEAT_MILLIS - System.currentTimeMillis() % BEAT_MILLIS)) {
+      for (;
+          clients.areRunning();
+          Thread.sleep(BEAT_MILLIS - System.currentTimeMillis() % BEAT_MILLIS)) {
         for (int i = 0; i < 3; i++) {
           registers.runOne(connection);
         }
@@ -144,7 +150,7 @@ public final class Workload implements AutoCloseable {
 
   private void read(Address node) throws InterruptedException {
     try (ServerConnection connection = open(new Socket(), node)) {
-      for (; running; Thread.sleep(BEAT_MILLIS)) {
+      for (; clients.areRunning(); Thread.sleep(BEAT_MILLIS)) {
         followers.read(connection);
       }
     }
@@ -153,7 +159,7 @@ public final class Workload implements AutoCloseable {
   /** Asks often only during an outage, so that the measure is sharp and the load light. */
   private void watch(Address sentinel) throws IOException, InterruptedException {
     try (ServerConnection connection = open(hosts.outsideSocket(), sentinel)) {
-      while (running) {
+      while (clients.areRunning()) {
         Resp reply = connection.call("SENTINEL", "GET-MASTER-ADDR-BY-NAME", Deployment.SHARD);
         if (reply.isNil()) {
           return; // It has just started, and has no map yet.
@@ -175,7 +181,7 @@ public final class Workload implements AutoCloseable {
       return;
     }
     try (ServerConnection connection = open(hosts.outsideSocket(), master)) {
-      for (; running; Thread.sleep(PAUSE)) {
+      for (; clients.areRunning(); Thread.sleep(PAUSE)) {
         followers.sendIncrement(connection);
         long sentAt = System.nanoTime();
         Optional<Resp> reply = Optional.empty();
@@ -202,28 +208,9 @@ public final class Workload implements AutoCloseable {
         socket, address.host(), address.port(), TIMEOUT, CREDENTIALS.password());
   }
 
-  private void repeat(Duration retry, Job job) {
-    Runnable client =
-        () -> {
-          try {
-            for (; running; Thread.sleep(retry)) {
-              try {
-                job.run();
-              } catch (UncheckedIOException | ServerException _) {
-                // The fault under test. What it means for the history has been recorded.
-              }
-            }
-          } catch (IOException | InterruptedException e) {
-            throw new IllegalStateException(e);
-          }
-        };
-    clients.add(CompletableFuture.runAsync(client, Thread.ofPlatform().daemon()::start));
-  }
-
   /** Waits for every client to end, and throws what any of them did not expect. */
   @Override
   public void close() {
-    running = false;
-    CompletableFuture.allOf(clients.toArray(CompletableFuture[]::new)).join();
+    clients.close();
   }
 }

@@ -189,6 +189,7 @@ public final class LocalCluster implements Deployment {
     Stream<?> words =
         Stream.of(verb, "--bind", address.host(), "--port", address.port(), "--dir", dir);
     directories.put(address, dir);
+    hosts.provide(address, dir);
     servers.put(address, spawn(hosts.enter(address), Stream.concat(words, flags).toList()));
   }
 

@@ -132,7 +132,7 @@ final class Evictor {
   }
 
   private void evict(Partition partition, EvictionPolicy policy) {
-    if (policy.weighsUse()) {
+    if (policy.weighsUse() && best.leastWorth() < Sample.LAST_RESORT) {
       goingRate += (best.leastWorth() - goingRate) / 16;
     }
     best.pick(partition, policy, victims);

@@ -178,7 +178,7 @@ public final class Reclaimer {
       if (Item.isItem(chunk) && Item.has(chunk, Item.EXPIRES)) {
         if (Item.expiry(chunk) >= keyspace.now()) {
           deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));
-        } else if (store.strangers.pins(chunk)) {
+        } else if (store.strangers.pins(chunk) || Snapshot.defers(partition, chunk)) {
           deadline = Math.min(deadline, keyspace.now() + PINNED_MILLIS);
         } else if (doomed.size() < MOST_EXPIRED) {
           doomed.add(chunk);

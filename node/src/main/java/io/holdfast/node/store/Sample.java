@@ -26,6 +26,9 @@ final class Sample {
   /** How many items that may not go are passed over, besides the open ones, before giving up. */
   private static final int MOST_SPARED = 1024;
 
+  /** The worth of a large value that a snapshot would have to save at once. */
+  static final double LAST_RESORT = Double.MAX_VALUE;
+
   private final Keyspace keyspace;
   private final SplittableRandom random = new SplittableRandom();
   private final Items sample = new Items();
@@ -78,6 +81,11 @@ final class Sample {
       long item = sample.get(i);
       double worth = worth(partition, item, policy);
       if (worth < worths[VICTIMS - 1]
+          && keyspace.store.hasSnapshots()
+          && Snapshot.defers(partition, item)) {
+        worth = LAST_RESORT;
+      }
+      if (worth < worths[VICTIMS - 1]
           && !keyspace.isOpen(item)
           && !isRanked(item)
           && !keyspace.store.strangers.pins(item)) {
@@ -108,7 +116,9 @@ final class Sample {
     int wanted = Math.clamp(sample.size() * VICTIMS / SIZE, 1, VICTIMS);
     long bytes = 0;
     for (int i = 0; i < VICTIMS && worst[i] != 0 && victims.size() < wanted; i++) {
-      if (bytes < ENOUGH_BYTES && !isExplorer(partition, worst[i], policy)) {
+      if (bytes < ENOUGH_BYTES
+          && worths[i] < LAST_RESORT
+          && !isExplorer(partition, worst[i], policy)) {
         victims.add(worst[i]);
         bytes += partition.recency.size(worst[i]);
       }

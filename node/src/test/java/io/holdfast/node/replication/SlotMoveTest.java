@@ -164,6 +164,31 @@ class SlotMoveTest {
   }
 
   @Test
+  void aLargeValueIsSentOnceWhateverItsWritersDo() {
+    String large = MOVES + "large";
+    int size = 4 << 20;
+    client.call("SETRANGE", large, size, "x");
+    fill(client, "filler");
+    holdBack(true);
+    cluster.startMove("main", "other", HALF, LAST);
+    until(() -> source.engine().store().strangers().count(0) > 0);
+    ServerConnection mixer = cluster.connect(source);
+    mixer.send("RENAME", large, STAYS);
+    holdBack(false);
+    for (int i = 0; i < 20; i++) {
+      client.send("MULTI");
+      client.send("SETRANGE", large, 0, "changed");
+      client.send("MSET", STAYS + i, i, MOVES + i, i);
+      client.send("EXEC");
+    }
+
+    assertThat(cluster.awaitMove()).isEqualTo("+moved");
+    assertThat(mixer.read()).isInstanceOf(Resp.Err.class);
+    assertThat(cluster.connect(target).call("STRLEN", large).asLong()).isEqualTo(size + 1);
+    assertThat(target.engine().log().tail()).isLessThan(400 * 60_000 + size);
+  }
+
+  @Test
   void aTargetWithoutRoomRefusesAndEvictsNothing() {
     cluster.move("main", "other", 0, HALF - 1);
     awaitStage(Stage.SETTLED, source, target);
@@ -286,6 +311,7 @@ class SlotMoveTest {
             "MOVE h@ 1",
             "MULTI; INCR n@; SELECT 1; INCR n@; SELECT 0; RPUSH l@ #; EXEC",
             "MULTI; MSETNX x@ # x@ #; APPEND x@ #; DEL x@; EXEC",
+            "MULTI; MSET y@ # y@ #; RENAME y@ y@; COPY y@ y@ REPLACE; EXEC",
             "EVAL redis.call('incr',KEYS[1]);redis.call('incr',KEYS[2]) 2 n@ n@");
     String form = forms.get(random.nextInt(forms.size()));
     return Pattern.compile("[@#]").matcher(form).replaceAll(_ -> "" + random.nextInt(40));
