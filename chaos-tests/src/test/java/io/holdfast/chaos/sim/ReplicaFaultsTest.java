@@ -135,6 +135,57 @@ class ReplicaFaultsTest {
   }
 
   @Test
+  void aReplicaThatFailsARecordStopsReadsAndIsDroppedBeforeItSyncsAgain() {
+    story(
+        c -> {
+          SimNode replica = c.replicas().getFirst();
+          c.fullSyncMillis = 2000;
+          replica.streams.failsNextRecord = true;
+          c.await("the failure", () -> !replica.view().online());
+          assertThat(replica.servesAs(Gate.Mode.REPLICA)).isFalse();
+          c.await("a full sync", () -> replica.view().syncing());
+          assertThat(c.inSync(replica)).isFalse();
+          c.awaitHealth();
+          assertThat(c.fullSyncs).isOne();
+          assertThat(c.outageMillis()).isLessThan(500);
+        });
+  }
+
+  @Test
+  void aReplicaThatFailedARecordIsPromotedOnlyAsTheLastCopy() {
+    story(
+        c -> {
+          SimNode master = c.master();
+          SimNode spoilt = c.replicas().getFirst();
+          SimNode sound = c.replicas().getLast();
+          spoilt.streams.failsNextRecord = true;
+          c.await("the failure", () -> !spoilt.view().online());
+          master.kill();
+          boolean last = c.time.chance(0.5);
+          if (last) {
+            sound.kill();
+          }
+          c.awaitNewMaster(master);
+          assertThat(c.master()).isEqualTo(last ? spoilt : sound);
+        });
+  }
+
+  @Test
+  void aFullSyncThatKeepsFailingIsTriedEverMoreSeldom() {
+    story(
+        c -> {
+          SimNode newcomer = c.addNode(Cluster.MAIN, false);
+          c.fullSyncMillis = 10;
+          newcomer.start();
+          newcomer.streams.failsEverySnapshot = true;
+          c.runFor(10_000);
+          assertThat(c.inSync(newcomer)).isFalse();
+          assertThat(c.fullSyncs).isBetween(3, 5);
+          newcomer.streams.failsEverySnapshot = false;
+        });
+  }
+
+  @Test
   void aLongFullSyncEndsAndHoldsNobodyUp() {
     story(
         c -> {

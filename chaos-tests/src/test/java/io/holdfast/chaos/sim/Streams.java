@@ -29,6 +29,9 @@ final class Streams {
   private long nextStream;
   private Socket inbound;
 
+  boolean failsNextRecord;
+  boolean failsEverySnapshot;
+
   Streams(SimNode node, Store store) {
     this.node = node;
     this.store = store;
@@ -138,6 +141,14 @@ final class Streams {
   }
 
   private void apply(Socket.Frame frame) {
+    if ((failsNextRecord && frame instanceof Socket.Append)
+        || (failsEverySnapshot && frame instanceof Socket.Image)) {
+      failsNextRecord = false;
+      node.raise(new NodeEvent.ReplayFailed());
+      inbound.close();
+      inboundEnded();
+      return;
+    }
     switch (frame) {
       case Socket.Accepted(StreamAnswer answer) -> {
         node.raise(new NodeEvent.Following(answer));

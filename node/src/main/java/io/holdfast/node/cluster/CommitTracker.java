@@ -51,6 +51,7 @@ public final class CommitTracker {
   public final class Acks {
     private volatile long offset = -1;
     private volatile boolean waitedFor;
+    private volatile boolean trailing;
     private volatile long patience = Long.MAX_VALUE;
 
     private Acks() {}
@@ -82,6 +83,15 @@ public final class CommitTracker {
 
     void setPatience(long nanos) {
       patience = nanos;
+    }
+
+    /** Whether its lag keeps it out of the in-sync set, so that writers must let it catch up. */
+    public boolean isTrailing() {
+      return trailing;
+    }
+
+    void setTrailing(boolean trails) {
+      trailing = trails;
     }
 
     /** Whether replies wait for this replica. The log must keep what such a replica lacks. */

@@ -18,6 +18,9 @@ final class Follower {
   private static final long NO_STREAM = -1;
   private static final long SHORT_LAP = MILLISECONDS.toNanos(200);
 
+  /** How long a replica has to catch up before writers are slowed for it. */
+  private static final long UNAIDED = MILLISECONDS.toNanos(1000);
+
   private final Context node;
   private final Turn turn;
   private final NodeInfo info;
@@ -95,6 +98,14 @@ final class Follower {
   boolean caughtUp() {
     long bar = Math.min(2 * downAfter(), SHORT_LAP + turn.since(streamingSince) / 10) + roundTrip;
     return streaming() && lastLap <= bar && turn.since(lapStart) <= bar;
+  }
+
+  /** Whether it has been taking the log for long enough to have caught up, were writers slower. */
+  boolean overdue() {
+    return streaming()
+        && acks.offset() >= 0
+        && !outOfTouchFor(downAfter())
+        && turn.since(streamingSince) > UNAIDED;
   }
 
   void tick(long tail, long elapsed) {
@@ -217,7 +228,7 @@ final class Follower {
     beatSoon();
     turn.act(
         new NodeAction.AcceptStream(
-            id, new StreamAnswer(fullSync, node.holdings().history()), acks));
+            id, info, new StreamAnswer(fullSync, node.holdings().history()), acks));
   }
 
   void streamClosed(long id) {

@@ -13,7 +13,7 @@ final class Holdings {
   private enum Quality {
     /** Empty, or part-way through a full sync. */
     NONE,
-    /** From a snapshot that may fall between two offsets, or be of another history. */
+    /** From a snapshot that may fall between two offsets, or be of another history; or spoilt. */
     STALE,
     EXACT
   }
@@ -54,7 +54,22 @@ final class Holdings {
   }
 
   @Nullable Position resumablePosition() {
-    return quality == Quality.EXACT ? position() : null;
+    return isExact() ? position() : null;
+  }
+
+  boolean isExact() {
+    return quality == Quality.EXACT;
+  }
+
+  /**
+   * The store may hold part of a record. It still has every write that the node acknowledged, so it
+   * remains a copy of last resort: with no history, its position is below that of any other.
+   */
+  void spoil() {
+    if (hasData()) {
+      quality = Quality.STALE;
+      history = History.EMPTY;
+    }
   }
 
   History history() {

@@ -73,7 +73,8 @@ final class InSyncKeeper {
     for (Follower follower : followers) {
       Member member = follower.member();
       boolean inSet = shard.inSync().contains(member);
-      boolean fit = fit(shard, follower, serving);
+      boolean eligible = eligible(shard, follower, serving);
+      boolean fit = eligible && follower.healthy();
       if (inSet || !fit) {
         joiningAt.remove(member);
       } else if (serving && mayJoin(follower)) {
@@ -85,12 +86,12 @@ final class InSyncKeeper {
           askedFor.add(member);
         }
       }
-      if (inSet
-          || askedFor.contains(member)
-          || joiningAt.containsKey(member)
-          || reading(follower)) {
+      boolean admitted = inSet || askedFor.contains(member) || joiningAt.containsKey(member);
+      if (admitted || reading(follower)) {
         waitFor.add(follower.acks());
       }
+      boolean wantedIn = serving && eligible && !admitted && node.sentinels().inTouch();
+      follower.acks().setTrailing(wantedIn && follower.overdue());
     }
     await(waitFor);
     // With nothing added, equal sizes mean equal sets.
@@ -102,9 +103,8 @@ final class InSyncKeeper {
                 shard.epoch(), version, wanted, unreachable(shard, followers));
   }
 
-  private boolean fit(Shard shard, Follower follower, boolean serving) {
-    return follower.healthy()
-        && shard.lists(follower.member())
+  private boolean eligible(Shard shard, Follower follower, boolean serving) {
+    return shard.lists(follower.member())
         && !(serving && follower.leaving())
         && (!follower.info().standby() || follower.member().equals(shard.successor()));
   }

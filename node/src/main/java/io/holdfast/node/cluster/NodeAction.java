@@ -3,6 +3,7 @@ package io.holdfast.node.cluster;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.Move;
+import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.SlotRange;
 import io.holdfast.protocol.cluster.StreamAnswer;
 import io.holdfast.protocol.cluster.StreamRequest;
@@ -65,8 +66,9 @@ public sealed interface NodeAction {
   /**
    * Send {@code answer}, then a full sync or the log from the requested position, and pass the
    * replica's acknowledgements to {@code acks}. Close the stream if the log has moved past it.
+   * Refuse a replica that is not waited for and is too small for the data.
    */
-  record AcceptStream(long stream, StreamAnswer answer, CommitTracker.Acks acks)
+  record AcceptStream(long stream, NodeInfo replica, StreamAnswer answer, CommitTracker.Acks acks)
       implements NodeAction {}
 
   /** Close this stream, accepted or not, if it is still open. */
@@ -77,7 +79,8 @@ public sealed interface NodeAction {
    * {@link NodeEvent.Synced} at the end of a full sync. Apply whole records, append them to the own
    * log at the same offsets, and acknowledge each after applying it (also once on resuming and once
    * when a full sync ends). However it ends, a failed dial included, raise exactly one {@link
-   * NodeEvent.Stopped} and do not redial.
+   * NodeEvent.Stopped} and do not redial. Before that, raise {@link NodeEvent.TurnedAway} if the
+   * master refuses, and {@link NodeEvent.ReplayFailed} if a record fails.
    */
   record Follow(Address master, StreamRequest request) implements NodeAction {}
 

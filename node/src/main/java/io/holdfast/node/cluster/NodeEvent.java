@@ -46,6 +46,15 @@ public sealed interface NodeEvent {
   /** The master accepted our {@link NodeAction.Follow}. Raise it before wiping or applying. */
   record Following(StreamAnswer answer) implements NodeEvent {}
 
+  /** The master refused our {@link NodeAction.Follow}. {@code why} is a line for operators. */
+  record TurnedAway(String why) implements NodeEvent {}
+
+  /**
+   * A record of the log or the snapshot failed, perhaps half-way, and was not acknowledged. Let no
+   * client see the store until the machine has had this event.
+   */
+  record ReplayFailed() implements NodeEvent {}
+
   /** The full sync has ended: the store equals the master's as of {@code offset}. */
   record Synced(long offset) implements NodeEvent {}
 

@@ -8,11 +8,17 @@ import io.holdfast.protocol.cluster.Position;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.StreamAnswer;
 import io.holdfast.protocol.cluster.StreamRequest;
+import org.jspecify.annotations.Nullable;
 
 /** Follows one epoch's master: keeps a stream open to it, and trades leases with it. */
 final class Replica implements Role {
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(4);
   private static final long LAST_RETRY = MILLISECONDS.toNanos(500);
+
+  /** A full sync is costly for the master, and one that failed is likely to fail again. */
+  private static final long FIRST_SYNC_RETRY = MILLISECONDS.toNanos(1000);
+
+  private static final long LAST_SYNC_RETRY = MILLISECONDS.toNanos(30_000);
 
   private enum Link {
     NONE,
@@ -32,6 +38,8 @@ final class Replica implements Role {
   private boolean leaving;
   private long dialAt;
   private long retry = FIRST_RETRY;
+  private long syncRetry = FIRST_SYNC_RETRY;
+  private @Nullable String obstacle;
   private long linkConfirmedAt;
   private boolean metMaster;
   private long beatAt;
@@ -63,8 +71,11 @@ final class Replica implements Role {
       case NodeEvent.Synced(long offset) -> {
         link = Link.STREAMING;
         node.holdings().exactAt(offset);
+        syncRetry = FIRST_SYNC_RETRY;
         turn.log("Full sync done");
       }
+      case NodeEvent.TurnedAway(String why) -> turnedAway(why);
+      case NodeEvent.ReplayFailed _ -> replayFailed();
       case NodeEvent.Stopped(long offset) -> streamEnded(offset);
       default -> {}
     }
@@ -106,9 +117,8 @@ final class Replica implements Role {
 
   @Override
   public Gate gate() {
-    return stopping
-        ? Gate.SHUT
-        : new Gate(Gate.Mode.REPLICA, leaving ? Long.MIN_VALUE : readsUntil);
+    boolean reads = !leaving && node.holdings().isExact();
+    return stopping ? Gate.SHUT : new Gate(Gate.Mode.REPLICA, reads ? readsUntil : Long.MIN_VALUE);
   }
 
   @Override
@@ -118,6 +128,28 @@ final class Replica implements Role {
 
   boolean syncing() {
     return link == Link.SYNCING;
+  }
+
+  /** Why it cannot follow its master, if it knows. */
+  @Nullable String obstacle() {
+    return obstacle;
+  }
+
+  private void turnedAway(String why) {
+    if (obstacle == null) {
+      turn.warn("Waiting to sync: " + why);
+    }
+    obstacle = why;
+  }
+
+  /** It dials again with no position, and so is dropped from the set before it is wiped. */
+  private void replayFailed() {
+    node.holdings().spoil();
+    obstacle = "it cannot apply what its master sends, and its log says why";
+    if (link == Link.SYNCING) {
+      retry = syncRetry;
+      syncRetry = Math.min(LAST_SYNC_RETRY, 2 * syncRetry);
+    }
   }
 
   private void grantLease(Message.Beat beat) {
@@ -159,6 +191,7 @@ final class Replica implements Role {
 
   private void follow(StreamAnswer answer) {
     node.holdings().follow(answer);
+    obstacle = null;
     link = answer.fullSync() ? Link.SYNCING : Link.STREAMING;
     linkConfirmedAt = turn.now();
     retry = FIRST_RETRY;

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * <p>A handler checks its arguments, then changes entries, then replies. If it changed anything,
  * the command is logged as it came and a replica runs it again, at the same {@link #now}. So it
  * must do the same there, whatever the order of that node's hash tables, or else {@link #log} its
- * effects.
+ * effects. If it fails after a change, the log gets what it left in its keys.
  */
 public final class Call {
   private static final Logger LOG = LoggerFactory.getLogger(Call.class);
@@ -45,6 +45,7 @@ public final class Call {
   private @Nullable Object[] locals = {};
   private int steps;
   private boolean logged;
+  private boolean ranOthers;
   private boolean sleeping;
 
   Call(Executor executor, Journal journal, boolean nested) {
@@ -164,7 +165,7 @@ public final class Call {
    */
   public RespWriter log(int words) {
     logged = true;
-    RespWriter out = journal.gather(session().db);
+    RespWriter out = journal.gatherEffect(session().db);
     out.array(words);
     return out;
   }
@@ -182,7 +183,8 @@ public final class Call {
 
   /** Runs this with the log's offset once the command, or the one it is inside, is logged. */
   public void afterLogging(LongConsumer delivery, long bytes) {
-    if (!journal.afterLogging(delivery, bytes)) {
+    // A replica's own subscribers are no reason to fail its master's record.
+    if (!journal.afterLogging(delivery, bytes) && !isReplay()) {
       throw new CommandException("OOM this transaction or script has published too much");
     }
   }
@@ -257,6 +259,7 @@ public final class Call {
       inner = new Call(executor, journal, true);
     }
     logged = true;
+    ranOthers = true;
     if (!isReplay() && !executor.guard().admits(session(), command, args)) {
       reply.error(KeySlot.CROSS_SLOT);
       return;
@@ -299,12 +302,15 @@ public final class Call {
     long changes = keyspace.changes();
     int db = session.db;
     int begun = keyspace.begin(writes);
+    boolean failed = true;
+    boolean broke = false;
     keyspace.showLeases(command.is(Flag.SEES_LEASES));
     try {
       if (nested && writes) {
         admitNestedWrite();
       }
       command.handler().run(this);
+      failed = false;
     } catch (CommandException e) {
       fail(mark, e);
     } catch (Refusal e) {
@@ -313,15 +319,29 @@ public final class Call {
       reply.buffer().truncate(mark);
       keyspace.end(begun);
       throw e;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      broke = true;
       LOG.error("{} failed", command, e);
       fail(mark, CommandException.error("internal error in '" + command + "': see the log"));
     }
     keyspace.end(begun);
-    if (keyspace.changes() != changes && !logged) {
+    if (failed) {
+      // A handler that breaks may not have said yet that it changed a value in place.
+      logFailure(db, keyspace.changes() != changes || (broke && writes && command.keys().any()));
+    } else if (keyspace.changes() != changes && !logged) {
       journal.record(db, args, !nested);
     }
     return !sleeping;
+  }
+
+  /** The commands of a transaction or script have each logged their own part. */
+  private void logFailure(int db, boolean changed) {
+    if (journal.isLogging() && !ranOthers) {
+      boolean retracted = logged && journal.retractEffect();
+      if (changed || retracted) {
+        FailedWrite.log(this, journal, db);
+      }
+    }
   }
 
   // Storing a reference costs a garbage collector's barrier; in a pipeline these seldom change.
@@ -337,6 +357,7 @@ public final class Call {
     }
     steps = 0;
     logged = false;
+    ranOthers = false;
     sleeping = false;
   }
 

@@ -50,6 +50,7 @@ public final class Engine {
   private volatile @Nullable Notifier notifier;
   private volatile @Nullable String busyError;
   private volatile @Nullable LogTap tap;
+  private volatile FailedWrite.@Nullable Encoder valueEncoder;
 
   /** A node that stands alone has no log. */
   public Engine(Store store, Clock clock, @Nullable ReplicationLog log) {
@@ -158,6 +159,14 @@ public final class Engine {
 
   @Nullable LogTap tap() {
     return tap;
+  }
+
+  public void encodeValuesWith(FailedWrite.Encoder encoder) {
+    valueEncoder = encoder;
+  }
+
+  FailedWrite.@Nullable Encoder valueEncoder() {
+    return valueEncoder;
   }
 
   /** Sets what replies wait for: a master's tracker, or nothing. */

@@ -1,9 +1,12 @@
 package io.holdfast.node.command;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.command.observe.Tally;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Locks;
 import io.holdfast.node.store.Reclaimer;
@@ -307,12 +310,22 @@ public final class Executor implements AutoCloseable {
     return Outcome.DONE;
   }
 
-  /** Runs a command from the log or a snapshot. The caller holds every partition. */
-  public void replay(Session session, Command command, Args args, long mastersNow) {
+  /**
+   * Runs a command from the log or a snapshot. The caller holds every partition.
+   *
+   * @return its error, if it failed; only commands that succeeded are logged
+   */
+  public @Nullable String replay(Session session, Command command, Args args, long mastersNow) {
     journal.assume(Keyspace.Role.REPLAY, mastersNow);
     replayed.invoke(session, command, args, reply);
-    reply.buffer().reset();
+    Buffer answer = reply.buffer();
+    String error =
+        !answer.isEmpty() && Mem.getByte(answer.address()) == '-'
+            ? new String(answer.toBytes(), ISO_8859_1).substring(1).strip()
+            : null;
+    answer.reset();
     journal.commit();
+    return error;
   }
 
   /**

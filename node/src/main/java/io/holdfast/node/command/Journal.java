@@ -30,6 +30,7 @@ final class Journal implements Keyspace.Listener {
   private static final int DELIVERY_OVERHEAD = 384;
 
   private static final byte[] DEL = {'D', 'E', 'L'};
+  private static final long NO_EFFECT = -1;
 
   private final Engine engine;
   private final Keyspace keyspace;
@@ -42,6 +43,7 @@ final class Journal implements Keyspace.Listener {
   private int gatheredCount;
   private int firstDb;
   private int lastDb;
+  private long effectStart = NO_EFFECT;
   private long expired;
   private long evicted;
 
@@ -87,7 +89,29 @@ final class Journal implements Keyspace.Listener {
       ReplicationLog.writeContext(gathered, db, keyspace.now());
     }
     lastDb = db;
+    effectStart = NO_EFFECT;
     return gathered;
+  }
+
+  /** The same, for a writer that may fail before it has finished. */
+  RespWriter gatherEffect(int db) {
+    RespWriter out = gather(db);
+    effectStart = gatheredBytes();
+    return out;
+  }
+
+  /**
+   * Replaces what was written since {@link #gatherEffect} with a command that changes nothing.
+   * Returns false if something else has been gathered since.
+   */
+  boolean retractEffect() {
+    if (gatheredCount == 0 || effectStart == NO_EFFECT) {
+      return false;
+    }
+    gathered.buffer().truncate(effectStart);
+    ReplicationLog.writeContext(gathered, lastDb, keyspace.now());
+    effectStart = NO_EFFECT;
+    return true;
   }
 
   long gatheredBytes() {
@@ -198,7 +222,7 @@ final class Journal implements Keyspace.Listener {
     }
   }
 
-  private static void writeDeletion(RespWriter out, long key, int length) {
+  static void writeDeletion(RespWriter out, long key, int length) {
     out.array(2);
     out.bulk(DEL);
     out.bulk(key, length);

@@ -12,12 +12,14 @@ import java.util.concurrent.TimeUnit;
 /**
  * The latest changes, as one stream of bytes with offsets that a master and its replicas share.
  *
- * <p>A record is a RESP command that replays the change. Two records are about the others:
+ * <p>A record is a RESP command that replays the change. Three records are about the others:
  *
  * <ul>
  *   <li>{@code HF.AT db now} sets the database and the time for what follows. A replica runs each
  *       command at the master's time, so a relative expiry comes out the same.
  *   <li>{@code HF.ATOMIC bytes} says that the next so many bytes apply together or not at all.
+ *   <li>{@code HF.DIVERGED} says that the master changed something that it could not log. Nothing
+ *       replays past it, so its replicas sync in full.
  * </ul>
  *
  * <p>An append never waits or fails. The log keeps its budget's worth, more while a record larger
@@ -27,6 +29,7 @@ import java.util.concurrent.TimeUnit;
 public final class ReplicationLog implements AutoCloseable {
   public static final String AT = "HF.AT";
   public static final String ATOMIC = "HF.ATOMIC";
+  public static final String DIVERGED = "HF.DIVERGED";
 
   /** The database and time that hold at some offset. */
   public record Context(int db, long now) {
@@ -60,6 +63,7 @@ public final class ReplicationLog implements AutoCloseable {
   private volatile long start;
   private volatile long tail;
   private volatile long keepFrom = Long.MAX_VALUE;
+  private volatile long pauseAfter = Long.MAX_VALUE;
 
   public ReplicationLog(long budget) {
     this.budget = budget;
@@ -79,14 +83,19 @@ public final class ReplicationLog implements AutoCloseable {
     return budget;
   }
 
-  public void keepFrom(long offset) {
+  /**
+   * Keeps the log from an offset on. Writers pause once the tail is half the budget past it, or
+   * past {@code writeLimit}. Either may be {@code Long.MAX_VALUE}, for none.
+   */
+  public void keepFrom(long offset, long writeLimit) {
     keepFrom = offset;
+    pauseAfter = offset == Long.MAX_VALUE ? writeLimit : Math.min(writeLimit, offset + budget / 2);
   }
 
-  /** Whether a replica that must not be left behind lags by half the budget. */
+  /** Whether writers must pause for a replica. */
   public boolean isBehind() {
-    long from = keepFrom;
-    return from != Long.MAX_VALUE && tail - from > budget / 2;
+    long limit = pauseAfter;
+    return limit != Long.MAX_VALUE && tail > limit;
   }
 
   /** Appends one command, and returns the offset of its end. */

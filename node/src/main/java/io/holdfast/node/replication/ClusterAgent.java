@@ -11,8 +11,13 @@ import io.holdfast.node.cluster.NodeMachine;
 import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Reply;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.snapshot.ValueEncoder;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Snapshot;
+import io.holdfast.node.text.RespWriter;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.Transport;
@@ -94,6 +99,7 @@ public final class ClusterAgent implements AutoCloseable {
     this.settings =
         new SharedSettings(
             engine.parameters(), engine.users(), dialer, loop, () -> view.sentinels());
+    engine.encodeValuesWith(ClusterAgent::encode);
     engine.parameters().shareWith(settings::change);
     engine.users().keepWith(settings::change);
   }
@@ -112,6 +118,7 @@ public final class ClusterAgent implements AutoCloseable {
           machine = new NodeMachine(config, System.nanoTime());
           peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
           acceptor.serve("map", loop, request -> request.reply(maps.newest()));
+          ClockSync.serve(engine.clock(), acceptor, loop);
           data.admitStreams(acceptor);
           loop.scheduleWithFixedDelay(this::tick, 0, NodeMachine.TICK.toNanos(), NANOSECONDS);
         });
@@ -184,7 +191,7 @@ public final class ClusterAgent implements AutoCloseable {
       case NodeAction.Drain _ -> data.drain();
       case NodeAction.StopLeading _ -> data.stopLeading();
       case NodeAction.CloseClients _ -> engine.sessions().forEach(session -> session.link.close());
-      case NodeAction.AcceptStream accept -> data.accept(accept, this::isStandby);
+      case NodeAction.AcceptStream accept -> data.accept(accept);
       case NodeAction.CloseStream(long stream) -> data.closeStream(stream);
       case NodeAction.Follow follow -> data.follow(follow);
       case NodeAction.StopFollowing _ -> data.stopFollowing();
@@ -197,6 +204,13 @@ public final class ClusterAgent implements AutoCloseable {
     }
   }
 
+  private static void encode(Entry entry, RespWriter out) {
+    ValueEncoder encoder = new ValueEncoder(new Reply(out.buffer()));
+    for (long cursor = 0; cursor != Snapshot.DONE; ) {
+      cursor = encoder.encode(entry, cursor);
+    }
+  }
+
   /** A lease that is merely extended has nothing waiting on it, so it wakes no worker. */
   private void setGate(Gate gate) {
     Gate before = engine.gate();
@@ -204,14 +218,6 @@ public final class ClusterAgent implements AutoCloseable {
     if (gate.mode() != before.mode() || !before.leased(System.nanoTime())) {
       workers.gateChanged();
     }
-  }
-
-  private boolean isStandby(String id) {
-    return view.map()
-        .shardOf(id)
-        .flatMap(shard -> shard.node(id))
-        .filter(NodeInfo::standby)
-        .isPresent();
   }
 
   @Override

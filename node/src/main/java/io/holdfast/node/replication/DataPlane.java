@@ -7,6 +7,7 @@ import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.snapshot.Replayer;
+import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Position;
 import io.holdfast.protocol.cluster.StreamRequest;
 import io.holdfast.protocol.link.Channels;
@@ -14,12 +15,15 @@ import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
 import io.holdfast.protocol.link.LinkRequest;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries out, on the first worker, what the state machine asks of the data: leading, draining,
@@ -27,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * thread, and reports back with an event.
  */
 final class DataPlane {
+  private static final Logger LOG = LoggerFactory.getLogger(DataPlane.class);
   private static final String STREAM = "stream";
   private static final long LONGEST_EARLY_MILLIS = 250;
 
@@ -43,6 +48,9 @@ final class DataPlane {
 
   /** Dials for an epoch that this node does not lead yet. The machine has not heard of them. */
   private final Map<Long, StreamRequest> early = new LinkedHashMap<>();
+
+  /** The ids of the replicas whose want of memory has been logged. */
+  private final Set<String> tooSmall = new HashSet<>();
 
   private long ledEpoch;
   private long streamNumbers;
@@ -123,8 +131,8 @@ final class DataPlane {
     workers.all().forEach(Worker::wake);
   }
 
-  void accept(NodeAction.AcceptStream accept, Predicate<String> isStandby) {
-    worker.loop().execute(() -> open(accept, isStandby));
+  void accept(NodeAction.AcceptStream accept) {
+    worker.loop().execute(() -> open(accept));
   }
 
   void closeStream(long stream) {
@@ -140,10 +148,11 @@ final class DataPlane {
   }
 
   void follow(NodeAction.Follow follow) {
-    Upstream next = new Upstream(worker, log, control);
+    ClockSync clock = new ClockSync(engine.clock(), dialer, worker.loop(), follow.master());
+    Upstream next = new Upstream(worker, log, clock, control);
     upstream = next;
-    dialer.dial(
-        worker.loop(), follow.master(), STREAM, follow.request(), next::opened, _ -> next.stop());
+    StreamRequest request = follow.request().withMaxMemory(engine.store().pool().limit());
+    dialer.dial(worker.loop(), follow.master(), STREAM, request, next::opened, next::notOpened);
   }
 
   void stopFollowing() {
@@ -183,19 +192,40 @@ final class DataPlane {
     }
   }
 
-  private void open(NodeAction.AcceptStream accept, Predicate<String> isStandby) {
+  private void open(NodeAction.AcceptStream accept) {
     LinkRequest request = streams.get(accept.stream());
     if (request == null) {
       return;
     }
     StreamRequest opening = request.opening(StreamRequest.class);
+    if (!accept.acks().waitedFor() && refusesAsTooSmall(request, accept.replica())) {
+      return;
+    }
     Position position = accept.answer().fullSync() ? null : opening.position();
-    boolean standby = isStandby.test(opening.replica().id());
+    boolean standby = accept.replica().standby();
     long from = position == null ? -1 : position.offset();
     Feed feed = new Feed(feeds, request.channel(), accept.acks(), standby, from);
     request.channel().pipeline().addLast(feed);
     request.accept(accept.answer());
     feeds.add(feed, position == null);
     request.channel().closeFuture().addListener(_ -> feeds.remove(feed));
+  }
+
+  /**
+   * A newcomer must cost the shard no keys. It keeps what it has, and dials until the data fits.
+   */
+  private boolean refusesAsTooSmall(LinkRequest request, NodeInfo replica) {
+    long stated = request.opening(StreamRequest.class).maxMemory();
+    long limit = stated > 0 ? stated : replica.maxmemory();
+    if (MemoryCap.fits(limit, engine.store())) {
+      tooSmall.remove(replica.id());
+      return false;
+    }
+    String why = MemoryCap.shortfall(limit, engine.store());
+    if (tooSmall.add(replica.id())) {
+      LOG.warn("Replica {} must wait: {}", replica.address(), why);
+    }
+    request.refuse(why);
+    return true;
   }
 }

@@ -9,7 +9,6 @@ import io.holdfast.node.server.NativeBytes;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.snapshot.SnapshotStream;
 import io.holdfast.node.store.Locks;
-import io.holdfast.node.store.Store;
 import io.holdfast.protocol.link.Channels;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -31,7 +30,7 @@ final class Feed extends FrameReader {
   private static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(1 << 19, 1 << 20);
 
   private enum Stage {
-    /** For a full sync: until the master's data would fit in the replica. */
+    /** For a full sync: until the replica has said how much memory it has. */
     WAITING,
     SYNCING,
     STREAMING
@@ -45,6 +44,7 @@ final class Feed extends FrameReader {
   private final CommitTracker.Acks acks;
   private final boolean standby;
   private final MemoryCap cap = new MemoryCap();
+  private final Throttle throttle;
   private final ReplicationLog.Reader logSender = this::sendLog;
 
   private Stage stage;
@@ -56,7 +56,6 @@ final class Feed extends FrameReader {
   private long heard;
   private long progressAtLastTick;
   private long progressAt = System.nanoTime();
-  private boolean warnedOfMemory;
 
   /** {@code from} is where the replica resumes, or -1 for a full sync. */
   Feed(Feeds feeds, Channel channel, CommitTracker.Acks acks, boolean standby, long from) {
@@ -67,6 +66,7 @@ final class Feed extends FrameReader {
     this.channel = channel;
     this.acks = acks;
     this.standby = standby;
+    this.throttle = new Throttle(log.budget() / 2);
     this.stage = from < 0 ? Stage.WAITING : Stage.STREAMING;
     this.sent = from;
     this.sendUpTo = from;
@@ -96,8 +96,14 @@ final class Feed extends FrameReader {
 
   /** Sends what the connection will take. Returns false if it needs locks that others hold. */
   boolean pump(Executor executor) {
+    if (standby && !acks.waitedFor() && channel.isOpen() && cap.isOutgrown(engine.store())) {
+      close("the data has outgrown this standby's maxmemory");
+      return true;
+    }
     if (stage == Stage.WAITING) {
-      return !isReadyToSync() || executor.withLocks(Locks::wantAll, () -> beginSync(executor));
+      return !cap.isKnown()
+          || !channel.isOpen()
+          || executor.withLocks(Locks::wantAll, () -> beginSync(executor));
     }
     long before = writes;
     while (channel.isWritable() && sendNext()) {
@@ -116,25 +122,13 @@ final class Feed extends FrameReader {
         && (sent < log.tail() || (snapshot != null && snapshot.seal() > 0));
   }
 
-  private boolean isReadyToSync() {
-    Store store = engine.store();
-    if (cap.isKnown() && !cap.admits(store.pool().used()) && !warnedOfMemory) {
-      warnedOfMemory = true;
-      LOG.warn(
-          "Replica {} has a maxmemory of {} bytes, less than this master holds: {}",
-          channel.remoteAddress(),
-          cap.bytes(),
-          store.policy().evictsAnyKey() ? "evicting to fit" : "it cannot sync until the data fits");
-    }
-    return cap.isKnown() && cap.admits(store.pool().used());
-  }
-
   private void beginSync(Executor executor) {
     ReplicationLog.Context context = log.context();
     stage = Stage.SYNCING;
     snapshot = new SnapshotStream(worker, executor);
     sent = log.tail();
     sendUpTo = sent;
+    throttle.beginSync(sent);
     feeds.protectLog();
     send(Frame.CONTEXT_DB, context.db());
     send(Frame.CONTEXT_TIME, context.now());
@@ -171,6 +165,7 @@ final class Feed extends FrameReader {
   private void sendPiece(@Nullable Buffer piece) {
     if (piece != null) {
       try (piece) {
+        throttle.sentSnapshot(piece.size(), log.tail());
         write(header(Frame.SNAPSHOT, piece.size(), 0));
         write(NativeBytes.drain(piece, channel.alloc()));
       }
@@ -199,7 +194,9 @@ final class Feed extends FrameReader {
   }
 
   private boolean holdsWritersUp() {
-    boolean logBehind = log.isBehind() && log.tail() - needsLogFrom() > log.budget() / 2;
+    long tail = log.tail();
+    boolean logBehind =
+        log.isBehind() && (tail - needsLogFrom() > log.budget() / 2 || tail > writeLimit());
     return !acks.waitedFor() && (logBehind || (snapshot != null && snapshot.isBehind()));
   }
 
@@ -214,10 +211,19 @@ final class Feed extends FrameReader {
     return stage == Stage.WAITING || (standby && stage == Stage.STREAMING) ? Long.MAX_VALUE : sent;
   }
 
-  /** A replica that has yet to start does not make a master refuse writes. */
+  /** The offset past which writers must pause for this replica to get in sync. */
+  long writeLimit() {
+    if (stage == Stage.SYNCING) {
+      return throttle.whileSyncing(log.tail(), !channel.isWritable());
+    }
+    return acks.isTrailing()
+        ? throttle.whileCatchingUp(log.tail(), acks.offset())
+        : throttle.release();
+  }
+
+  /** No key is evicted, and no write refused, for a standby. */
   long memoryCap() {
-    boolean binding = stage != Stage.WAITING || engine.store().policy().evictsAnyKey();
-    return binding ? cap.bytes() : Long.MAX_VALUE;
+    return standby ? Long.MAX_VALUE : cap.bytes();
   }
 
   long acknowledged() {

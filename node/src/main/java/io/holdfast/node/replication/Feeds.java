@@ -101,13 +101,15 @@ final class Feeds implements Chore {
     }
   }
 
-  /** Keeps what any replica that matters still lacks, connected or not. */
+  /** Keeps what any replica that matters still lacks, connected or not, and paces writers. */
   void protectLog() {
     long from = engine.committed();
+    long writeLimit = Throttle.NONE;
     for (Feed feed : all) {
       from = Math.min(from, feed.needsLogFrom());
+      writeLimit = Math.min(writeLimit, feed.writeLimit());
     }
-    log.keepFrom(from);
+    log.keepFrom(from, writeLimit);
   }
 
   void applyMemoryCaps() {

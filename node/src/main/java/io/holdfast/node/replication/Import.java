@@ -18,12 +18,15 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The target's end of a slot move. It replays what comes and adds it to its own log, so that its
  * replicas have it too. It evicts nothing for it: without room, the move fails.
  */
 final class Import extends Transfer {
+  private static final Logger LOG = LoggerFactory.getLogger(Import.class);
   private static final int READ_BYTES = 256 << 10;
 
   /** The share of its memory that a target keeps free, for its own writes while the move ends. */
@@ -105,7 +108,8 @@ final class Import extends Transfer {
     long flushTime = engine.delayedFlush().time();
     Keyspace keyspace = executor.keyspace();
     keyspace.keepHeadroom(headroom()); // A short command can make a large value.
-    long length = replayer.apply(input.start(), input.end(), executor) - input.start();
+    boolean failed = !replay(executor);
+    long length = replayer.reached() - input.start();
     boolean refused = keyspace.isOutOfHeadroom();
     keyspace.keepHeadroom(0);
     if (length > 0) {
@@ -118,10 +122,23 @@ final class Import extends Transfer {
     slots.keepOwnFlush(flushTime);
     if (refused) {
       fail(Move.NO_ROOM);
+    } else if (failed) {
+      fail("could not apply what the source sent; its master's log says why");
     } else if (ended && hasRoom(keyspace)) {
       finish(
           Move.Phase.SWITCHING,
           slots.change(slots.layout().at(SlotLayout.Stage.ARRIVED, move.slots()), executor));
+    }
+  }
+
+  /** What a failed record leaves is in the arriving slots, and so goes with the rollback. */
+  private boolean replay(Executor executor) {
+    try {
+      replayer.apply(input.start(), input.end(), executor);
+      return true;
+    } catch (RuntimeException e) {
+      LOG.error("Giving up the move", e);
+      return false;
     }
   }
 

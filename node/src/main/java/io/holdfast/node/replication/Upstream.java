@@ -12,18 +12,24 @@ import io.holdfast.node.snapshot.Replayer;
 import io.holdfast.node.store.Locks;
 import io.holdfast.protocol.cluster.StreamAnswer;
 import io.holdfast.protocol.link.Channels;
+import io.holdfast.protocol.link.LinkException;
 import io.holdfast.protocol.link.RawLink;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A replica's stream from its master, from the dial to the end: it applies what arrives, adds it to
  * its own log, and then acknowledges it. All of it runs on one worker.
  */
 final class Upstream extends FrameReader implements Chore {
+  private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
   private static final long NOT_BEGUN = -1;
   private static final int READ_BYTES = 32 << 10;
   private static final int LONGEST_READ = 256 << 10;
@@ -34,6 +40,7 @@ final class Upstream extends FrameReader implements Chore {
   private final Worker worker;
   private final Engine engine;
   private final ReplicationLog log;
+  private final ClockSync clock;
   private final Control control;
   private final Input records;
   private final Input saved;
@@ -54,10 +61,11 @@ final class Upstream extends FrameReader implements Chore {
   private long toldLimit;
   private long toldRoom;
 
-  Upstream(Worker worker, ReplicationLog log, Control control) {
+  Upstream(Worker worker, ReplicationLog log, ClockSync clock, Control control) {
     this.worker = worker;
     this.engine = worker.engine();
     this.log = log;
+    this.clock = clock;
     this.control = control;
     this.records = new Input(worker);
     this.saved = new Input(worker);
@@ -83,6 +91,13 @@ final class Upstream extends FrameReader implements Chore {
     control.raise(new NodeEvent.Following(answer), () -> worker.loop().execute(this::start));
   }
 
+  void notOpened(LinkException why) {
+    if (!stopped && why.kind() == LinkException.Kind.REJECTED) {
+      control.raise(new NodeEvent.TurnedAway(String.valueOf(why.getMessage())));
+    }
+    stop();
+  }
+
   private void start() {
     if (!stopped) {
       worker.add(this);
@@ -96,6 +111,7 @@ final class Upstream extends FrameReader implements Chore {
     }
     stopped = true;
     worker.remove(this);
+    clock.stop();
     if (channel != null) {
       Channels.close(channel);
     }
@@ -113,7 +129,7 @@ final class Upstream extends FrameReader implements Chore {
   void received(Frame frame, long value) {
     hasNews = true;
     switch (frame) {
-      case CLOCK -> engine.clock().follow(value);
+      case CLOCK -> clock.received(value);
       case CONTEXT_DB -> contextDb = (int) value;
       case CONTEXT_TIME -> contextTime = value;
       case BEGIN -> beginAt = value;
@@ -144,6 +160,9 @@ final class Upstream extends FrameReader implements Chore {
     boolean waits = engine.isBehind();
     boolean applied =
         !hasNews || (!waits && executor.withLocks(Locks::wantAll, () -> apply(executor)));
+    if (stopped) {
+      return Next.IDLE;
+    }
     if (hadNews && !waits && records.size() > 0 && log.tail() == before) {
       occupied.set(true); // A large record is on its way in, or a reader holds the locks.
     }
@@ -156,6 +175,26 @@ final class Upstream extends FrameReader implements Chore {
 
   private void apply(Executor executor) {
     hasNews = false;
+    try {
+      replay(executor);
+    } catch (Replayer.BadRecord e) {
+      LOG.error("Syncing again from the start: {}", e.getMessage());
+      giveUp();
+    } catch (RuntimeException e) {
+      LOG.error("Syncing again from the start: a record could not be replayed", e);
+      giveUp();
+    }
+  }
+
+  /** Keeps the locks until the gate has closed, so that no reader sees half a record. */
+  private void giveUp() {
+    CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    control.raise(new NodeEvent.ReplayFailed(), () -> closed.complete(true));
+    closed.completeOnTimeout(false, 1, TimeUnit.SECONDS).join(); // By then no lease is left.
+    stop();
+  }
+
+  private void replay(Executor executor) {
     if (beginAt != NOT_BEGUN) {
       ReplicationLog.Context context = new ReplicationLog.Context(contextDb, contextTime);
       snapshotReplayer = Replayer.ofSnapshot(executor);

@@ -91,8 +91,10 @@ public final class Persistence {
     PagePool pool = engine.store().pool();
     try (Buffer pending = new Buffer()) {
       while (file.readFrame(pending)) {
-        if (!workers.exclusively(executor -> apply(replayer, pending, executor)).join()) {
-          throw file.damaged("it holds something that is no command of this release");
+        Optional<String> failure =
+            workers.exclusively(executor -> apply(replayer, pending, executor)).join();
+        if (failure.isPresent()) {
+          throw file.damaged("this release cannot load it (" + failure.get() + ")");
         }
         if (pool.used() > pool.limit() + pool.limit() / 16 + LOAD_ALLOWANCE) {
           throw new IOException(
@@ -105,15 +107,16 @@ public final class Persistence {
     }
   }
 
-  private static boolean apply(Replayer replayer, Buffer pending, Executor executor) {
+  /** Returns why a record failed, if one did. */
+  private static Optional<String> apply(Replayer replayer, Buffer pending, Executor executor) {
     try {
       long applied = replayer.apply(pending.address(), pending.end(), executor) - pending.address();
       if (applied > 0) {
         pending.discard(applied);
       }
-      return true;
+      return Optional.empty();
     } catch (Replayer.BadRecord e) {
-      return false;
+      return Optional.of(String.valueOf(e.getMessage()));
     }
   }
 

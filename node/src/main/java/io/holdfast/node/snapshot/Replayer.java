@@ -25,10 +25,11 @@ import java.util.Locale;
 public final class Replayer {
   private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
   private static final String ATOMIC = ReplicationLog.ATOMIC.toLowerCase(Locale.ROOT);
+  private static final String DIVERGED = ReplicationLog.DIVERGED.toLowerCase(Locale.ROOT);
   private static final String STRINGS = ValueEncoder.STRINGS.toLowerCase(Locale.ROOT);
   private static final long LONGEST_RECORD = 1L << 40;
 
-  /** The bytes are nothing that a master of this release writes. */
+  /** A record is malformed, or its command failed. The store may hold part of its effect. */
   public static final class BadRecord extends IllegalStateException {
     private static final long serialVersionUID = 1;
 
@@ -53,6 +54,8 @@ public final class Replayer {
 
   /** The size of the atomic record that comes next, while not all of it has arrived. */
   private long awaited;
+
+  private long reached;
 
   private Replayer(Engine engine, Context context, Kind kind) {
     this.parser = RequestParser.forLog(engine.table());
@@ -92,14 +95,20 @@ public final class Replayer {
     return now;
   }
 
+  /** The address after the last record that was applied, also if the next one failed. */
+  public long reached() {
+    return reached;
+  }
+
   /**
    * Applies the whole records between two addresses, up to any that the keyspace has no headroom
    * for.
    *
    * @return the address after the last
-   * @throws BadRecord at one that is malformed
+   * @throws BadRecord at one that is malformed or fails
    */
   public long apply(long start, long end, Executor executor) {
+    reached = start;
     try {
       long applied = applyRecords(start, end, executor);
       if (kind != Kind.LOG) {
@@ -138,6 +147,8 @@ public final class Replayer {
         } else if (args.count() == 3 && args.is(0, AT)) {
           db = (int) number(args, 1, Store.DATABASES - 1);
           now = number(args, 2, Long.MAX_VALUE);
+        } else if (args.count() == 1 && args.is(0, DIVERGED)) {
+          throw new BadRecord("the master changed something that it could not log");
         } else if (args.count() != 2 || !args.is(0, ATOMIC)) {
           throw new BadRecord("cannot replay '" + (args.count() == 0 ? "" : args.excerpt(0)) + "'");
         } else if (number(args, 1, LONGEST_RECORD) > end - batch.end(i)) {
@@ -145,6 +156,7 @@ public final class Replayer {
           return at;
         }
         at = batch.end(i);
+        reached = at;
       }
       executor.keyspace().reclaimer().makeRoom(0);
     }
@@ -184,8 +196,12 @@ public final class Replayer {
     if (session.db == Databases.FLUSHED && !command.keys().any()) {
       session.db = 0;
     }
-    if (session.db != Databases.FLUSHED) {
-      executor.replay(session, command, args, now);
+    if (session.db == Databases.FLUSHED) {
+      return;
+    }
+    String error = executor.replay(session, command, args, now);
+    if (error != null && !executor.keyspace().isOutOfHeadroom()) {
+      throw new BadRecord("cannot replay '" + command + "': " + error);
     }
   }
 }

@@ -19,11 +19,14 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real nodes and a real sentinel, in one JVM. Faults between processes are in chaos-tests. */
 class ReplicationTest {
@@ -91,7 +94,6 @@ class ReplicationTest {
   void aMasterEvictsForItsTightestReplica() throws IOException {
     Node master = shard.add("a", config -> config.maxMemory(256 * MB));
     ServerConnection client = shard.connect(master);
-    write(client, 40_000, i -> List.of("SET", "old:" + i, "v".repeat(1000)));
     Node replica = shard.add("b", config -> config.maxMemory(16 * MB));
     write(client, 40_000, i -> List.of("SET", "new:" + i, "v".repeat(500)));
 
@@ -99,20 +101,62 @@ class ReplicationTest {
     until(() -> replica.engine().store().pool().used() <= 17 * MB);
   }
 
-  @Test
-  void aReplicaTooSmallForAMasterThatCannotEvictWaitsAndCostsItNothing() throws IOException {
-    Node master = shard.add("a", config -> config.policy(EvictionPolicy.NOEVICTION));
+  @ParameterizedTest
+  @EnumSource(names = {"NOEVICTION", "ALLKEYS_LFU"})
+  void aReplicaTooSmallForTheDataWaitsSaysWhyAndCostsNoKeys(EvictionPolicy policy)
+      throws IOException {
+    Node master = shard.add("a", config -> config.policy(policy));
     ServerConnection client = shard.connect(master);
     write(client, 20_000, i -> List.of("SET", i, "v".repeat(1000)));
     Node replica = shard.start("b", config -> config.maxMemory(8 * MB));
-    until(() -> client.call("ROLE").asList().get(2).asList().size() == 1);
     write(client, 20_000, i -> List.of("SET", "more" + i, "v"));
     assertThat(replica.engine().store().size()).isZero();
+    assertThat(master.engine().store().size()).isEqualTo(40_000);
+
+    shard.connect(replica).call("CONFIG", "SET", "maxmemory", "64mb");
+    until(() -> replica.engine().gate().admits(System.nanoTime()));
+    assertThat(shard.assertSameData(master, replica)).isEqualTo(40_000);
+  }
+
+  @Test
+  void aStandbyThatTheDataOutgrowsStopsFollowingUntilItFits() throws IOException {
+    Node master = shard.add("a");
+    ServerConnection client = shard.connect(master);
+    Node standby =
+        shard.start(
+            "b",
+            config ->
+                config.maxMemory(8 * MB).join(List.of(shard.sentinelAddress()), "main", true));
+    until(() -> standby.condition().whyNotReady() == null);
+    write(client, 30_000, i -> List.of("SET", i, "v".repeat(1000)));
+    assertThat(master.engine().store().size()).isEqualTo(30_000);
+    assertThat(standby.engine().store().pool().used()).isLessThan(10 * MB);
 
     client.call("FLUSHALL");
     client.call("SET", "k", "v");
-    until(() -> replica.engine().gate().admits(System.nanoTime()));
-    assertThat(shard.assertSameData(master, replica)).isEqualTo(1);
+    until(() -> standby.condition().whyNotReady() == null);
+    assertThat(shard.assertSameData(master, standby)).isEqualTo(1);
+  }
+
+  @Test
+  void aReplicaOfTheSameSizeSyncsWithAMasterThatAScriptLeftOverItsLimit() throws IOException {
+    Node master = shard.add("a", c -> c.maxMemory(8 * MB).policy(EvictionPolicy.NOEVICTION));
+    String script = "for i = 1, 1500 do redis.call('SET', i, ARGV[1]) end";
+    shard.connect(master).call("EVAL", script, 0, "x".repeat(10_000));
+    assertThat(master.engine().store().pool().used()).isGreaterThan(12 * MB);
+
+    Node replica = shard.add("b", c -> c.maxMemory(8 * MB).policy(EvictionPolicy.NOEVICTION));
+    shard.connect(master).call("DEL", 1);
+    assertThat(shard.assertSameData(master, replica)).isEqualTo(1499);
+  }
+
+  @Test
+  void aReplicaKeepsItsMastersTimeWhenItsOwnHostsClockJumpsAhead() throws IOException {
+    AtomicLong jump = new AtomicLong();
+    shard.add("a");
+    Node replica = shard.add("b", c -> c.wallClock(() -> System.currentTimeMillis() + jump.get()));
+    jump.set(Duration.ofHours(1).toMillis());
+    until(() -> Math.abs(replica.engine().clock().millis() - System.currentTimeMillis()) < 60_000);
   }
 
   @Test

@@ -122,7 +122,7 @@ class LargeValueTest {
     fill("'rpush', 'big', v");
     client.call("PEXPIRE", "big", 60_000);
     begin();
-    engine.clock().follow(engine.clock().millis() + 120_000);
+    engine.clock().advanceTo(engine.clock().millis() + 120_000);
 
     assertThat(client.call("EXISTS", "big").asLong()).isZero();
 

@@ -42,9 +42,13 @@ final class SlotPlanner {
 
   private SlotPlanner() {}
 
-  /** A shard can hold only what its smallest node can. */
+  /** A shard can hold only what its smallest node can. A standby sets no limit, unless it leads. */
   static long memory(Shard shard) {
-    return shard.nodes().stream().mapToLong(NodeInfo::maxmemory).min().orElseThrow();
+    return shard.nodes().stream()
+        .filter(node -> !node.standby() || node.equals(shard.masterNode()))
+        .mapToLong(NodeInfo::maxmemory)
+        .min()
+        .orElseThrow();
   }
 
   /** The fewest moves of slots that give every shard its share. */

@@ -49,6 +49,11 @@ class SlotPlannerTest {
         .hasMessageContaining("only one");
   }
 
+  @Test
+  void aSmallStandbyDoesNotShrinkItsShardsShare() {
+    assertThat(SlotPlanner.memory(shard("a", 4))).isEqualTo(4L << 30);
+  }
+
   private static List<Shard> carryOut(List<SlotPlanner.Step> plan, List<Shard> shards) {
     return shards.stream()
         .map(
@@ -72,6 +77,8 @@ class SlotPlannerTest {
   private static Shard shard(String name, long gigabytes, SlotRange... slots) {
     Member master = new Member(name, 1);
     NodeInfo node = new NodeInfo(master, new Address(name, 1), 0, 0, gigabytes << 30, false);
+    NodeInfo standby =
+        new NodeInfo(new Member(name + "-standby", 1), new Address(name, 2), 0, 0, 1 << 20, true);
     return new Shard(
         name,
         1,
@@ -80,7 +87,7 @@ class SlotPlannerTest {
         List.of(master),
         1,
         List.of(slots),
-        List.of(node),
+        List.of(node, standby),
         List.of(),
         null,
         false,

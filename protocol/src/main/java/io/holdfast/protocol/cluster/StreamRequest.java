@@ -7,6 +7,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param epoch the epoch whose master it means to follow
  * @param position where it could resume, or null if it needs a full sync
+ * @param maxMemory its limit as of this dial, or 0 to go by the one that it registered with
  */
 public record StreamRequest(
-    String clusterId, Member replica, long epoch, @Nullable Position position) {}
+    String clusterId, Member replica, long epoch, @Nullable Position position, long maxMemory) {
+
+  public StreamRequest(String clusterId, Member replica, long epoch, @Nullable Position position) {
+    this(clusterId, replica, epoch, position, 0);
+  }
+
+  public StreamRequest withMaxMemory(long bytes) {
+    return new StreamRequest(clusterId, replica, epoch, position, bytes);
+  }
+}

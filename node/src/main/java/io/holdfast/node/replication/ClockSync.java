@@ -1,0 +1,73 @@
+package io.holdfast.node.replication;
+
+import io.holdfast.node.command.Clock;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.link.LinkAcceptor;
+import io.holdfast.protocol.link.LinkDialer;
+import io.netty.channel.EventLoop;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Keeps a replica's {@link Clock} at its master's time, for as long as one stream lasts.
+ *
+ * <p>The stream's first reading was made after the dial, so its age is known. A later one may have
+ * queued behind the log. If it looks late, the replica asks for the time on a link of its own.
+ */
+final class ClockSync {
+  private static final String LINK = "clock";
+
+  private final Clock clock;
+  private final LinkDialer dialer;
+  private final EventLoop loop;
+  private final Address master;
+  private final long dialledAt = System.nanoTime();
+  private boolean heard;
+  private boolean asking;
+  private boolean stopped;
+
+  /** Make it before the stream is dialled, and use it on the loop. */
+  ClockSync(Clock clock, LinkDialer dialer, EventLoop loop, Address master) {
+    this.clock = clock;
+    this.dialer = dialer;
+    this.loop = loop;
+    this.master = master;
+  }
+
+  static void serve(Clock clock, LinkAcceptor acceptor, EventLoop loop) {
+    acceptor.serve(LINK, loop, request -> request.reply(clock.millis()));
+  }
+
+  void received(long mastersMillis) {
+    if (!heard) {
+      heard = true;
+      follow(mastersMillis, dialledAt);
+    } else if (!stopped && !clock.advanceTo(mastersMillis) && !asking) {
+      ask();
+    }
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // After a failure, the next reading asks again.
+  private void ask() {
+    asking = true;
+    long askedAt = System.nanoTime();
+    dialer
+        .call(loop, master, LINK, "", Long.class)
+        .whenComplete(
+            (millis, failure) -> {
+              asking = false;
+              if (failure == null) {
+                follow(millis, askedAt);
+              }
+            });
+  }
+
+  private void follow(long mastersMillis, long askedAt) {
+    if (!stopped) {
+      clock.follow(mastersMillis, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - askedAt));
+    }
+  }
+}
