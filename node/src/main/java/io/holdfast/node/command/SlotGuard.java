@@ -15,7 +15,8 @@ final class SlotGuard {
 
   /** Returns the worst state among the slots that the command needs. */
   State enter(SlotTable slots, Session session, Command command, Args args) {
-    if (command.is(Flag.EVERY_SHARD) && !coversWhatIsExpected(slots, session, command)) {
+    boolean everyShard = command.is(Flag.EVERY_SHARD) || ExactlyOnce.isEnquiry(session, command);
+    if (everyShard && !coversWhatIsExpected(slots, session, command)) {
       return State.ELSEWHERE;
     }
     if (slots.ownsAll() && session.entrance != Entrance.CLUSTER) {

@@ -5,6 +5,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Entrance;
+import io.holdfast.node.command.ExactlyOnce;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Flag;
@@ -62,6 +63,9 @@ final class Dispatcher implements Session.Router {
               .refusals()
               .hold(session, command, reply, "the sentinels have not given this node a role")
           : null;
+    }
+    if (session.transaction != null && ExactlyOnce.isEnquiry(session, command)) {
+      return enquire(routes, session.transaction, command, args, reply, executor);
     }
     boolean queued = session.transaction != null && !command.is(Flag.NOT_QUEUED);
     if (session.entrance == Entrance.CLUSTER && (queued || !isPublish(command))) {
@@ -139,6 +143,9 @@ final class Dispatcher implements Session.Router {
     }
     boolean here = servesHome(routes) && isHome(routes, slot, exec, args);
     if (here ? watchedThere : queue.isWatching() || !watchesHold) {
+      if (args.isWrapped() && args.isResent()) {
+        return executor.refusals().refuse(session, exec, reply, "ERR the watches have been lost");
+      }
       queue.end(); // The keys have changed hands, or nodes, since they were watched.
       reply.nilArray();
       return executor.refusals().passOn(session);
@@ -154,6 +161,29 @@ final class Dispatcher implements Session.Router {
     request.open(session.protocol, session.db, Frames.QUIET);
     request.addWord("MULTI");
     queue.forEach((_, words) -> backlog.add(request, Frames.QUIET, words));
+    queue.end();
+    backlog.add(request, 0, args);
+    return send(routes, request, reply, executor);
+  }
+
+  private @Nullable Outcome enquire(
+      Routes routes,
+      Session.Transaction queue,
+      Command exec,
+      Args args,
+      Reply reply,
+      Executor executor) {
+    if (!backlog.isIdle()) {
+      return WAIT;
+    }
+    tunnels.endWatches(KeySlot.NONE);
+    if (routes.homeOwnsAll() && servesHome(routes)) {
+      return null;
+    }
+    Request request = backlog.request(exec, Request.EVERY_SHARD);
+    request.queueFailed = queue.hasFailed();
+    request.open(session.protocol, session.db, Frames.QUIET);
+    request.addWord("MULTI");
     queue.end();
     backlog.add(request, 0, args);
     return send(routes, request, reply, executor);

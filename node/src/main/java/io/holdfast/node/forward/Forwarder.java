@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
+import io.holdfast.node.command.ExactlyOnce;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
@@ -187,8 +188,18 @@ final class Forwarder implements Chore {
   void refuse(Request request, String error) {
     if (request.isInDoubt()) {
       finish(request, State.LOST);
-      return;
+    } else {
+      fail(request, error);
     }
+  }
+
+  /** Answers with an error. If some parts have run, it loses the code that would deny that. */
+  void fail(Request request, String cause) {
+    String error =
+        request.ranInPart
+            ? "UNKNOWN the command ran only in part: " + cause.substring(cause.indexOf(' ') + 1)
+            : cause;
+    request.refusal = error;
     try (Buffer text = new Buffer()) {
       boolean foreign = Frames.dialect(request.frame()) == Frames.FOREIGN;
       (foreign ? routing.foreign().replyTo(request.words(words), text) : new Reply(text))
@@ -248,12 +259,20 @@ final class Forwarder implements Chore {
   /** The parts have tokens of their own, so they cannot stand in for a whole that may have run. */
   private void divide(Request request) {
     Command command = request.command();
+    if (command.is(Flag.RUNS_QUEUE) && request.slot == Request.EVERY_SHARD) {
+      new EnquiryJoin(this, request).start();
+      return;
+    }
     // SWAPDB could not be divided a second time, since to run it twice undoes it.
     boolean divisible =
         command.is(Flag.SPLITS)
             || (command.is(Flag.EVERY_SHARD)
                 && !(command.name().equals("swapdb") && routes.isSharded()));
-    if (request.isInDoubt() || !divisible) {
+    if (request.isInDoubt() && request.sentAt == 0) {
+      // The client's own resend. Closing its connection would only make it send it again.
+      fail(request, ExactlyOnce.toResend(KeySlot.CROSS_SLOT));
+      return;
+    } else if (request.isInDoubt() || !divisible) {
       refuse(request, KeySlot.CROSS_SLOT);
       return;
     }

@@ -16,7 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A request that runs in parts. If any part fails, its error is the answer to the whole.
+ * A request that runs in parts. If any part fails, its error is the answer to the whole, unless
+ * another has changed something: no error that says "not run" would then be true.
  *
  * <p>A part for a whole shard runs only if the shard has the slots that the sender's map gives it,
  * so that the parts cover every slot once. If slots have moved, the whole is divided again.
@@ -46,17 +47,30 @@ abstract class Join {
 
   /** Starts a part, with the command's name as its first word. */
   final Request addPart(Args args) {
-    return begin(forwarder.request(whole.command()), args);
+    return begin(addPart(), args);
   }
 
   /** The same for a part that is to cover one shard. */
   final Request addPart(Args args, Shard shard) {
-    Request part = forwarder.request(whole.command());
+    return begin(addPart(shard), args);
+  }
+
+  /** Starts a part for one shard, which has no command yet. */
+  final Request addPart(Shard shard) {
+    Request part = addPart();
     part.shard = shard.name();
     part.open(2, 0, Frames.QUIET);
     part.addWord(EXPECT);
     part.addWord(Integer.toString(SlotTable.stamp(shard.slots())));
-    return begin(part, args);
+    return part;
+  }
+
+  private Request addPart() {
+    Request part = forwarder.request(whole.command());
+    part.whole = this;
+    part.client = whole.client;
+    parts.add(part);
+    return part;
   }
 
   /** Whether the map is no longer the one by which the whole was divided among the shards. */
@@ -66,11 +80,8 @@ abstract class Join {
 
   private Request begin(Request part, Args args) {
     long frame = whole.frame();
-    part.whole = this;
-    part.client = whole.client;
     part.open(Frames.dialect(frame), Frames.db(frame), Frames.flags(frame) & Frames.NO_TOUCH);
     part.addWord(args, 0);
-    parts.add(part);
     return part;
   }
 
@@ -84,11 +95,17 @@ abstract class Join {
     if (--unfinished > 0) {
       return;
     }
-    Request worst = parts.getFirst();
-    for (Request part : parts) {
-      worst = part.state.compareTo(worst.state) > 0 ? part : worst;
-    }
+    Request worst = decisive();
     State state = worst.state;
+    if (state != State.ANSWERED) {
+      whole.ranInPart |= parts.stream().anyMatch(this::changedAnything);
+    }
+    if (state == State.FAILED && whole.ranInPart) {
+      String error = worst.error();
+      parts.forEach(forwarder::release);
+      forwarder.fail(whole, error);
+      return;
+    }
     if (state == State.OUTDATED) {
       parts.forEach(forwarder::release);
       forwarder.dispatch(whole);
@@ -102,6 +119,19 @@ abstract class Join {
     }
     parts.forEach(forwarder::release);
     forwarder.finish(whole, state);
+  }
+
+  /** The finished part that decides what becomes of the whole. */
+  Request decisive() {
+    Request worst = parts.getFirst();
+    for (Request part : parts) {
+      worst = part.state.compareTo(worst.state) > 0 ? part : worst;
+    }
+    return worst;
+  }
+
+  boolean changedAnything(Request part) {
+    return part.writes() && part.state == State.ANSWERED;
   }
 
   final void copy(Request part) {

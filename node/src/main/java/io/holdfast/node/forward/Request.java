@@ -68,6 +68,15 @@ final class Request {
   /** It is a read that must not go again. */
   boolean overtaken;
 
+  /** It is a write that was divided, and some of its parts have run. */
+  boolean ranInPart;
+
+  /** It is a resent EXEC whose commands could not be queued this time. */
+  boolean queueFailed;
+
+  /** The error that the forwarder itself answered it with, whatever its dialect. */
+  @Nullable String refusal;
+
   /** When it was first written to a link; 0 until then. */
   long sentAt;
 
@@ -144,6 +153,21 @@ final class Request {
     Frames.end(bytes, lastFrame);
   }
 
+  /** Adds all of another request, token included. */
+  void addFramesOf(Request other) {
+    lastFrame = bytes.size() + other.lastFrame;
+    bytes.append(other.bytes.address(), other.bytes.size());
+  }
+
+  /** The error that it failed with, code first. */
+  String error() {
+    if (refusal != null) {
+      return refusal;
+    }
+    String answer = new String(bytes.toBytes(), ISO_8859_1);
+    return answer.startsWith("-") ? answer.substring(1).strip() : "ERR a shard refused it";
+  }
+
   /** Starts a frame, for words to follow. A write that is to be answered gets a new token. */
   void open(int dialect, int db, int flags) {
     boolean once = writes() && (flags & Frames.QUIET) == 0;
@@ -194,6 +218,9 @@ final class Request {
     endsOnError = false;
     watched = false;
     overtaken = false;
+    ranInPart = false;
+    queueFailed = false;
+    refusal = null;
     sentAt = 0;
     weight = 0;
   }

@@ -1,5 +1,7 @@
 package io.holdfast.node.resp;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Command;
@@ -7,6 +9,7 @@ import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.ExactlyOnce;
 import io.holdfast.node.command.Flag;
+import io.holdfast.node.command.ReplyRecords;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.resp.InlineCommand;
@@ -26,6 +29,7 @@ public final class RequestParser {
   private static final int MOST_WORDS_UNAUTHENTICATED = 10;
   private static final int LONGEST_WORD_UNAUTHENTICATED = 16 << 10;
 
+  private static final String AGAIN = "hf.again";
   private static final int CRLF = '\r' | '\n' << 8;
   private static final int MOST_DIGITS = 10;
   private static final long INCOMPLETE = -1;
@@ -86,6 +90,19 @@ public final class RequestParser {
   /** The least that the unfinished request will come to, by the lengths read so far. */
   long announcedBytes() {
     return skimmed;
+  }
+
+  /** The address of the token if the unfinished request is an {@code HF.AGAIN}, or else 0. */
+  long resentToken(long start, long end) {
+    long verb = bulkHeader(header(start, end, "multibulk"), end);
+    if (verb == INCOMPLETE || number != AGAIN.length() || verb + number > end) {
+      return 0;
+    }
+    String name = new String(Mem.toBytes(verb, AGAIN.length()), ISO_8859_1);
+    long token = name.equalsIgnoreCase(AGAIN) ? bulkHeader(verb + number + 2, end) : INCOMPLETE;
+    return token != INCOMPLETE && number == ReplyRecords.TOKEN_BYTES && token + number <= end
+        ? token
+        : 0;
   }
 
   boolean isUnfinished() {

@@ -26,6 +26,12 @@ public final class RespProtocol implements Protocol {
   /** The request now arriving cannot be given memory. It is read, dropped and refused. */
   private boolean skipping;
 
+  /** The first bytes of that request have been dropped. */
+  private boolean begun;
+
+  /** That request is a resend, and has had its answer from its token alone. */
+  private boolean answered;
+
   public RespProtocol(CommandTable table) {
     this.parser = new RequestParser(table);
   }
@@ -47,7 +53,7 @@ public final class RespProtocol implements Protocol {
         skipping = admission == Admission.REFUSED && parser.isUnfinished();
       }
       if (skipping) {
-        skip(session, input, executor);
+        return skip(session, input, executor);
       }
     } catch (CommandException malformed) {
       executor.reply().error(malformed.text());
@@ -109,17 +115,27 @@ public final class RespProtocol implements Protocol {
     }
   }
 
-  private void skip(Session session, Input input, Executor executor) {
+  /** A resend is answered at once, while its token is at hand; any other request at its end. */
+  private Outcome skip(Session session, Input input, Executor executor) {
+    String error = CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
+    long mark = executor.reply().mark();
+    if (!begun) {
+      long token = session.transaction == null ? parser.resentToken(input.start(), input.end()) : 0;
+      answered = token != 0;
+      if (answered && executor.recall(session, token, executor.reply(), error) != Outcome.DONE) {
+        return Outcome.CONTENDED;
+      }
+    }
     input.repay();
     input.consumeTo(parser.skip(input.start(), input.end()));
     skipping = parser.isUnfinished() || parser.hasWordsLeft();
-    if (!skipping) {
-      String error = CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
-      long mark = executor.reply().mark();
+    begun = skipping;
+    if (!skipping && !answered) {
       executor.refusals().refuse(session, executor.reply(), error);
-      if (session.repliesToSkip > 0) {
-        skipReply(mark, null, session, executor);
-      }
     }
+    if (executor.reply().mark() != mark && session.repliesToSkip > 0) {
+      skipReply(mark, null, session, executor);
+    }
+    return Outcome.DONE;
   }
 }

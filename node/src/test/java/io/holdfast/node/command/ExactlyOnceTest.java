@@ -73,6 +73,51 @@ class ExactlyOnceTest {
   }
 
   @Test
+  void aResendThatIsTurnedAwayBeforeItsRecordIsNotToldThatItDidNotRun() {
+    ServerConnection admin = node.connect();
+    admin.call("ACL", "SETUSER", "app", "on", "nopass", "~*", "+@all");
+    ServerConnection client = node.connect();
+    client.call("AUTH", "app", "any");
+    client.call("HF.ONCE", token(1, 1), "INCR", "n");
+    client.call("MULTI");
+    client.call("INCR", "n");
+    Resp result = client.call("HF.ONCE", token(2, 1), "EXEC");
+
+    admin.call("ACL", "SETUSER", "app", "-incr");
+    assertThatThrownBy(() -> client.call("HF.AGAIN", token(1, 1), "INCR", "n"))
+        .hasMessageMatching("UNKNOWN .*NOPERM .*");
+    assertThatThrownBy(() -> client.call("HF.ONCE", token(1, 2), "INCR", "n"))
+        .hasMessageStartingWith("NOPERM");
+    client.call("MULTI");
+    assertThat(client.tryCall("INCR", "n")).isInstanceOf(Resp.Err.class);
+    assertThat(client.call("HF.AGAIN", token(2, 1), "EXEC")).isEqualTo(result);
+
+    admin.call("ACL", "SETUSER", "app", "-exec");
+    client.call("MULTI");
+    assertThatThrownBy(() -> client.call("HF.AGAIN", token(2, 1), "EXEC"))
+        .hasMessageMatching("UNKNOWN .*NOPERM .*");
+  }
+
+  @Test
+  void aResendThatThereIsNoRoomToReceiveIsAnsweredFromItsToken() {
+    ServerConnection client = node.connect();
+    byte[] value = new byte[40 << 20];
+    node.node().engine().store().pool().setLimit(256 << 20);
+    assertThat(client.call("HF.ONCE", token(1, 1), "APPEND", "k", value).asLong())
+        .isEqualTo(value.length);
+    client.call("DEL", "k");
+    node.node().engine().store().pool().setLimit(16 << 20);
+
+    assertThat(client.call("HF.AGAIN", token(1, 1), "APPEND", "k", value).asLong())
+        .isEqualTo(value.length);
+    assertThatThrownBy(() -> client.call("HF.AGAIN", token(1, 2), "APPEND", "k", value))
+        .hasMessageMatching("UNKNOWN .*OOM .*");
+    assertThatThrownBy(() -> client.call("HF.ONCE", token(1, 3), "APPEND", "k", value))
+        .hasMessageStartingWith("OOM");
+    assertThat(client.call("EXISTS", "k").asLong()).isZero();
+  }
+
+  @Test
   void aMalformedWrapperRunsNothing() {
     ServerConnection client = node.connect();
     assertThatThrownBy(() -> client.call("HF.ONCE", "short", "INCR", "n"))
@@ -92,6 +137,12 @@ class ExactlyOnceTest {
       shard.connect(first).call("HF.ONCE", token(1, 1), "INCR", "n");
       Node second = shard.add("b");
       shard.connect(first).call("HF.ONCE", token(2, 1), "INCR", "n");
+      ServerConnection reader = shard.connect(second);
+      assertThatThrownBy(() -> reader.call("HF.AGAIN", token(3, 1), "EVAL", "return 0", 0))
+          .hasMessageStartingWith("READONLY");
+      reader.call("MULTI");
+      assertThatThrownBy(() -> reader.call("HF.AGAIN", token(3, 1), "EXEC"))
+          .hasMessageStartingWith("READONLY");
       first.close();
       TestShard.until(() -> second.engine().gate().mode() == Gate.Mode.MASTER);
 

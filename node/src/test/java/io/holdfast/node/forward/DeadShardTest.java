@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,8 +54,35 @@ class DeadShardTest {
       assertThat(replies.subList(0, 2)).allMatch(reply -> reply.toString().contains("MASTERDOWN"));
       assertThat(replies.subList(2, 4)).containsExactly(new Resp.Int(3), new Resp.Int(0));
 
+      assertAWriteThatRanInPartSaysSo(cluster, first, port);
+
       cluster.addTo("second", "second");
       until(() -> client.tryCall("GET", "a").equals(Resp.bulk("1")));
+    }
+  }
+
+  private static void assertAWriteThatRanInPartSaysSo(TestShard cluster, Node node, int port)
+      throws IOException {
+    String inPart = "UNKNOWN the command ran only in part: shard 'second' has no master in reach";
+    try (Socket memcached = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      memcached.setSoTimeout(30_000);
+      memcached.getOutputStream().write("flush_all\r\nquit\r\n".getBytes(US_ASCII));
+      ServerConnection flusher = cluster.connect(node);
+      flusher.send("FLUSHALL");
+      List<Resp> replies =
+          cluster
+              .connect(node)
+              .pipeline(
+                  List.of(
+                      List.of("MSET", "a", 1, "b", 2),
+                      List.of("DEL", "a", "b"),
+                      List.of("DEL", "a", "d")));
+      assertThat(replies.subList(0, 2)).containsOnly(new Resp.Err(inPart));
+      assertThat(replies.getLast().toString()).contains("MASTERDOWN");
+      assertThat(flusher.poll(Duration.ofSeconds(30))).contains(new Resp.Err(inPart));
+      assertThat(memcached.getInputStream().readAllBytes())
+          .asString(US_ASCII)
+          .isEqualTo("SERVER_ERROR " + inPart + "\r\n");
     }
   }
 }

@@ -9,6 +9,7 @@ import io.holdfast.node.TestShard;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ class ShardsTest {
   private static Node replica;
   private static Node second;
   private static TestProxy proxy;
+  private static long writers;
 
   @BeforeAll
   static void start() throws IOException {
@@ -62,6 +64,66 @@ class ShardsTest {
       }
     }
     cluster.connect(first).call("FLUSHALL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aResentTransactionWithoutKeysFindsItsResultOnAnyShard(boolean viaProxy) {
+    ServerConnection client = plain(viaProxy);
+    byte[] ran = token();
+    client.call("MULTI");
+    client.call("INCR", "a");
+    Resp result = client.call("HF.ONCE", ran, "EXEC");
+    client.call("MULTI");
+    assertThat(client.call("HF.AGAIN", ran, "EXEC")).isEqualTo(result);
+    client.call("MULTI");
+    client.tryCall("NOSUCH");
+    assertThat(client.call("HF.AGAIN", ran, "EXEC")).isEqualTo(result);
+
+    byte[] delayed = token();
+    client.call("MULTI");
+    assertThat(client.call("HF.AGAIN", delayed, "EXEC").asList()).isEmpty();
+    client.call("MULTI");
+    client.call("INCR", "a");
+    assertThat(client.call("HF.ONCE", delayed, "EXEC").asList()).isEmpty();
+    client.call("MULTI");
+    client.tryCall("NOSUCH");
+    assertThat(client.tryCall("HF.AGAIN", token(), "EXEC").toString()).contains("EXECABORT");
+    assertThat(client.call("GET", "a").asText()).isEqualTo("1");
+  }
+
+  @Test
+  void theResultOfATransactionReplacesWhatAnEnquiryLeftWhenItsSlotArrives() {
+    ServerConnection client = plain(false);
+    byte[] token = token();
+    List<Resp> results = new ArrayList<>();
+    client.call("MULTI");
+    client.call("INCR", "a");
+    results.add(client.call("HF.ONCE", token, "EXEC"));
+    client.call("MULTI");
+    results.add(client.call("HF.AGAIN", token, "EXEC"));
+    cluster.move("second", "main", 8192, 16_383);
+    client.call("MULTI");
+    client.call("INCR", "a");
+    results.add(client.call("HF.AGAIN", token, "EXEC"));
+    cluster.move("main", "second", 8192, 16_383);
+    assertThat(results).containsOnly(Resp.array(new Resp.Int(1)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aResendThatSpansShardsHasAnUnknownOutcome(boolean viaProxy) {
+    ServerConnection client = plain(viaProxy);
+    assertThat(
+            List.of(
+                client.tryCall("HF.AGAIN", token(), "RENAME", "a", "b"),
+                client.tryCall("HF.AGAIN", token(), "DEL", "a", "b"),
+                client.tryCall("HF.AGAIN", token(), "FLUSHALL")))
+        .allMatch(reply -> reply instanceof Resp.Err error && error.code().equals("UNKNOWN"));
+  }
+
+  private static byte[] token() {
+    return ByteBuffer.allocate(24).putLong(++writers).array();
   }
 
   @ParameterizedTest
