@@ -211,8 +211,11 @@ public final class Args {
   }
 
   private void resize(int capacity) {
-    addresses = Arrays.copyOf(addresses, capacity);
-    lengths = Arrays.copyOf(lengths, capacity);
+    // All three or none, should the heap run out: other clients' requests come here next.
+    long[] newAddresses = Arrays.copyOf(addresses, capacity);
+    int[] newLengths = Arrays.copyOf(lengths, capacity);
     hashes = Arrays.copyOf(hashes, capacity);
+    addresses = newAddresses;
+    lengths = newLengths;
   }
 }

@@ -155,7 +155,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   /** Parses the next batch early, for {@link Lookahead}. */
   void parseAhead(Batch batch, Store store, Prefetcher prefetcher) {
     if (!closed && !session.quitting && input.start() != input.end()) {
-      parsed = protocol.parseAhead(session, input, batch);
+      try {
+        parsed = protocol.parseAhead(session, input, batch);
+      } catch (RuntimeException | Error e) {
+        parsed = null; // It is met again in the client's turn, and dealt with there.
+      }
       parsedBatch = batch;
       if (parsed != null) {
         batch.addKeysTo(prefetcher, store, session.db);
@@ -198,7 +202,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     Outcome outcome =
         paused || session.quitting
             ? Outcome.DONE
-            : backedUp ? Outcome.GATED : runRequests(executor, replies);
+            : backedUp ? Outcome.GATED : runOrQuit(executor, replies);
     boolean yielded = executor.takeYielded();
     boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn || yielded;
     missedTurn = false;
@@ -247,6 +251,25 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     session.quitting = true;
     input.consumeTo(input.end());
     pressure.refusePipeline();
+  }
+
+  /**
+   * A handler's failure is that command's reply. One on the way there, in a parser or a router,
+   * leaves the place in the input unknown: the client gets its earlier replies and is closed.
+   */
+  private Outcome runOrQuit(Executor executor, Buffer replies) {
+    try {
+      return runRequests(executor, replies);
+    } catch (RuntimeException | Error e) {
+      if (!executor.keyspace().isAtRest()) {
+        throw e; // The log may lack a change. Only a replica's taking over can mend that.
+      }
+      LOG.error("Closing client {}: its request failed", remoteAddress(), e);
+      String why = "the request failed with " + e.getClass().getSimpleName() + ": see the log";
+      protocol.writeLastError(why, executor.reply());
+      session.quitting = true;
+      return Outcome.DONE;
+    }
   }
 
   private Outcome runRequests(Executor executor, Buffer replies) {

@@ -234,6 +234,11 @@ public final class Keyspace {
     return inspected;
   }
 
+  /** Whether no lock is held, no entry is open, and every change has reached the log. */
+  public boolean isAtRest() {
+    return !locks.holdsAny() && open == 0 && unstamped == 0;
+  }
+
   /** Counts up with every change that a command makes. */
   public long changes() {
     return changes;

@@ -57,6 +57,10 @@ public final class Locks {
     return holds(Store.partitionOf(hash, partitions.length));
   }
 
+  boolean holdsAny() {
+    return held != 0;
+  }
+
   boolean holds(int number) {
     return (held >>> number & 1) != 0;
   }

@@ -85,6 +85,7 @@ final class Transaction implements Session.Transaction, Session.State {
       at = queue.read(at, args);
       visitor.accept(commandOf(args), args);
     }
+    args.clear(); // Or each thread would keep the heap that its longest command took.
   }
 
   @Override
@@ -99,6 +100,7 @@ final class Transaction implements Session.Transaction, Session.State {
       at = queue.read(at, args);
       Executor.want(locks, commandOf(args), args);
     }
+    args.clear();
   }
 
   /** Runs the queue, or none of it. */
@@ -131,6 +133,7 @@ final class Transaction implements Session.Transaction, Session.State {
         call.breathe();
       }
     }
+    args.clear();
   }
 
   @Override

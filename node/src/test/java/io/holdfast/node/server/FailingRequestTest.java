@@ -1,0 +1,61 @@
+package io.holdfast.node.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.client.ServerConnection;
+import io.holdfast.node.Node;
+import io.holdfast.node.TestShard;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Keys;
+import io.holdfast.protocol.resp.Resp;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An Error on a request's way to its handler costs its client the connection, and no more. */
+class FailingRequestTest {
+  @Test
+  void theClientGetsItsEarlierRepliesAndTheNodeGoesOn(@TempDir Path dir) throws Exception {
+    try (TestShard shard = new TestShard(dir)) {
+      Node master = shard.add("master");
+      Node replica = shard.add("replica");
+      master
+          .engine()
+          .table()
+          .add(
+              new Family(
+                  "test",
+                  new Command(
+                      "doom",
+                      1,
+                      Keys.NONE,
+                      call -> {
+                        call.session().router =
+                            (command, _, _, _) -> {
+                              if (command.name().equals("get")) {
+                                throw new StackOverflowError("expected by the test");
+                              }
+                              return null;
+                            };
+                        call.reply().ok();
+                      })));
+      ServerConnection client = shard.connect(master);
+      client.call("DOOM");
+
+      List<Resp> replies = client.pipeline(List.of(List.of("INCR", "n"), List.of("GET", "n")));
+
+      assertThat(replies)
+          .containsExactly(
+              new Resp.Int(1),
+              new Resp.Err("ERR the request failed with StackOverflowError: see the log"));
+      assertThatThrownBy(() -> client.call("INCR", "n")).isInstanceOf(UncheckedIOException.class);
+      assertThat(shard.connect(master).call("INCR", "n").asLong()).isEqualTo(2);
+      assertThat(shard.connect(replica).call("GET", "n").asText()).isEqualTo("2");
+      assertThat(master.stopped()).isNotDone();
+    }
+  }
+}
