@@ -26,6 +26,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One shard of two nodes, reached through a proxy and through the memcached ports. */
@@ -162,6 +163,21 @@ class ForwardingTest {
   }
 
   @Test
+  @Tag("slow")
+  @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aPipelineThatIsAllWrittenBeforeAnyIsReadCompletesOnEveryPort() throws IOException {
+    String value = "v".repeat(100_000);
+    String resp = "*3\r\n$3\r\nSET\r\n$1\r\nw\r\n$100000\r\n" + value + "\r\nGET w\r\n";
+    assertAnswersEach(proxy.port(), resp, "+OK\r\n$100000\r\n" + value + "\r\n");
+    for (int port : MEMCACHED_PORTS) {
+      assertAnswersEach(
+          port,
+          "set w 0 0 100000\r\n" + value + "\r\nget w\r\n",
+          "STORED\r\nVALUE w 0 100000\r\n" + value + "\r\nEND\r\n");
+    }
+  }
+
+  @Test
   void aWriteTooLargeForTheMasterIsRefusedAndTheLinkStaysInStep() {
     proxy.connect().call("SET", "bystander", "v");
     List<Resp> replies =
@@ -270,6 +286,17 @@ class ForwardingTest {
         .flatMap(node -> node.engine().sessions().stream())
         .filter(session -> session.isSleeping())
         .count();
+  }
+
+  private static void assertAnswersEach(int port, String request, String reply) throws IOException {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      for (int i = 0; i < 1200; i++) {
+        socket.getOutputStream().write(request.getBytes(US_ASCII));
+      }
+      for (int i = 0; i < 1200; i++) {
+        assertThat(socket.getInputStream().readNBytes(reply.length())).asString().isEqualTo(reply);
+      }
+    }
   }
 
   private static String converse(int port, String requests) throws IOException {
