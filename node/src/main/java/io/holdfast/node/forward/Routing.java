@@ -4,6 +4,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Entrance;
 import io.holdfast.node.command.Executor;
+import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.server.Detour;
 import io.holdfast.node.server.Input;
@@ -140,6 +141,11 @@ public final class Routing implements AutoCloseable {
     @Override
     public Executor.Outcome serve(Session session, Input input, Executor executor) {
       return protocol.serve(session, input, executor);
+    }
+
+    @Override
+    public void writeLastError(String why, Reply reply) {
+      protocol.writeLastError(why, reply);
     }
 
     @Override
