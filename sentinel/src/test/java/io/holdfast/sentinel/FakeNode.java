@@ -98,7 +98,7 @@ final class FakeNode implements AutoCloseable {
     Shard shard = map.shard("main").orElse(null);
     if (shard == null || shard.failingOver()) {
       return new NodeStatus(
-          List.of(), shard == null ? 0 : shard.epoch(), false, false, false, null, 0, null);
+          List.of(), shard == null ? 0 : shard.epoch(), false, false, false, null, 0, null, null);
     }
     boolean master = shard.master().equals(info.member());
     List<Member> up =
@@ -112,7 +112,7 @@ final class FakeNode implements AutoCloseable {
             ? new NodeStatus.InSyncRequest(shard.epoch(), shard.inSyncVersion(), up, List.of())
             : null;
     long pausedAt = master && shard.successor() != null ? shard.inSyncVersion() : 0;
-    return new NodeStatus(List.of(), 0, true, false, false, request, pausedAt, null);
+    return new NodeStatus(List.of(), 0, true, false, false, request, pausedAt, null, null);
   }
 
   @Override

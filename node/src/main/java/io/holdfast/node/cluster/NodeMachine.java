@@ -213,7 +213,8 @@ public final class NodeMachine {
         life != Life.RUNNING,
         role instanceof Master master ? master.request() : null,
         role instanceof Master master ? master.pausedAt() : 0,
-        role instanceof Master master ? master.moveProgress() : null);
+        role instanceof Master master ? master.moveProgress() : null,
+        role instanceof Replica replica ? replica.obstacle() : null);
   }
 
   private void tellSentinels() {

@@ -109,6 +109,7 @@ class ReplicationTest {
     ServerConnection client = shard.connect(master);
     write(client, 20_000, i -> List.of("SET", i, "v".repeat(1000)));
     Node replica = shard.start("b", config -> config.maxMemory(8 * MB));
+    awaitObstacle("a maxmemory of 8 MB is too small");
     write(client, 20_000, i -> List.of("SET", "more" + i, "v"));
     assertThat(replica.engine().store().size()).isZero();
     assertThat(master.engine().store().size()).isEqualTo(40_000);
@@ -129,6 +130,7 @@ class ReplicationTest {
                 config.maxMemory(8 * MB).join(List.of(shard.sentinelAddress()), "main", true));
     until(() -> standby.condition().whyNotReady() == null);
     write(client, 30_000, i -> List.of("SET", i, "v".repeat(1000)));
+    awaitObstacle("a maxmemory of 8 MB is too small");
     assertThat(master.engine().store().size()).isEqualTo(30_000);
     assertThat(standby.engine().store().pool().used()).isLessThan(10 * MB);
 
@@ -189,6 +191,11 @@ class ReplicationTest {
     Node back = shard.add("a");
     assertThat(shard.assertSameData(second, back)).isEqualTo(2);
     assertThat(second.engine().info().render(Set.of())).contains("sync_full:0\r\n");
+  }
+
+  private void awaitObstacle(String text) {
+    ServerConnection sentinel = shard.connectToSentinel();
+    until(() -> sentinel.call("HOLDFAST", "STATUS").asText().contains(text));
   }
 
   /** Writes that are not idempotent, so that one applied twice or out of order shows. */

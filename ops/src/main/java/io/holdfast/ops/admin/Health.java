@@ -122,8 +122,19 @@ public final class Health {
     String subject = "Node " + node.info().address() + " of shard " + shard.name();
     if (isDown(node)) {
       add(Level.WARNING, subject + " is down.", restart(node.info().address()));
+    } else if (node.obstacle() != null) {
+      add(
+          Level.WARNING,
+          subject + " cannot sync: " + node.obstacle() + ".",
+          "It keeps trying, and syncs by itself once the cause is gone.");
     } else if (!node.online() && !shard.failingOver()) {
       add(Level.WARNING, subject + " is catching up.", "Wait for it: holdfast status --wait 5m");
+    } else if (node.inSync() && node.info().maxmemory() < shard.masterNode().maxmemory()) {
+      add(
+          Level.NOTE,
+          subject
+              + " started with less memory than its master, which holds no more than fits there.",
+          "Give the nodes of a shard the same --maxmemory.");
     }
   }
 

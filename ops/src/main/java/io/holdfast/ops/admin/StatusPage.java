@@ -124,6 +124,9 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
       String silence = Text.duration(Duration.ofMillis(node.silentMillis()));
       return terminal.paint(Style.RED, "down for " + silence);
     }
+    if (node.obstacle() != null) {
+      return terminal.paint(Style.RED, "cannot sync");
+    }
     if (!node.online()) {
       return terminal.paint(Style.YELLOW, node.master() ? "not serving" : "catching up");
     }

@@ -20,6 +20,8 @@ class HealthTest {
     IN_SYNC,
     DOWN_BUT_LISTED,
     CATCHING_UP,
+    TURNED_AWAY,
+    SMALLER,
     STANDBY
   }
 
@@ -43,6 +45,20 @@ class HealthTest {
       assertThat(health.isSafe()).as("%s", replica).isFalse();
       assertThat(health.findings().getFirst().problem()).contains("no in-sync replica");
     }
+  }
+
+  @Test
+  void aReplicaThatCannotSyncIsNotSaidToBeCatchingUp() {
+    assertThat(health(null, null, Is.IN_SYNC, Is.IN_SYNC, Is.TURNED_AWAY).findings())
+        .extracting(Health.Finding::problem)
+        .containsExactly("Node host-2:6379 of shard main cannot sync: it is too small.");
+  }
+
+  @Test
+  void aReplicaThatLimitsItsMastersMemoryIsPointedOut() {
+    Health health = health(null, null, Is.IN_SYNC, Is.SMALLER);
+    assertThat(health.isWhole()).isTrue();
+    assertThat(health.findings().getFirst().problem()).contains("host-1:6379", "less memory");
   }
 
   @Test
@@ -76,19 +92,20 @@ class HealthTest {
               new Address("host-" + n, 6379),
               7379,
               0,
-              1,
+              state == Is.SMALLER ? 1 : 2,
               state == Is.STANDBY);
       boolean down = state == Is.DOWN_BUT_LISTED;
       nodes.add(
           new ShardView.Node(
               info,
               n == 0,
-              down || state == Is.IN_SYNC,
+              down || state == Is.IN_SYNC || state == Is.SMALLER,
               down,
               down,
-              !down && state != Is.CATCHING_UP,
+              !down && state != Is.CATCHING_UP && state != Is.TURNED_AWAY,
               0,
-              0));
+              0,
+              state == Is.TURNED_AWAY ? "it is too small" : null));
     }
     var infos = nodes.stream().map(ShardView.Node::info).toList();
     var inSync =

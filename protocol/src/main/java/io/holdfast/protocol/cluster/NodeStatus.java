@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param request a master's wish for its in-sync set
  * @param pausedAt the in-sync version at which a master is ready to hand over, or 0
  * @param move how far a master is with its shard's slot move
+ * @param obstacle why a replica cannot follow its master, in a line for operators
  */
 public record NodeStatus(
     List<Member> inherits,
@@ -23,7 +24,8 @@ public record NodeStatus(
     boolean leaving,
     @Nullable InSyncRequest request,
     long pausedAt,
-    @Nullable MoveProgress move) {
+    @Nullable MoveProgress move,
+    @Nullable String obstacle) {
 
   /**
    * A master's part in the {@link Move} with this id.

@@ -148,6 +148,7 @@ final class ShardSupervisor {
       NodeMonitor monitor = requireNonNull(monitors.get(node.member()));
       boolean inSync = shard.inSync().contains(node.member());
       Position position = monitor.position();
+      NodeStatus status = monitor.status();
       nodes.add(
           new ShardView.Node(
               node,
@@ -157,7 +158,8 @@ final class ShardSupervisor {
               shard.down().contains(node.member()),
               monitor.online() && (inSync || node.standby()) && !shard.failingOver(),
               position == null ? -1 : position.offset(),
-              NANOSECONDS.toMillis(monitor.silence())));
+              NANOSECONDS.toMillis(monitor.silence()),
+              status == null ? null : status.obstacle()));
     }
     int percent = moveProgress().map(NodeStatus.MoveProgress::percent).orElse(0);
     return new ShardView(shard, nodes, masterless() ? whyWaiting() : null, percent);

@@ -21,6 +21,7 @@ public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting,
    * @param online a master that serves, or a replica whose {@code master-link-status} is ok
    * @param offset its log offset at its last report, or -1 if it has no data
    * @param silentMillis since it last answered a probe
+   * @param obstacle why it cannot follow its master, in a line for operators; else null
    */
   public record Node(
       NodeInfo info,
@@ -30,5 +31,6 @@ public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting,
       boolean objectivelyDown,
       boolean online,
       long offset,
-      long silentMillis) {}
+      long silentMillis,
+      @Nullable String obstacle) {}
 }

@@ -79,7 +79,8 @@ public final class WarmUp {
 
   private void report(@Nullable Long probeSentAt) {
     long fencedEpoch = shard().failingOver() ? shard().epoch() : 0;
-    NodeStatus status = new NodeStatus(List.of(), fencedEpoch, true, false, false, null, 0, null);
+    NodeStatus status =
+        new NodeStatus(List.of(), fencedEpoch, true, false, false, null, 0, null, null);
     Message.Report report =
         new Message.Report(
             NAME,
