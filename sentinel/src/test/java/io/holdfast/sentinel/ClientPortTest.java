@@ -17,12 +17,15 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -205,6 +208,25 @@ class ClientPortTest {
       assertThat(client.pipeline(Collections.nCopies(3000, List.of("HOLDFAST", "STATUS"))))
           .hasSize(3000)
           .allMatch(Resp.Bulk.class::isInstance);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void theClientsThatHoldMostAreClosedWhenAllHoldTooMuch() {
+    List<List<String>> subscriptions =
+        IntStream.range(0, 256).mapToObj(n -> List.of("SUBSCRIBE", "%256d".formatted(n))).toList();
+    List<ServerConnection> greedy = new ArrayList<>();
+    try (ServerConnection modest = sentinel.connect()) {
+      for (int i = 0; i < 800; i++) {
+        greedy.add(sentinel.connect());
+        greedy.getLast().pipeline(subscriptions.subList(0, i < 100 ? 256 : 250));
+      }
+      String clients = modest.call("CLIENT", "LIST").asText();
+      assertThat(clients.lines().filter(line -> line.contains("sub=250"))).hasSize(700);
+      assertThat(clients.lines().filter(line -> line.contains("sub=256"))).hasSizeBetween(1, 99);
+    } finally {
+      greedy.forEach(ServerConnection::close);
     }
   }
 

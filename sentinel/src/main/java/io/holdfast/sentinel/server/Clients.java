@@ -20,6 +20,7 @@ public final class Clients {
 
   private final Credentials credentials;
   private final Map<Long, Session> sessions = new LinkedHashMap<>();
+  private final MemoryBudget budget = new MemoryBudget();
   private long lastId;
 
   public Clients(Credentials credentials) {
@@ -36,7 +37,7 @@ public final class Clients {
     RespEncoder encoder = new RespEncoder();
     Access access = credentials.hasPassword() ? Access.ANYONE : Access.PASSWORD;
     Session session =
-        new Session(id, channel, encoder, commands, access, () -> sessions.remove(id));
+        new Session(id, channel, encoder, commands, budget, access, () -> sessions.remove(id));
     boolean surplus = sessions.size() >= MAX_CLIENTS;
     if (surplus) {
       session.turnAway("ERR max number of clients reached");

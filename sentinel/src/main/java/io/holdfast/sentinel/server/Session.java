@@ -29,6 +29,9 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
   private static final int MAX_UNSENT_BYTES = 8 << 20;
 
+  /** About what the objects around one word or name take. */
+  static final int WORD_OVERHEAD = 96;
+
   public final long id;
   public final Subscriptions subscriptions = new Subscriptions();
 
@@ -43,11 +46,13 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
   private final Channel channel;
   private final RespEncoder encoder;
   private final CommandTable commands;
+  private final MemoryBudget budget;
   private final Runnable ended;
 
   /** Requests, and at the end perhaps the error that the connection closes with. */
   private final Queue<Resp> backlog = new ArrayDeque<>();
 
+  private long backlogBytes;
   private Access access;
   private boolean busy;
 
@@ -56,12 +61,14 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
       Channel channel,
       RespEncoder encoder,
       CommandTable commands,
+      MemoryBudget budget,
       Access access,
       Runnable ended) {
     this.id = id;
     this.channel = channel;
     this.encoder = encoder;
     this.commands = commands;
+    this.budget = budget;
     this.access = access;
     this.ended = ended;
   }
@@ -143,6 +150,7 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
       close();
     } else {
       Channels.send(channel, message);
+      charge();
     }
   }
 
@@ -152,10 +160,26 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
 
   private void drain() {
     while (!busy && channel.isWritable() && !backlog.isEmpty()) {
+      backlogBytes -= weigh(backlog.element());
       run(backlog.remove());
     }
     channel.config().setAutoRead(!busy && backlog.isEmpty());
     channel.flush();
+    charge();
+  }
+
+  private void charge() {
+    if (channel.isActive() && channel.pipeline().context(this) != null) {
+      long names = labels.values().stream().mapToLong(String::length).sum();
+      budget.charge(
+          this, backlogBytes + channel.bytesBeforeWritable() + subscriptions.bytes() + names);
+    }
+  }
+
+  private static long weigh(Resp request) {
+    return request instanceof Resp.Array words
+        ? words.items().stream().mapToLong(word -> WORD_OVERHEAD + word.asBytes().length).sum()
+        : 0;
   }
 
   private void run(Resp request) {
@@ -173,6 +197,7 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
   @Override
   protected void channelRead0(ChannelHandlerContext context, Resp request) {
     backlog.add(request);
+    backlogBytes += weigh(request);
     drain();
   }
 
@@ -199,6 +224,7 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
   /** Also when the connection turns out to be a link. */
   @Override
   public void handlerRemoved(ChannelHandlerContext context) {
+    budget.release(this);
     ended.run();
   }
 }

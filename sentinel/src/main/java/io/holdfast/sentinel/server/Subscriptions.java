@@ -5,6 +5,7 @@ import io.holdfast.protocol.resp.Resp;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The channels and patterns that one client listens to, and the commands that change them. */
 public final class Subscriptions {
@@ -36,6 +37,13 @@ public final class Subscriptions {
 
   public int count() {
     return channels.size() + patterns.size();
+  }
+
+  /** About how much of the heap they take. */
+  long bytes() {
+    return Stream.concat(channels.stream(), patterns.stream())
+        .mapToLong(name -> Session.WORD_OVERHEAD + name.length())
+        .sum();
   }
 
   void deliver(Session session, String channel, byte[] message) {
