@@ -1,5 +1,6 @@
 package io.holdfast.node.command;
 
+import io.holdfast.node.memory.JavaHeap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -39,11 +40,18 @@ public final class Quota {
       return charged != 0;
     }
 
-    public void release() {
-      if (charged != 0) {
-        total.addAndGet(-charged);
-        charged = 0;
+    /** Gives back all that it holds beyond this many bytes. */
+    public void shrinkTo(long bytes) {
+      long freed = charged - Math.max(0, bytes - ALLOWANCE);
+      if (freed > 0) {
+        total.addAndGet(-freed);
+        charged -= freed;
+        JavaHeap.noteDropped(freed);
       }
+    }
+
+    public void release() {
+      shrinkTo(0);
     }
   }
 }

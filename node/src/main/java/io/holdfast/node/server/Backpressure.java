@@ -39,6 +39,9 @@ final class Backpressure {
   /** A long pipeline is over when its client reads, and has no more than this left. */
   private static final long SHORT_PIPELINE = 1 << 20;
 
+  /** More input than this is taken to be more than one read. */
+  private static final long LONE_REQUEST = 1 << 10;
+
   private final ClientBudgets budgets;
   private final Channel channel;
   private final Input input;
@@ -47,6 +50,7 @@ final class Backpressure {
   private final Budget.Share replyShare;
   private final Budget.Share largeReplyShare;
   private final Budget.Share reserveShare;
+  private final Budget.Share overdraftShare;
   private final Budget.Share pipelineShare;
 
   /** Whether the input holds requests that cannot run yet. */
@@ -60,6 +64,9 @@ final class Backpressure {
   private boolean isLongPipeline;
   private boolean onReserve;
   private boolean refused;
+
+  /** The longest reply that the last turn had room for. */
+  private long admitted = Reply.LONGEST;
 
   private long lastSent;
 
@@ -80,6 +87,7 @@ final class Backpressure {
     this.replyShare = budgets.replies.new Share();
     this.largeReplyShare = budgets.largeReplies.new Share();
     this.reserveShare = budgets.reserve.new Share();
+    this.overdraftShare = budgets.overdraft.new Share();
     this.pipelineShare = budgets.longPipelines.new Share();
   }
 
@@ -87,13 +95,15 @@ final class Backpressure {
   void update() {
     long requests = waitingBytes();
     long replies = output.retained();
-    long large = Math.min(output.largeReply(), MOST_COUNTED);
+    long overdrawn = output.largeReply() > admitted ? output.largeReply() : 0;
+    long large = Math.min(output.largeReply() - overdrawn, MOST_COUNTED);
     long free = channel.isWritable() ? ALWAYS_ALLOWED : 0;
     pipelineShare.set(isLongPipeline ? requests + replies : 0);
     requestShare.set(isLongPipeline ? 0 : Math.max(0, requests - ALWAYS_ALLOWED));
     replyShare.set(isLongPipeline ? 0 : Math.clamp(replies - free, 0, budgets.replies.limit()));
     largeReplyShare.set(onReserve ? 0 : large);
     reserveShare.set(onReserve ? large : 0);
+    overdraftShare.set(overdrawn);
   }
 
   /** Updates the budgets, and stops reading if requests that cannot run yet have no more room. */
@@ -141,12 +151,14 @@ final class Backpressure {
   long admitReply() {
     boolean crowded = budgets.largeReplies.isSpent();
     onReserve = crowded && waitingTicks < CROWDED_STALL_TICKS;
-    if (!onReserve) {
-      return crowded ? Reply.ALWAYS_ADMITTED : Reply.LONGEST;
-    }
-    // Half is kept for clients that are not in the middle of a pipeline.
-    long reserve = budgets.reserve.limit() / (output.total() == totalWhenIdle ? 1 : 2);
-    return Math.max(Reply.ALWAYS_ADMITTED, (reserve - budgets.reserve.total()) / 4);
+    admitted = crowded ? Math.max(Reply.ALWAYS_ADMITTED, roomInReserve() / 4) : Reply.LONGEST;
+    return admitted;
+  }
+
+  /** Half is kept for clients that are not in the middle of a pipeline. */
+  private long roomInReserve() {
+    boolean pipelining = output.total() != totalWhenIdle || input.size() > LONE_REQUEST;
+    return onReserve ? budgets.reserve.limit() / (pipelining ? 2 : 1) - budgets.reserve.total() : 0;
   }
 
   void noteReceived(int bytes) {
@@ -187,6 +199,11 @@ final class Backpressure {
     stalledTicks = 0;
   }
 
+  /** Whether its socket has left it holding a reply for which not even the overdraft has room. */
+  boolean isOverdrawn() {
+    return overdraftShare.isSurplus() && !channel.isWritable();
+  }
+
   /** Whether the client has stopped taking its replies. */
   boolean hasStalled() {
     return stalledTicks >= STALL_TICKS
@@ -198,6 +215,7 @@ final class Backpressure {
     replyShare.set(0);
     largeReplyShare.set(0);
     reserveShare.set(0);
+    overdraftShare.set(0);
     pipelineShare.set(0);
   }
 

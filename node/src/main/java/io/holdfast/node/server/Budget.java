@@ -40,6 +40,11 @@ final class Budget {
       }
     }
 
+    /** Whether it holds some of a budget that the others have spent without it. */
+    boolean isSurplus() {
+      return counted > 0 && total.get() - counted >= limit;
+    }
+
     /** Whether it holds at least the average of those that hold anything, as one always does. */
     boolean isAmongLargest() {
       return counted > 0 && counted * holders.get() >= total.get();

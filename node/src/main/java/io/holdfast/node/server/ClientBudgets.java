@@ -22,6 +22,9 @@ final class ClientBudgets {
   /** The same, for replies that were made while {@link #largeReplies} was spent. */
   final Budget reserve = new Budget(24 << 20);
 
+  /** Large replies that had no room and could not wait, because their commands may have written. */
+  final Budget overdraft;
+
   /** The requests and replies of clients that have outgrown the budgets above before reading. */
   final Budget longPipelines;
 
@@ -29,6 +32,7 @@ final class ClientBudgets {
 
   ClientBudgets(long longPipelineBytes) {
     longPipelines = new Budget(longPipelineBytes);
+    overdraft = new Budget(longPipelineBytes);
   }
 
   /** Long pipelines get half of the memory that the host or container has to spare, up to 1 GB. */

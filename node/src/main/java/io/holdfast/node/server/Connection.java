@@ -3,8 +3,6 @@ package io.holdfast.node.server;
 import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
-import io.holdfast.node.command.Push;
-import io.holdfast.node.command.Receipt;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
@@ -17,11 +15,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.util.NetUtil;
-import java.net.InetSocketAddress;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * One client. Netty's callbacks only gather its bytes and mark it ready; its {@link Worker} then
  * calls {@link #serve}, outside Netty's dispatch.
  */
-final class Connection extends ChannelInboundHandlerAdapter implements Session.Link {
+final class Connection extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
   /** Ten seconds, in ticks, so that a pause of the node's own is not held against the client. */
@@ -47,7 +42,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private final @Nullable Detour detour;
   private final Mailbox mailbox;
   private final Backpressure pressure;
-  private final AtomicBoolean woken = new AtomicBoolean();
 
   /** Which of the worker's lists it is on. */
   boolean ready;
@@ -83,9 +77,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     this.output = new Output(outlet, receipts, worker.engine());
     this.pressure = new Backpressure(worker.budgets(), channel, input, output);
     this.mailbox = new Mailbox(worker.budgets().messages);
-    this.session = worker.engine().openSession(this);
+    this.session =
+        worker.engine().openSession(new ClientLink(this, channel, protocol, mailbox, receipts));
     session.authenticated = authenticated;
-    this.detour = protocol.open(session, worker, () -> worker.schedule(this));
+    this.detour = protocol.open(session, worker, this::schedule);
   }
 
   @Override
@@ -147,7 +142,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (!Channels.isPeersDoing(cause)) {
-      LOG.warn("Dropping client {}", remoteAddress(), cause);
+      LOG.warn("Dropping client {}", session.link.remoteAddress(), cause);
     }
     drop();
   }
@@ -217,6 +212,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       keepUnsentMessages(backedUp);
     }
     pressure.throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
+    if (pressure.isOverdrawn()) {
+      dropBecause("too many large replies are unread");
+    }
     arrangeNext(yielded ? Outcome.DONE : outcome, mayHaveMore && !paused);
   }
 
@@ -233,9 +231,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
   private void keepUnsentMessages(boolean backedUp) {
     mailbox.retainRest();
     if (mailbox.isFarBehind()) {
-      LOG.warn("Dropping subscriber {}: it is {} bytes behind", remoteAddress(), mailbox.size());
+      dropBecause("it is " + mailbox.size() + " bytes behind with its messages");
       mailbox.clear();
-      drop();
     } else if (mailbox.size() > 0 && !backedUp && pressure.roomForMessages() > 0) {
       worker.schedule(this);
     }
@@ -246,7 +243,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     String why =
         "pipeline too long: unread pipelines may take %d bytes in all, so the rest did not run"
             .formatted(worker.budgets().longPipelines.limit());
-    LOG.warn("Closing client {}: {}", remoteAddress(), why);
+    LOG.warn("Closing client {}: {}", session.link.remoteAddress(), why);
     protocol.writeLastError(why, reply);
     session.quitting = true;
     input.consumeTo(input.end());
@@ -264,7 +261,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       if (!executor.keyspace().isAtRest()) {
         throw e; // The log may lack a change. Only a replica's taking over can mend that.
       }
-      LOG.error("Closing client {}: its request failed", remoteAddress(), e);
+      LOG.error("Closing client {}: its request failed", session.link.remoteAddress(), e);
       String why = "the request failed with " + e.getClass().getSimpleName() + ": see the log";
       protocol.writeLastError(why, executor.reply());
       session.quitting = true;
@@ -329,7 +326,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
       worker.schedule(this);
     } else if (outcome == Outcome.ASLEEP && session.waitsUntil() != 0) {
       long delay = session.waitsUntil() - System.nanoTime();
-      alarm = channel.eventLoop().schedule(this::wake, delay, TimeUnit.NANOSECONDS);
+      alarm = channel.eventLoop().schedule(session.link::wake, delay, TimeUnit.NANOSECONDS);
     } else if (inputEnded && !paused) {
       closeOnceSent();
     }
@@ -372,17 +369,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     if (pressure.isPipelineTooLong() || mailbox.isFarBehind()) {
       worker.schedule(this);
     }
-    if (pressure.hasStalled()) {
-      LOG.warn(
-          "Dropping client {}: {} bytes of replies are not moving",
-          remoteAddress(),
-          output.unsent());
-      drop();
+    if (pressure.hasStalled() || pressure.isOverdrawn()) {
+      dropBecause(output.unsent() + " bytes of replies are not moving");
     } else if (input.holdsUpOthers()) {
-      LOG.warn(
-          "Dropping client {}: its large request has stalled, and others wait for its room",
-          remoteAddress());
-      drop();
+      dropBecause("its large request has stalled, and others wait for its room");
     }
     resumeIfAble();
   }
@@ -409,8 +399,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     }
   }
 
+  private void dropBecause(String why) {
+    LOG.warn("Dropping client {}: {}", session.link.remoteAddress(), why);
+    drop();
+  }
+
   @SuppressWarnings("FutureReturnValueIgnored") // handlerRemoved follows either way.
-  private void drop() {
+  void drop() {
     session.quitting = true;
     channel.close();
   }
@@ -435,76 +430,27 @@ final class Connection extends ChannelInboundHandlerAdapter implements Session.L
     pressure.close();
   }
 
-  @Override
-  public void push(Push message) {
-    if (mailbox.offer(protocol.frame(message))) {
-      wake();
-    } else {
-      channel.eventLoop().execute(this::drop);
-    }
-  }
-
-  @Override
-  public long takePushes(Buffer replies) {
-    return mailbox.drainTo(replies);
-  }
-
-  @Override
-  public void afterReply(Receipt receipt) {
-    receipts.expect(receipt);
-  }
-
-  @Override
-  public boolean awaitsReceipts() {
-    return receipts.anyUnsettled();
-  }
-
   private void receiptsSettled() {
     if (!closed && (parked || session.quitting)) {
       worker.schedule(this);
     }
   }
 
-  @Override
-  public void wake() {
-    if (!woken.get() && woken.compareAndSet(false, true)) {
-      channel.eventLoop().execute(this::awake);
-    }
-  }
-
-  private void awake() {
-    woken.set(false);
+  void schedule() {
     worker.schedule(this);
   }
 
-  @Override
-  public void close() {
-    channel
-        .eventLoop()
-        .execute(
-            () -> {
-              session.quitting = true;
-              worker.schedule(this);
-            });
+  /** Closes the connection, after the replies already made. */
+  void quit() {
+    session.quitting = true;
+    schedule();
   }
 
-  @Override
-  public String remoteAddress() {
-    return NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
-  }
-
-  @Override
-  public String localAddress() {
-    return NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress());
-  }
-
-  @Override
-  public long inputBytes() {
+  long inputBytes() {
     return input.size();
   }
 
-  @Override
-  public long outputBytes() {
+  long outputBytes() {
     return output.unsent() + mailbox.size();
   }
 }

@@ -1,6 +1,7 @@
 package io.holdfast.node.server;
 
 import io.holdfast.node.command.Push;
+import io.holdfast.node.memory.JavaHeap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -37,7 +38,9 @@ final class UnreadMessages {
   }
 
   void release(Push message) {
-    bytes.addAndGet(-REFERENCE - release(message.head()) - release(message.body()));
+    long freed = REFERENCE + release(message.head()) + release(message.body());
+    bytes.addAndGet(-freed);
+    JavaHeap.noteDropped(freed);
   }
 
   private long retain(byte[] array) {

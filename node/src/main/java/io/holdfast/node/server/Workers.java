@@ -2,8 +2,10 @@ package io.holdfast.node.server;
 
 import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Executor;
+import io.holdfast.node.memory.JavaHeap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -33,6 +35,12 @@ public final class Workers implements AutoCloseable {
       worker.thread().setUncaughtExceptionHandler(onCrash);
       worker.start();
     }
+    trimHeapWhenDue();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the loop.
+  private void trimHeapWhenDue() {
+    all.getFirst().loop().scheduleWithFixedDelay(new JavaHeap()::trimIfDue, 2, 2, TimeUnit.SECONDS);
   }
 
   public List<Worker> all() {

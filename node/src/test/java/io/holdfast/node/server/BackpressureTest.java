@@ -56,9 +56,7 @@ class BackpressureTest {
   @Test
   void aPipelinePastTheLimitIsAnsweredAsFarAsItRanAndThenRefused(@TempDir Path dir)
       throws IOException {
-    long leavesNothingToSpare =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-    try (Node tight = Node.start(NodeConfig.in(dir).maxMemory(leavesNothingToSpare).build());
+    try (Node tight = startWithNothingToSpare(dir);
         var other = ServerConnection.open("127.0.0.1", tight.port())) {
       other.call("SET", "a", VALUE);
       Socket socket = send(tight.port(), "INCR ran\r\n" + GET_AND_SET, 1500);
@@ -69,6 +67,20 @@ class BackpressureTest {
               .toList();
       assertThat(lines.getLast()).startsWith("-ERR pipeline too long").contains("33554432 bytes");
       assertThat(other.call("GET", "ran").asText()).isEqualTo(Integer.toString(lines.size() - 1));
+    }
+  }
+
+  @Test
+  void repliesThatCannotWaitAreBoundedToo(@TempDir Path dir) throws IOException {
+    try (Node tight = startWithNothingToSpare(dir);
+        var other = ServerConnection.open("127.0.0.1", tight.port())) {
+      other.call("SETRANGE", "k", 12 << 20, "x");
+      for (int i = 1; i <= 20; i++) {
+        send(tight.port(), "MULTI\r\nINCR ran\r\nGET k\r\nEXEC\r\n", 1);
+        long ran = i;
+        until(() -> other.call("INCRBY", "ran", 0).asLong() == ran);
+      }
+      assertThat(tight.engine().sessions()).hasSizeLessThan(12);
     }
   }
 
@@ -113,6 +125,12 @@ class BackpressureTest {
     }
     until(() -> unsent().count() < 5 && unsent().sum() < 50 << 20);
     assertThat(publisher.call("PUBLISH", "a", "").asLong()).isEqualTo(1);
+  }
+
+  private static Node startWithNothingToSpare(Path dir) throws IOException {
+    long host =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    return Node.start(NodeConfig.in(dir).maxMemory(host).build());
   }
 
   private LongStream unsent() {

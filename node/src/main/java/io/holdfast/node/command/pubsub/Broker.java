@@ -3,7 +3,7 @@ package io.holdfast.node.command.pubsub;
 import static io.holdfast.node.command.SlotTable.State.ELSEWHERE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Quota;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.command.SlotTable;
 import io.holdfast.protocol.Slots;
@@ -20,38 +20,22 @@ import java.util.function.LongConsumer;
  * it sends to.
  */
 final class Broker {
-  /** Subscriptions live on the Java heap, and may take this share of it. */
-  private static final long BUDGET = Runtime.getRuntime().maxMemory() / 4;
-
-  /** The last eighth of the budget is kept for clients whose subscriptions take at most this. */
-  private static final long MODEST_BYTES = 64 << 10;
-
-  /** About what a subscription costs besides its name, if it is alone on its topic. */
-  private static final int OVERHEAD = 384;
+  /** The heap that all subscriptions take. */
+  final Quota quota = new Quota();
 
   private final List<ConcurrentHashMap<String, Topic>> topics =
       Arrays.stream(Kind.values()).map(_ -> new ConcurrentHashMap<String, Topic>()).toList();
-  private final AtomicLong bytes = new AtomicLong();
+  private final AtomicLong subscriptions = new AtomicLong();
   private SlotTable slots = SlotTable.WHOLE;
 
   /** Whether nobody listens to anything. */
   boolean isIdle() {
-    return bytes.get() == 0;
-  }
-
-  /**
-   * Throws unless there is room for {@code more} bytes, of a client that would hold {@code own}.
-   */
-  void checkRoom(long more, long own) {
-    long limit = own > MODEST_BYTES ? BUDGET - BUDGET / 8 : BUDGET;
-    if (bytes.get() + more > limit) {
-      throw new CommandException("OOM subscriptions may take at most " + limit + " bytes");
-    }
+    return subscriptions.get() == 0;
   }
 
   /** The session must not be listening already. */
   void subscribe(Kind kind, String name, Session session) {
-    bytes.addAndGet(cost(1, name.length()));
+    subscriptions.incrementAndGet();
     topics(kind)
         .compute(
             name,
@@ -71,7 +55,7 @@ final class Broker {
               topic.remove(session);
               return topic.size() == 0 ? null : topic;
             });
-    bytes.addAndGet(-cost(1, name.length()));
+    subscriptions.decrementAndGet();
   }
 
   /** Closes the clients that listen to a slot that has left, so that they look for its owner. */
@@ -121,10 +105,5 @@ final class Broker {
 
   private ConcurrentHashMap<String, Topic> topics(Kind kind) {
     return topics.get(kind.ordinal());
-  }
-
-  /** A name is kept by the client, by the broker, by the topic and by a pattern's matcher. */
-  static long cost(long subscriptions, long nameBytes) {
-    return subscriptions * OVERHEAD + 4 * nameBytes;
   }
 }

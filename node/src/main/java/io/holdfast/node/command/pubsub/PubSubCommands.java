@@ -101,8 +101,10 @@ public final class PubSubCommands {
 
   private void subscribe(Call call, Kind kind) {
     Subscriptions subscriptions = subscriptions(call);
-    subscriptions.checkRoom(call.args().count() - 1, call.args().bytes());
-    for (String name : names(call.args())) {
+    Subscriptions.checkSize(call.args().count() - 1, call.args().bytes());
+    List<String> names = names(call.args());
+    subscriptions.makeRoom(kind, names);
+    for (String name : names) {
       // Before the subscription, so that no message is pushed ahead of it.
       confirm(call, kind.subscribe, name, subscriptions.countWith(kind, name));
       subscriptions.add(kind, name);

@@ -1,5 +1,7 @@
 package io.holdfast.node.command.pubsub;
 
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Quota;
 import io.holdfast.node.command.Session;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -9,7 +11,14 @@ import java.util.function.BiConsumer;
 
 /** What one client listens to. Only its own thread uses this. */
 public final class Subscriptions implements Session.State {
+  /** Subscriptions live on the Java heap, and those of all clients may take this share of it. */
+  private static final long BUDGET = Runtime.getRuntime().maxMemory() / 4;
+
+  /** About what a subscription costs besides its name, if it is alone on its topic. */
+  private static final int OVERHEAD = 384;
+
   private final Broker broker;
+  private final Quota.Share share;
   private final Session session;
   private final List<LinkedHashSet<String>> names =
       Arrays.stream(Kind.values()).map(_ -> new LinkedHashSet<String>()).toList();
@@ -17,6 +26,7 @@ public final class Subscriptions implements Session.State {
 
   Subscriptions(Broker broker, Session session) {
     this.broker = broker;
+    this.share = broker.quota.new Share();
     this.session = session;
   }
 
@@ -34,10 +44,18 @@ public final class Subscriptions implements Session.State {
     return List.copyOf(names(kind));
   }
 
-  /** Throws unless the node has room for this many more. */
-  void checkRoom(int subscriptions, long nameBytes) {
-    long more = Broker.cost(subscriptions, nameBytes);
-    broker.checkRoom(more, bytes + more);
+  /** Takes room for those of these names that are new, or else throws. */
+  void makeRoom(Kind kind, List<String> wanted) {
+    Set<String> held = names(kind);
+    long more =
+        wanted.stream()
+            .distinct()
+            .filter(name -> !held.contains(name))
+            .mapToLong(Subscriptions::cost)
+            .sum();
+    if (!share.growTo(bytes + more, BUDGET)) {
+      throw noRoom();
+    }
   }
 
   /** The count once this name has been added. */
@@ -47,7 +65,7 @@ public final class Subscriptions implements Session.State {
 
   void add(Kind kind, String name) {
     if (names(kind).add(name)) {
-      bytes += Broker.cost(1, name.length());
+      bytes += cost(name);
       broker.subscribe(kind, name, session);
       publishCounts();
     }
@@ -56,7 +74,8 @@ public final class Subscriptions implements Session.State {
   /** Returns the count that the confirmation carries. */
   int remove(Kind kind, String name) {
     if (names(kind).remove(name)) {
-      bytes -= Broker.cost(1, name.length());
+      bytes -= cost(name);
+      share.shrinkTo(bytes);
       broker.unsubscribe(kind, name, session);
       publishCounts();
     }
@@ -74,6 +93,22 @@ public final class Subscriptions implements Session.State {
     for (Kind kind : Kind.values()) {
       all(kind).forEach(name -> remove(kind, name));
     }
+  }
+
+  /** A name is kept by the client, by the broker, by the topic and by a pattern's matcher. */
+  private static long cost(String name) {
+    return OVERHEAD + 4L * name.length();
+  }
+
+  /** Throws if one request could not fit, before its names are copied to the heap. */
+  static void checkSize(int count, long nameBytes) {
+    if ((long) count * OVERHEAD + 4 * nameBytes > BUDGET) {
+      throw noRoom();
+    }
+  }
+
+  private static CommandException noRoom() {
+    return new CommandException("OOM subscriptions may take at most " + BUDGET + " bytes");
   }
 
   private Set<String> names(Kind kind) {
