@@ -298,6 +298,7 @@ public final class Call {
   boolean invoke(Session session, Command command, Args args, Reply reply) {
     bind(session, command, args, reply);
     boolean writes = command.is(Flag.WRITE);
+    reply.setRefusable(!writes);
     long mark = reply.mark();
     long changes = keyspace.changes();
     int db = session.db;

@@ -21,6 +21,8 @@ public class Reply extends RespWriter {
   private int protocol = 2;
   private long limit = LONGEST;
 
+  private boolean refusable;
+
   public Reply(Buffer out) {
     super(out);
   }
@@ -159,7 +161,24 @@ public class Reply extends RespWriter {
       }
       throw CommandException.error("the reply would be longer than " + LONGEST + " bytes");
     }
+    return bytes <= out.capacity() - out.size() ? out.end() : grow(bytes);
+  }
+
+  private long grow(long bytes) {
+    long more = Math.max(bytes, out.capacity()); // A buffer at least doubles.
+    if (refusable && more > ProcessMemory.ALWAYS_SPARE && more > spareMemory()) {
+      throw new CommandException("OOM the reply would need more memory than this node has spare");
+    }
     return out.ensure(bytes);
+  }
+
+  long spareMemory() {
+    return ProcessMemory.spare();
+  }
+
+  /** Whether want of memory may fail the command. A write that has run must be told so. */
+  final void setRefusable(boolean refusable) {
+    this.refusable = refusable;
   }
 
   /** Must come before a long run of bytes is written straight to the buffer. */
