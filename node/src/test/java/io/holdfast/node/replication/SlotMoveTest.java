@@ -106,8 +106,9 @@ class SlotMoveTest {
     assertThat(owner.call("PEXPIRETIME", MOVES + "brief").asLong()).isEqualTo(FAR_OFF);
   }
 
+  /** The target would keep it through a rollback, though a failover had undone the write. */
   @Test
-  void aRolledBackMoveLeavesNoRecordOfAWriteThatHadNotCommitted() throws IOException {
+  void aReplyRecordLeavesTheSourceOnlyOnceItHasCommitted() throws IOException {
     Node replica = cluster.add("source-replica");
     Locks replicasLocks = new Keyspace(replica.engine().store(), Keyspace.Listener.NONE).locks();
     until(
@@ -123,11 +124,11 @@ class SlotMoveTest {
       until(() -> target.engine().store().size() == 1);
       assertThat(replyRecords(source)).isNotEmpty();
       assertThat(replyRecords(target)).isEmpty();
-      assertThat(cluster.awaitMove()).isNotEqualTo("+moved");
-      assertThat(replyRecords(target)).isEmpty();
     } finally {
       replicasLocks.release();
     }
+    assertThat(cluster.awaitMove()).isEqualTo("+moved");
+    assertThat(replyRecords(target)).isEqualTo(replyRecords(source));
   }
 
   @Test
