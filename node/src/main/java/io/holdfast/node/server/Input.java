@@ -168,6 +168,9 @@ public final class Input {
     } else if (buffer != null && consumed > buffer.size() / 2) {
       keepRest(buffer);
     }
+    if (awaitsRoom && buffer != null && buffer.capacity() > 4 * buffer.size()) {
+      moveTo(new Buffer(), buffer); // A spare buffer may be far larger than what it is counted as.
+    }
     if (!late.isEmpty()) {
       buffer().append(late.address(), late.size());
       late.close();
@@ -184,11 +187,16 @@ public final class Input {
   private void keepRest(Buffer old) {
     if (consumed < LARGE_BYTES) {
       old.discard(consumed);
+      consumed = 0;
     } else {
-      buffer = spare.take();
-      buffer.append(old.address() + consumed, old.size() - consumed);
-      spare.giveBack(old);
+      moveTo(spare.take(), old);
     }
+  }
+
+  private void moveTo(Buffer empty, Buffer old) {
+    empty.append(old.address() + consumed, old.size() - consumed);
+    spare.giveBack(old);
+    buffer = empty;
     consumed = 0;
   }
 

@@ -21,7 +21,8 @@ public final class Uploads {
   static final long SHARED = 16 << 20;
 
   /**
-   * Unused memory is lent up to this part of the store, as writes may want it before it is back.
+   * Unused memory is lent up to this part of the store, and only while as much stays free: writes
+   * would evict to replace it.
    */
   private static final int LARGEST_SHARE = 8;
 
@@ -78,8 +79,8 @@ public final class Uploads {
      */
     boolean lend(long bytes, boolean mayWait) {
       synchronized (Uploads.this) {
-        long spare = Math.min(store.effectiveLimit() / LARGEST_SHARE, store.freeBytes() - bytes);
-        if (allUnused + bytes <= spare) {
+        long share = store.effectiveLimit() / LARGEST_SHARE;
+        if (allUnused + bytes <= share && store.freeBytes() - bytes >= share) {
           store.pool().charge(bytes);
           unused += bytes;
           allUnused += bytes;

@@ -3,7 +3,6 @@ package io.holdfast.node.forward;
 import static io.holdfast.node.TestShard.until;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
@@ -151,15 +150,11 @@ class ForwardingTest {
     words.addAll(Collections.nCopies(40, "k".repeat(60_000)));
     words.addAll(List.of("awaited", 0));
     waiter.send(words.toArray());
-    await()
-        .until(
-            () ->
-                NODES.getFirst().engine().sessions().stream()
-                    .anyMatch(s -> s.link.inputBytes() > 2_400_000));
+    until(() -> blockedClients() == 1);
     assertThat(pool.used()).isGreaterThan(2 << 20);
 
     proxy.connect().call("RPUSH", "awaited", "v");
-    await().until(() -> pool.used() == 0);
+    until(() -> pool.used() == 0);
   }
 
   @Test

@@ -15,6 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -47,6 +48,7 @@ class EvictionTest {
 
   @ParameterizedTest
   @EnumSource(mode = Mode.EXCLUDE, names = "NOEVICTION")
+  @Tag("slow")
   void missesAsSeldomAsWithOnePartition(EvictionPolicy policy) {
     for (int size : new int[] {20_000, 500_000}) {
       assertThat(missRatio(8, policy, size))
@@ -118,6 +120,7 @@ class EvictionTest {
 
   @ParameterizedTest
   @EnumSource(mode = Mode.EXCLUDE, names = "NOEVICTION")
+  @Tag("slow")
   void eightThreadsAreNeverRefused(EvictionPolicy policy) throws Exception {
     try (Store store = store(8, policy);
         ExecutorService threads = Executors.newFixedThreadPool(8)) {
