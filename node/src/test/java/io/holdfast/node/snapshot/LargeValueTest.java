@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.command.Engine;
+import io.holdfast.node.command.Executor;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.server.Workers;
@@ -130,6 +131,20 @@ class LargeValueTest {
     takeAll();
     assertThat(taken).isGreaterThan(VALUE_BYTES);
     until(() -> engine.store().size() == 0);
+  }
+
+  @Test
+  void evictionTakesOtherKeysFirst() {
+    fill("'rpush', 'big', v");
+    for (int i = 0; i < 2; i++) {
+      fill("'set', '" + i + ":' .. i, v");
+    }
+    begin();
+
+    engine.store().pool().setLimit(engine.store().pool().used() - (1 << 20));
+    until(() -> engine.total(Executor::evictedKeys) > 100);
+
+    assertThat(client.call("LLEN", "big").asLong()).isEqualTo(ELEMENTS);
   }
 
   @Test
