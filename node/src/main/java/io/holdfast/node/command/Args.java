@@ -152,6 +152,13 @@ public final class Args {
     show(0, 0, 0, 0);
   }
 
+  /** Makes room for this many more words at once, which leaves less garbage than growing does. */
+  public void expect(int words) {
+    if (words > addresses.length - size) {
+      resize(Math.max(size + words, 2 * addresses.length));
+    }
+  }
+
   /** Adds a word to the command on show, which must be the last. */
   public void add(long address, int length) {
     if (size == addresses.length) {

@@ -68,6 +68,7 @@ public final class PopSettler {
    * every partition, before it runs any command.
    */
   public void putBackAll(Executor executor) {
+    pops.forgetAll(pop -> !pop.logged); // From an earlier term: their senders have asked again.
     putBack((_, _) -> true, executor);
   }
 
@@ -94,7 +95,7 @@ public final class PopSettler {
     if (!report.sent() && pop.isAmong(this::isServedHere)) {
       pop.putBack(new Call(executor, journal, false));
     }
-    if (journal.isLogging()) {
+    if (pop.logged && journal.isLogging()) {
       RespWriter out = journal.gather(pop.db);
       out.array(2);
       out.bulk(PopsInDoubt.SETTLED);

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.SequencedMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  * node keeps them until {@code HF.SETTLED id} follows. {@link PopSettler} writes that once the
  * reply has been sent or the elements have been put back.
  *
- * <p>The table changes only with the log, under a partition's lock, so it is the same on every node
- * at the same offset.
+ * <p>Those entries change only with the log, under a partition's lock, so they are the same on
+ * every node at the same offset. A forwarded pop has a token, which sees it through a failover.
+ * Only the master keeps its elements, in case the forwarding node dies with the reply.
  */
 public final class PopsInDoubt implements ReplicatedState {
   static final String SETTLED = "HF.SETTLED";
@@ -62,7 +65,17 @@ public final class PopsInDoubt implements ReplicatedState {
    */
   public void keep(
       Call call, Entry from, PoppedElements.Origin origin, Consumer<PoppedElements> copier) {
-    if (!needsKeeping(call)) {
+    Session session = call.session();
+    if (!call.isLogging()
+        || !call.command().is(Flag.BLOCKING)
+        || call.isNested()
+        || session.repliesToSkip > 0) {
+      return;
+    }
+    RelayedReceipt relayed = session.stateIfAny(RelayedReceipt.class);
+    RelayedReceipt promised = relayed != null && relayed.isPromised() ? relayed : null;
+    boolean logged = isLogged(call, promised != null);
+    if (!logged && promised == null) {
       return;
     }
     long id = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
@@ -70,24 +83,26 @@ public final class PopsInDoubt implements ReplicatedState {
         new PoppedElements(
             id, from.db(), from.keyAddress(), from.keyLength(), origin, from.expiry());
     copier.accept(pop);
-    pop.writeTo(call::log);
+    pop.logged = logged;
+    if (logged) {
+      pop.writeTo(call::log);
+    }
     add(pop);
-    call.session().link.afterReply(call.engine().popSettler().receiptFor(pop));
+    Receipt receipt = call.engine().popSettler().receiptFor(pop);
+    if (promised != null) {
+      promised.await(receipt);
+    } else {
+      session.link.afterReply(receipt);
+    }
   }
 
   /**
-   * The one place that decides whether a pop's records are written. A client with a token asks
-   * again instead, as a forwarding node does, unless the reply is too long to be kept for it.
+   * The one place that decides whether a pop's records are written. After a failover, a client with
+   * a token asks again instead. So does a forwarding node, but a long reply is not kept for it.
    */
-  private static boolean needsKeeping(Call call) {
-    Session session = call.session();
-    return call.isLogging()
-        && call.command().is(Flag.BLOCKING)
-        && !call.isNested()
-        && session.repliesToSkip == 0
-        && (!call.args().isWrapped()
-            || (session.entrance == Entrance.LINK
-                && call.reply().mark() > ExactlyOnce.LONGEST_REPLY));
+  private static boolean isLogged(Call call, boolean forwarded) {
+    return !call.args().isWrapped()
+        || (forwarded && call.reply().mark() > ExactlyOnce.LONGEST_REPLY);
   }
 
   /** While this is on no blocking command starts, so that the table runs empty. */
@@ -115,7 +130,7 @@ public final class PopsInDoubt implements ReplicatedState {
 
   /** Had the elements been in their keys, the flush would have taken them. */
   public synchronized void flushed(int db) {
-    pops.values().stream().filter(pop -> pop.db == db).toList().forEach(pop -> forget(pop.id));
+    forgetAll(pop -> pop.db == db);
   }
 
   public synchronized void swapped(int a, int b) {
@@ -124,13 +139,12 @@ public final class PopsInDoubt implements ReplicatedState {
 
   @Override
   public synchronized void writeTo(RespWriter out) {
-    for (PoppedElements pop : pops.values()) {
-      pop.writeTo(
-          words -> {
-            out.array(words);
-            return out;
-          });
-    }
+    IntFunction<RespWriter> begin =
+        words -> {
+          out.array(words);
+          return out;
+        };
+    pops.values().stream().filter(pop -> pop.logged).forEach(pop -> pop.writeTo(begin));
   }
 
   @Override
@@ -142,6 +156,10 @@ public final class PopsInDoubt implements ReplicatedState {
 
   synchronized boolean contains(PoppedElements pop) {
     return pop.equals(pops.get(pop.id));
+  }
+
+  synchronized void forgetAll(Predicate<PoppedElements> which) {
+    pops.values().stream().filter(which).toList().forEach(pop -> forget(pop.id));
   }
 
   synchronized void forget(long id) {

@@ -59,6 +59,9 @@ final class Backlog implements Detour {
   /** What is outstanding takes a path of its own, so it must be alone. */
   private boolean barrier;
 
+  /** The master is to be told when the answer to the one outstanding request has been sent on. */
+  private boolean owesReceipt;
+
   private boolean wentHome;
   private boolean doomed;
   private boolean closed;
@@ -85,7 +88,12 @@ final class Backlog implements Detour {
     int dialect = foreign != null ? Frames.FOREIGN : session.protocol;
     // A quick command has been checked in full. Others may run commands or find keys of their own.
     User user = request.command().isQuick() ? null : session.user;
-    request.add(dialect, session.db, session.noTouch ? flags | Frames.NO_TOUCH : flags, user, args);
+    int all = session.noTouch ? flags | Frames.NO_TOUCH : flags;
+    if (request.command().is(Flag.BLOCKING) && !request.silent && !args.isWrapped()) {
+      owesReceipt = true;
+      all |= Frames.RECEIPT;
+    }
+    request.add(dialect, session.db, all, user, args);
   }
 
   /** Sends a request whose answer belongs at this mark of the turn's buffer. */
@@ -104,7 +112,8 @@ final class Backlog implements Detour {
   /** Whether any command could overtake an outstanding one, or there is no room for more. */
   @SuppressWarnings("ReferenceEquality")
   boolean blocksAll() {
-    return !queue.isEmpty() && (barrier || sentBy != forwarder.routes() || isFull());
+    return owesReceipt
+        || (!queue.isEmpty() && (barrier || sentBy != forwarder.routes() || isFull()));
   }
 
   /** Whether a command that ran here could overtake one that is on its way to this shard. */
@@ -216,6 +225,9 @@ final class Backlog implements Detour {
       if (!next.silent) {
         replies.append(next.bytes.address(), next.bytes.size());
       }
+      if (owesReceipt) {
+        session.link.afterReply(this::replySettled);
+      }
       if (next.state == State.FAILED && next.endsOnError) {
         session.quitting = true;
         close();
@@ -228,6 +240,14 @@ final class Backlog implements Detour {
       sendOwn(ownStart + own.size(), replies);
     }
     forgetSent();
+  }
+
+  /** A reply that was not sent ends the client, and with it the link, which tells the master. */
+  private void replySettled(boolean sent) {
+    owesReceipt = false;
+    if (sent && exclusive != null) {
+      exclusive.confirm();
+    }
   }
 
   private void sendOwn(long until, Buffer replies) {

@@ -37,6 +37,12 @@ final class Frames {
   /** The first word is no part of the command, but names the ACL user that it runs as. */
   static final int AS_USER = 16;
 
+  /** The sender will say when its client has the reply. If the link ends first, a pop is undone. */
+  static final int RECEIPT = 32;
+
+  /** The client has that reply. The frame is otherwise a quiet PING. */
+  static final int DELIVERED = 64;
+
   static final int REPLY = 0;
   static final int ERROR = 1;
 
@@ -68,6 +74,12 @@ final class Frames {
     Mem.putByte(frame + DATABASE, db);
     Mem.putByte(frame + FLAGS, flags);
     return offset;
+  }
+
+  static void addDelivered(Buffer out) {
+    long offset = begin(out, 2, 0, QUIET | DELIVERED);
+    addWord(out, "PING".getBytes(ISO_8859_1));
+    end(out, offset);
   }
 
   static void addWord(Buffer out, long address, int length) {

@@ -8,6 +8,7 @@ import io.holdfast.node.command.ExactlyOnce;
 import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Push;
+import io.holdfast.node.command.RelayedReceipt;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** The far end of a {@link Pipe}: runs its commands, and frames their replies. */
 final class OwnerProtocol implements Protocol {
   private final Routing routing;
+  private final RelayedReceipt receipt = new RelayedReceipt();
 
   /** What is left to pass over of a command that there is no room for. */
   private long skipping;
@@ -38,6 +40,7 @@ final class OwnerProtocol implements Protocol {
   public @Nullable Detour open(Session session, Worker worker, Runnable resume) {
     session.entrance = Entrance.LINK;
     session.name = "holdfast-forwarder";
+    session.state(RelayedReceipt.class, () -> receipt);
     return null;
   }
 
@@ -113,6 +116,10 @@ final class OwnerProtocol implements Protocol {
             ? executor.engine().users().named(Frames.user(frame))
             : null;
     session.noTouch = Frames.has(frame, Frames.NO_TOUCH);
+    receipt.setPromised(Frames.has(frame, Frames.RECEIPT));
+    if (Frames.has(frame, Frames.DELIVERED)) {
+      receipt.confirm();
+    }
     if (Frames.dialect(frame) == Frames.FOREIGN) {
       reply = routing.foreign().replyTo(args, out);
     } else {

@@ -136,6 +136,12 @@ final class Pipe {
     }
   }
 
+  void confirm() {
+    if (wire != null) {
+      wire.confirm();
+    }
+  }
+
   /** Lets the master answer what it can at once, as for a client that has shut its side. */
   void windUp() {
     if (wire != null) {
@@ -184,6 +190,9 @@ final class Pipe {
     Set<Backlog> writers = new HashSet<>();
     for (Request request : queue.reversed()) {
       request.doubt();
+      if (Frames.has(request.frame(), Frames.RECEIPT)) {
+        request.sentAt = System.nanoTime(); // However long it waited, it can only just have run.
+      }
       Backlog client = request.client;
       if (client != null && request.writes()) {
         written.add(new Claim(client, Math.max(-1, request.slot)));

@@ -145,6 +145,11 @@ final class Tunnels implements Session.State {
     pipes.values().forEach(Pipe::windUp);
   }
 
+  /** A blocking command's reply has been sent. The pipes that did not carry it await nothing. */
+  void confirm() {
+    pipes.values().forEach(Pipe::confirm);
+  }
+
   void broken() {
     watchedShard = null;
   }

@@ -80,11 +80,20 @@ final class Wire extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Shuts this side once all has been sent. */
+  /** Tells the master at once that the last reply has reached its client. */
+  void confirm() {
+    if (isOpen() && !windingUp) {
+      Frames.addDelivered(output);
+      flush();
+    }
+  }
+
+  /** Shuts this side once all has been sent. No reply can be confirmed later, so it is done now. */
   @SuppressWarnings("FutureReturnValueIgnored") // The link closes either way.
   void windUp() {
     windingUp = true;
     if (channel instanceof DuplexChannel open && !open.isOutputShutdown()) {
+      Frames.addDelivered(output);
       flush();
       open.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(_ -> open.shutdownOutput());
     }

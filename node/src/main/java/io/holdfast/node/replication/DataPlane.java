@@ -158,7 +158,7 @@ final class DataPlane {
   void stopFollowing() {
     Upstream current = upstream;
     if (current != null) {
-      worker.loop().execute(current::stop);
+      worker.loop().execute(current::finish);
     }
   }
 

@@ -52,6 +52,8 @@ final class Upstream extends FrameReader implements Chore {
   private boolean syncing;
   private boolean snapshotEnded;
   private boolean hasNews;
+  private boolean started;
+  private boolean finishing;
   private boolean stopped;
   private int contextDb;
   private long contextTime;
@@ -87,7 +89,7 @@ final class Upstream extends FrameReader implements Chore {
             new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ));
     Channels.resetOnClose(opened);
     opened.pipeline().addLast(this);
-    opened.closeFuture().addListener(_ -> worker.loop().execute(this::stop));
+    opened.closeFuture().addListener(_ -> worker.loop().execute(this::finish));
     control.raise(new NodeEvent.Following(answer), () -> worker.loop().execute(this::start));
   }
 
@@ -100,7 +102,21 @@ final class Upstream extends FrameReader implements Chore {
 
   private void start() {
     if (!stopped) {
+      started = true;
       worker.add(this);
+    }
+  }
+
+  /**
+   * Stops after one more turn, which applies what has arrived. A dying master's last records say
+   * which pops reached their clients, and without them those would be handed out again.
+   */
+  void finish() {
+    if (started) {
+      finishing = true;
+      worker.wake();
+    } else {
+      stop();
     }
   }
 
@@ -160,6 +176,9 @@ final class Upstream extends FrameReader implements Chore {
     boolean waits = engine.isBehind();
     boolean applied =
         !hasNews || (!waits && executor.withLocks(Locks::wantAll, () -> apply(executor)));
+    if (finishing) {
+      stop();
+    }
     if (stopped) {
       return Next.IDLE;
     }

@@ -31,6 +31,8 @@ public final class RequestParser {
 
   private static final String AGAIN = "hf.again";
   private static final int CRLF = '\r' | '\n' << 8;
+  private static final int MANY_WORDS = 1 << 15;
+  private static final int SHORTEST_WORD = "$0\r\n\r\n".length();
   private static final int MOST_DIGITS = 10;
   private static final long INCOMPLETE = -1;
 
@@ -133,6 +135,9 @@ public final class RequestParser {
     long words = number;
     checkLimit(words, trusted ? mostWords : MOST_WORDS_UNAUTHENTICATED, mostWords, "multibulk");
     Args args = batch.begin();
+    if (words > MANY_WORDS) {
+      args.expect((int) Math.min(words, (end - at) / SHORTEST_WORD));
+    }
     for (long left = words; left > 0; left--) {
       long word = bulkHeader(at, end);
       if (word == INCOMPLETE || word + number + 2 > end) {

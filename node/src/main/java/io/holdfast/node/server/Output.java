@@ -42,8 +42,8 @@ final class Output {
     totalBytes += replies.size();
     List<Receipt> followed = receipts.takeFresh();
     // A master without a lease may have a successor that has put a pop's elements back.
-    boolean awaitsLease = !followed.isEmpty() || (needsLease && !isLeased());
-    if (held.isEmpty() && !awaitsLease && offset <= engine.committed()) {
+    boolean awaitsLease = needsLease && (!followed.isEmpty() || !isLeased());
+    if (held.isEmpty() && followed.isEmpty() && !awaitsLease && offset <= engine.committed()) {
       outlet.send(replies);
     } else {
       heldBytes += replies.size();

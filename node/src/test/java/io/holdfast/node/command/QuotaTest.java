@@ -70,7 +70,7 @@ class QuotaTest {
         .isEqualTo(new Resp.Err("OOM too many keys for the 96 MB that watching clients share"));
     assertThat(node.connect().call("WATCH", "a", "b")).isEqualTo(Resp.Simple.OK);
 
-    hogs.getFirst().call("UNWATCH");
+    hogs.forEach(hog -> hog.call("UNWATCH"));
     assertThat(node.connect().call(words.toArray())).isEqualTo(Resp.Simple.OK);
   }
 

@@ -15,12 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A proxy that learns the map only when the test says so, and so can be made to lag. */
-final class TestProxy implements AutoCloseable {
+public final class TestProxy implements AutoCloseable {
   private final Proxy proxy;
   private final ServerConnection sentinel;
   private final List<ServerConnection> connections = new ArrayList<>();
 
-  TestProxy(TestShard cluster) throws IOException {
+  public TestProxy(TestShard cluster) throws IOException {
     proxy =
         Proxy.start(
             NodeConfig.in(Path.of("")).threads(2).build(), List.of(cluster.sentinelAddress()));
@@ -32,7 +32,7 @@ final class TestProxy implements AutoCloseable {
     proxy.follow(Json.read(sentinel.call("HOLDFAST", "MAP").asBytes(), ClusterMap.class));
   }
 
-  int port() {
+  public int port() {
     return proxy.port();
   }
 
@@ -44,7 +44,7 @@ final class TestProxy implements AutoCloseable {
     return proxy.engine().sessions().stream().filter(s -> s.id == id).findAny().orElseThrow();
   }
 
-  ServerConnection connect() {
+  public ServerConnection connect() {
     connections.add(ServerConnection.open("127.0.0.1", proxy.port(), Duration.ofSeconds(30), null));
     return connections.getLast();
   }

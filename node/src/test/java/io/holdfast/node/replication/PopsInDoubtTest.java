@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
+import io.holdfast.node.forward.TestProxy;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Locks;
 import io.holdfast.protocol.Slots;
@@ -17,9 +18,9 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -139,6 +140,27 @@ class PopsInDoubtTest {
   }
 
   @Test
+  void aForwardedPopIsUndoneIfItsProxyGoesAndOnlyThen() throws IOException {
+    client.call("RPUSH", "q", "first", "second", "third", "fourth");
+    try (TestProxy proxy = new TestProxy(shard)) {
+      try (ServerConnection brief = proxy.connect()) {
+        assertThat(brief.call("BLPOP", "q", 0)).isEqualTo(Resp.array("q", "first"));
+      }
+      Socket halfShut = send(proxy.port(), "BLPOP q 0");
+      halfShut.shutdownOutput();
+      assertThat(halfShut.getInputStream().readAllBytes()).asString().endsWith("second\r\n");
+      awaitInDoubt(0);
+
+      stopAcknowledgements();
+      send(proxy.port(), "BLPOP q 0");
+      until(() -> inDoubt(master) == 1);
+    }
+    replicasLocks.release();
+    awaitInDoubt(0);
+    assertThat(client.call("LRANGE", "q", 0, -1)).isEqualTo(Resp.array("third", "fourth"));
+  }
+
+  @Test
   void aFlushTakesWhatIsInDoubtInItsDatabaseAndASwapMovesIt() throws IOException {
     Socket swapped = popWithoutReading("swapped");
     client.call("SWAPDB", 0, 1);
@@ -164,24 +186,25 @@ class PopsInDoubtTest {
   }
 
   @Test
+  @Tag("slow")
   void aPipelineOfPopsThatPassesTheBudgetRepeatsAndLosesNone() {
     int jobs = 40_000;
     List<Object> push = new ArrayList<>(List.of("RPUSH", "q"));
     IntStream.range(0, jobs).forEach(push::add);
     client.call(push.toArray());
     stopAcknowledgements();
-    Thread.ofPlatform()
-        .start(
-            () -> {
-              until(() -> inDoubt(master) > 20_000);
-              replicasLocks.release();
-            });
-    assertThat(client.pipeline(Collections.nCopies(jobs, List.of("BLPOP", "q", 0))))
+    IntStream.range(0, jobs).forEach(_ -> client.send("BLPOP", "q", 0));
+    until(() -> inDoubt(master) > 20_000);
+    assertThat(inDoubt(master)).isLessThan(22_000);
+    replicasLocks.release();
+
+    assertThat(Stream.generate(client::read).limit(jobs))
         .extracting(reply -> Integer.parseInt(reply.asList().getLast().asText()))
         .isEqualTo(IntStream.range(0, jobs).boxed().toList());
   }
 
   @Test
+  @Tag("slow")
   void aSuccessorPutsBackWhatItLearnedInAFullSync() throws IOException {
     replica.close();
     client.call("RPUSH", "q", "delivered");
@@ -235,10 +258,14 @@ class PopsInDoubtTest {
   }
 
   private Socket send(Node node, String lines) throws IOException {
+    return send(node.port(), lines);
+  }
+
+  private Socket send(int port, String lines) throws IOException {
     Socket socket = new Socket();
     sockets.add(socket);
     socket.setReceiveBufferSize(4096);
-    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), node.port()));
+    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
     socket.getOutputStream().write((lines + "\r\n").getBytes(StandardCharsets.US_ASCII));
     return socket;
   }
