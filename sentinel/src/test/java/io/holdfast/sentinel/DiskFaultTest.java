@@ -60,6 +60,29 @@ class DiskFaultTest {
     assertThat(host.id()).isEqualTo(id);
   }
 
+  /** This is how Ratis leaves the files that it tries to replace on a full disk. */
+  @Test
+  void aSentinelWhoseVoteAndChecksumWereEmptiedKeepsItsIdAndItsMap() throws IOException {
+    cluster = new TestCluster(root, 2);
+    cluster.start();
+    cluster.addNode("a", 1);
+    Host host = cluster.sentinels.getFirst();
+    String id = host.id();
+    cluster.sentinels.forEach(Host::close);
+    Path vote = GroupTest.filesNamed(host, "raft-meta").getFirst();
+    String cast = Files.readString(vote);
+    List<Path> emptied = GroupTest.filesNamed(host, "raft-meta|.*\\.md5");
+    assertThat(emptied).hasSizeGreaterThan(1);
+    for (Path file : emptied) {
+      Files.write(file, new byte[0]);
+    }
+
+    host.start();
+    assertThat(host.id()).isEqualTo(id);
+    assertThat(vote).hasContent(cast);
+    await(() -> host.shard() != null); // From the snapshot, since one of two elects no leader.
+  }
+
   @Tag("root")
   @ParameterizedTest
   @ValueSource(booleans = {true, false})

@@ -278,7 +278,7 @@ class GroupTest {
         .withMessageContaining("removed from its group");
   }
 
-  private static List<Path> filesNamed(Host host, String pattern) throws IOException {
+  static List<Path> filesNamed(Host host, String pattern) throws IOException {
     try (Stream<Path> files = Files.walk(host.dir)) {
       return files.filter(file -> file.getFileName().toString().matches(pattern)).toList();
     }

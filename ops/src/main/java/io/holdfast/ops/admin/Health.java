@@ -14,6 +14,9 @@ import java.util.List;
  * by itself should any one of its nodes die now.
  */
 public final class Health {
+  private static final String MEND_DISK =
+      "Free space in the --dir of each sentinel that is out of service, or mend its disk. It resumes by itself.";
+
   public enum Level {
     /** The data is not safe. */
     DANGER,
@@ -70,11 +73,23 @@ public final class Health {
       add(
           Level.DANGER,
           "No master can be replaced: " + status.waiting() + ".",
-          "Start the missing sentinels. If most are gone for good, see holdfast recover --help.");
+          status.sentinels().stream().anyMatch(voter -> voter.fault() != null)
+              ? MEND_DISK
+              : "Start the missing sentinels. If most are gone for good, see holdfast recover --help.");
+    }
+    for (Status.Voter voter : status.sentinels()) {
+      if (voter.fault() != null) {
+        add(
+            Level.WARNING,
+            "Sentinel " + voter.address() + " is out of service: " + voter.fault() + ".",
+            MEND_DISK);
+      }
+    }
+    if (status.waiting() != null) {
       return;
     }
     for (Status.Voter voter : status.sentinels()) {
-      if (voter.down()) {
+      if (voter.down() && voter.fault() == null) {
         add(Level.WARNING, "Sentinel " + voter.address() + " is down.", restart(voter.address()));
       }
     }

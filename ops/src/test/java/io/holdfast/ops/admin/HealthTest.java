@@ -69,6 +69,22 @@ class HealthTest {
   }
 
   @Test
+  void aSentinelWithAFullDiskIsNamedAndNoRestartIsAdvised() {
+    var address = new Address("host-0", 26379);
+    var voter = new Status.Voter("s0", address, false, true, List.of(), "no space");
+    for (String waiting : new String[] {null, "no space"}) {
+      var health =
+          new Health(new Status(address, waiting, List.of(voter), ClusterMap.EMPTY, List.of(), 0));
+      assertThat(health.isWhole()).isFalse();
+      assertThat(health.findings())
+          .filteredOn(finding -> finding.problem().contains("host-0:26379"))
+          .singleElement()
+          .matches(finding -> finding.problem().endsWith("out of service: no space."))
+          .matches(finding -> finding.advice().startsWith("Free space"));
+    }
+  }
+
+  @Test
   void forceIsSuggestedOnlyWhenNoInSyncCopyIsLeft() {
     assertThat(
             health(null, "waiting", Is.DOWN_BUT_LISTED, Is.CATCHING_UP)
@@ -129,7 +145,7 @@ class HealthTest {
             .mapToObj(
                 n ->
                     new Status.Voter(
-                        "s" + n, new Address("host-" + n, 26379), n == 0, false, List.of()))
+                        "s" + n, new Address("host-" + n, 26379), n == 0, false, List.of(), null))
             .toList();
     return new Health(
         new Status(

@@ -34,11 +34,7 @@ public record Status(
       boolean leader,
       boolean down,
       List<String> votesDown,
-      @Nullable String fault) {
-    public Voter(String id, Address address, boolean leader, boolean down, List<String> votesDown) {
-      this(id, address, leader, down, votesDown, null);
-    }
-  }
+      @Nullable String fault) {}
 
   /** Why the sentinel that answers is out of service, or null. */
   public @Nullable String ownFault() {

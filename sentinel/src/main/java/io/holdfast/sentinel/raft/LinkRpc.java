@@ -4,6 +4,7 @@ import io.holdfast.sentinel.raft.RaftTransport.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.nio.channels.ClosedByInterruptException;
 import java.util.Collection;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -31,8 +32,15 @@ final class LinkRpc implements RaftServerRpc {
   private final RaftServer server;
   private final MapStateMachine machine;
   private final RaftHealth health;
+  private final VoteFile vote;
 
-  LinkRpc(RaftTransport transport, RaftServer server, MapStateMachine machine, RaftHealth health) {
+  LinkRpc(
+      RaftTransport transport,
+      RaftServer server,
+      MapStateMachine machine,
+      RaftHealth health,
+      VoteFile vote) {
+    this.vote = vote;
     this.machine = machine;
     this.health = health;
     this.transport = transport;
@@ -68,6 +76,7 @@ final class LinkRpc implements RaftServerRpc {
   private byte[] call(Kind kind, RaftRpcRequestProto header, MessageLite request)
       throws IOException {
     requireHealth();
+    secureVote();
     return transport.call(header.getReplyId().toStringUtf8(), kind, request.toByteArray());
   }
 
@@ -79,6 +88,17 @@ final class LinkRpc implements RaftServerRpc {
     health.talked();
   }
 
+  private void secureVote() throws IOException {
+    try {
+      vote.secure();
+    } catch (ClosedByInterruptException e) {
+      throw e; // Ratis interrupts the threads of a role that has ended.
+    } catch (IOException e) {
+      health.fail(e);
+      throw e;
+    }
+  }
+
   String id() {
     return server.getId().toString();
   }
@@ -87,7 +107,9 @@ final class LinkRpc implements RaftServerRpc {
   byte[] serve(Kind kind, byte[] request) throws IOException {
     requireHealth();
     try {
-      return dispatch(kind, request);
+      byte[] reply = dispatch(kind, request);
+      secureVote();
+      return reply;
     } catch (RaftException e) {
       throw e; // A refusal within the protocol. A failed log is reported to the state machine.
     } catch (IOException | UncheckedIOException e) {

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.io.MD5Hash;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
@@ -41,6 +42,7 @@ final class MapStateMachine extends BaseStateMachine {
   private final RaftHealth health;
   private final Runnable changed;
   private volatile @Nullable RaftStorageDirectory directory;
+  private volatile @Nullable LogEntryProto configuration;
   private volatile ClusterState state = ClusterState.EMPTY;
 
   /** Runs {@code changed}, on Ratis's threads, for each new state and on becoming leader. */
@@ -81,6 +83,16 @@ final class MapStateMachine extends BaseStateMachine {
   }
 
   @Override
+  public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto voters) {
+    configuration =
+        LogEntryProto.newBuilder()
+            .setTerm(term)
+            .setIndex(index)
+            .setConfigurationEntry(voters)
+            .build();
+  }
+
+  @Override
   public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
     health.fail(cause);
     changed.run();
@@ -92,6 +104,7 @@ final class MapStateMachine extends BaseStateMachine {
     super.initialize(server, group, files);
     storage.init(files);
     directory = files.getStorageDir();
+    RaftFiles.deleteEmptyChecksums(files.getStorageDir().getStateMachineDir().toPath());
     reinitialize();
   }
 
@@ -138,10 +151,20 @@ final class MapStateMachine extends BaseStateMachine {
   @Override
   public long takeSnapshot() throws IOException {
     try {
+      saveConfigurationIfLost();
       return saveSnapshot();
     } catch (IOException e) {
       health.fail(e); // Ratis would go on, with a log that is never cut.
       throw e;
+    }
+  }
+
+  /** Ratis ignores a failure to store the voters, and a snapshot deletes their entry in the log. */
+  private void saveConfigurationIfLost() throws IOException {
+    Path file = requireNonNull(directory).getCurrentDir().toPath().resolve("raft-meta.conf");
+    LogEntryProto applied = configuration;
+    if (applied != null && RaftFiles.isEmpty(file)) {
+      RaftFiles.write(file, applied.toByteArray());
     }
   }
 

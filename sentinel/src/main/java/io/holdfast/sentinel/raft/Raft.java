@@ -72,7 +72,7 @@ public final class Raft implements AutoCloseable {
 
   /** Whether the directory holds the term and vote of a server of this group. */
   public static boolean hasStorage(Path directory, String id, UUID group) {
-    return Files.exists(storage(directory, id, group).resolve("current/raft-meta"));
+    return new VoteFile(storage(directory, id, group)).exists();
   }
 
   /**
@@ -108,6 +108,8 @@ public final class Raft implements AutoCloseable {
     RaftGroupId groupId = RaftGroupId.valueOf(group);
     RaftHealth health = new RaftHealth();
     MapStateMachine machine = new MapStateMachine(health, changed);
+    VoteFile vote = new VoteFile(storage(directory, id, group));
+    vote.recover();
     boolean used = Files.exists(storage(directory, id, group));
     RaftServer server =
         RaftServer.newBuilder()
@@ -116,7 +118,7 @@ public final class Raft implements AutoCloseable {
             .setOption(used ? StartupOption.RECOVER : StartupOption.FORMAT)
             .setProperties(RaftSettings.storingIn(root(directory, id)))
             .setParameters(
-                LinkRpcType.using(built -> new LinkRpc(transport, built, machine, health)))
+                LinkRpcType.using(built -> new LinkRpc(transport, built, machine, health, vote)))
             .setStateMachine(machine)
             .build();
     try {

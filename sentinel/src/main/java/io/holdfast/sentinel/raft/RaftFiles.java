@@ -27,6 +27,25 @@ final class RaftFiles {
     }
   }
 
+  static boolean isEmpty(Path file) {
+    return file.toFile().length() == 0;
+  }
+
+  /** Replaces a file whole, or not at all. */
+  static void write(Path file, byte[] content) throws IOException {
+    VersionedFile.replace(
+        Files.write(file.resolveSibling(file.getFileName() + ".draft"), content), file);
+  }
+
+  /** A full disk leaves such a file beside a whole snapshot, which Ratis then passes over. */
+  static void deleteEmptyChecksums(Path snapshots) throws IOException {
+    for (Path file : tree(snapshots)) {
+      if (file.toString().endsWith(".md5") && isEmpty(file)) {
+        Files.delete(file);
+      }
+    }
+  }
+
   static void flush(Path path) throws IOException {
     try (FileChannel file = FileChannel.open(path)) {
       file.force(true);
