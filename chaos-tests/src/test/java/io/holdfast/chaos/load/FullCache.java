@@ -4,11 +4,14 @@ import io.holdfast.client.HoldfastClient;
 import io.holdfast.client.HoldfastException;
 import io.holdfast.client.ServerException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 
 /**
  * Keeps the first shard evicting under {@code volatile-lru}, beside keys that have no expiry and so
@@ -19,6 +22,7 @@ public final class FullCache implements Audited {
 
   private static final int LONGEST_VALUE = 40_000;
   private static final int CACHED_PER_KEPT = 20;
+  private static final int BATCH = 200;
 
   /** About a fifth of a shard of 128 MB. */
   private static final int DELETED_FOR_ROOM = 1200;
@@ -36,10 +40,8 @@ public final class FullCache implements Audited {
   /** Returns once the shard has been given more than it can hold. */
   public FullCache(HoldfastClient<String> client, long maxMemory) {
     this.client = client;
-    for (long bytes = 0; bytes < maxMemory; ) {
-      bytes += length(written);
-      write();
-    }
+    write();
+    fill((int) (maxMemory * 5 / 4 / (LONGEST_VALUE / 2)));
     writer.repeat(PAUSE, this::work);
   }
 
@@ -47,16 +49,32 @@ public final class FullCache implements Audited {
   public synchronized void makeRoom() {
     paused = true;
     for (int number = written - 1, deleted = 0; number >= 0 && deleted < DELETED_FOR_ROOM; ) {
-      deleted += (int) client.del(key(number--));
+      int first = Math.max(0, number - BATCH + 1);
+      deleted +=
+          (int)
+              client.del(
+                  IntStream.rangeClosed(first, number)
+                      .mapToObj(FullCache::key)
+                      .toArray(String[]::new));
+      number = first - 1;
     }
   }
 
   /** Fills the room again. */
   public synchronized void resume() {
-    for (int i = 0; paused && i < DELETED_FOR_ROOM; i++) {
-      write();
-    }
+    fill(paused ? DELETED_FOR_ROOM : 0);
     paused = false;
+  }
+
+  private void fill(int values) {
+    for (int end = written + values; written < end; ) {
+      List<CompletableFuture<?>> batch = new ArrayList<>();
+      for (; batch.size() < BATCH; written++) {
+        batch.add(client.async().set(key(written), value(written), LIFETIME));
+      }
+      batch.forEach(CompletableFuture::join);
+      keep(written);
+    }
   }
 
   private synchronized void work() {
@@ -78,10 +96,14 @@ public final class FullCache implements Audited {
     int number = written++;
     client.set(key(number), value(number), LIFETIME);
     if (number % CACHED_PER_KEPT == 0) {
-      String key = "kept:" + number;
-      client.set(key, key);
-      kept.add(key);
+      keep(number);
     }
+  }
+
+  private void keep(int number) {
+    String key = "kept:" + number;
+    client.set(key, key);
+    kept.add(key);
   }
 
   /** Returns whether the value is there. */
@@ -97,8 +119,8 @@ public final class FullCache implements Audited {
   public Finding finish() {
     writer.close();
     int missing = 0;
-    for (int number = 0; number < written; number += CACHED_PER_KEPT) {
-      missing += check(number) ? 0 : CACHED_PER_KEPT;
+    for (int number = 0; number < written; number += BATCH) {
+      missing += check(number) ? 0 : BATCH;
     }
     if (missing == 0) {
       faults.add("nothing was evicted, so the run proves nothing");
