@@ -8,6 +8,7 @@ import io.holdfast.protocol.cluster.Position;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.StreamAnswer;
 import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.protocol.link.Backoff;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one epoch's master: keeps a stream open to it, and trades leases with it. */
@@ -37,8 +38,9 @@ final class Replica implements Role {
   private boolean stopping;
   private boolean leaving;
   private long dialAt;
-  private long retry = FIRST_RETRY;
-  private long syncRetry = FIRST_SYNC_RETRY;
+  private int failedDials;
+  private int failedSyncs;
+  private long syncPause;
   private @Nullable String obstacle;
   private long linkConfirmedAt;
   private boolean metMaster;
@@ -71,7 +73,7 @@ final class Replica implements Role {
       case NodeEvent.Synced(long offset) -> {
         link = Link.STREAMING;
         node.holdings().exactAt(offset);
-        syncRetry = FIRST_SYNC_RETRY;
+        failedSyncs = 0;
         turn.log("Full sync done");
       }
       case NodeEvent.TurnedAway(String why) -> turnedAway(why);
@@ -147,8 +149,7 @@ final class Replica implements Role {
     node.holdings().spoil();
     obstacle = "it cannot apply what its master sends, and its log says why";
     if (link == Link.SYNCING) {
-      retry = syncRetry;
-      syncRetry = Math.min(LAST_SYNC_RETRY, 2 * syncRetry);
+      syncPause = Backoff.doubling(FIRST_SYNC_RETRY, LAST_SYNC_RETRY, failedSyncs++);
     }
   }
 
@@ -178,7 +179,7 @@ final class Replica implements Role {
       // Dials made before the master knew its role failed, and must not leave a long backoff.
       metMaster = true;
       dialAt = turn.now();
-      retry = FIRST_RETRY;
+      failedDials = 0;
     }
     beatAt = turn.now();
     online = beat.online();
@@ -194,7 +195,7 @@ final class Replica implements Role {
     obstacle = null;
     link = answer.fullSync() ? Link.SYNCING : Link.STREAMING;
     linkConfirmedAt = turn.now();
-    retry = FIRST_RETRY;
+    failedDials = 0;
     if (answer.fullSync()) {
       readsUntil = Long.MIN_VALUE;
       turn.log("Full sync from " + master.address());
@@ -207,8 +208,9 @@ final class Replica implements Role {
     }
     link = Link.NONE;
     hangingUp = false;
-    dialAt = turn.now() + retry;
-    retry = Math.min(LAST_RETRY, 2 * retry);
+    dialAt =
+        turn.now() + Math.max(syncPause, Backoff.doubling(FIRST_RETRY, LAST_RETRY, failedDials++));
+    syncPause = 0;
   }
 
   private void hangUp() {

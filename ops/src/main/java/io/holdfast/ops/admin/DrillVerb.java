@@ -61,9 +61,9 @@ public final class DrillVerb extends ClusterVerb {
         keys.stream().map(key -> new DrillWriter(cluster, shard.name(), key)).toList();
     var ledgers = writers.stream().map(DrillWriter::ledger).toList();
     var load = Executors.newVirtualThreadPerTaskExecutor();
-    try (var feed = new EventFeed(cluster, status.lastEvent(), terminal)) {
+    try (var follower = new EventFollower(cluster, status.lastEvent(), terminal)) {
       writers.forEach(load::execute);
-      drill(cluster, shard, ledgers, feed, terminal);
+      drill(cluster, shard, ledgers, follower, terminal);
     } finally {
       load.shutdownNow();
       load.close();
@@ -103,7 +103,7 @@ public final class DrillVerb extends ClusterVerb {
       Cluster cluster,
       Shard shard,
       List<DrillWriter.Ledger> ledgers,
-      EventFeed feed,
+      EventFollower follower,
       Terminal terminal)
       throws InterruptedException {
     Address victim = shard.masterNode().address();
@@ -116,7 +116,7 @@ public final class DrillVerb extends ClusterVerb {
       Thread.sleep(POLL);
     }
 
-    var timeline = new Timeline(crash(cluster, victim), feed, terminal);
+    var timeline = new Timeline(crash(cluster, victim), follower, terminal);
     long deadNanos = System.nanoTime();
     timeline.add(Duration.ZERO, "crash", Style.RED, victim + " is halted");
     timeline.followUntil(
@@ -149,14 +149,16 @@ public final class DrillVerb extends ClusterVerb {
   }
 
   /** Events timed by our own clock as they arrive, since the sentinels' clocks may differ. */
-  private record Timeline(Deadline clock, EventFeed feed, Terminal terminal) {
+  private record Timeline(Deadline clock, EventFollower follower, Terminal terminal) {
     void followUntil(BooleanSupplier done) throws InterruptedException {
       while (!done.getAsBoolean()) {
         if (clock.hasPassed()) {
           throw new Failure(
               "writes have not resumed after " + Text.duration(LIMIT) + "; see holdfast status");
         }
-        feed.next(POLL).ifPresent(event -> add(clock.elapsed(), EventLine.bare(event, terminal)));
+        follower
+            .next(POLL)
+            .ifPresent(event -> add(clock.elapsed(), EventLine.bare(event, terminal)));
       }
     }
 

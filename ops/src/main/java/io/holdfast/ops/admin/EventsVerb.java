@@ -46,14 +46,14 @@ public final class EventsVerb extends ClusterVerb {
     if (start > present) {
       terminal.remark("the latest event is " + present + ", so none comes after " + start + " yet");
     }
-    try (var feed = new EventFeed(cluster, start, terminal)) {
+    try (var follower = new EventFollower(cluster, start, terminal)) {
       boolean inTouch = true;
-      while (!(once && feed.last() >= present) && !terminal.isClosed()) {
-        Optional<ClusterEvent> event = feed.next(QUIET);
+      while (!(once && follower.last() >= present) && !terminal.isClosed()) {
+        Optional<ClusterEvent> event = follower.next(QUIET);
         if (event.isPresent()) {
           show(event.get(), terminal);
         } else if (once) {
-          throw new Failure("lost the sentinels after event " + feed.last());
+          throw new Failure("lost the sentinels after event " + follower.last());
         } else {
           inTouch = checkTouch(cluster, terminal, inTouch);
         }

@@ -2,7 +2,7 @@ package io.holdfast.ops.dev;
 
 import io.holdfast.ops.admin.Cluster;
 import io.holdfast.ops.admin.Deadline;
-import io.holdfast.ops.admin.EventFeed;
+import io.holdfast.ops.admin.EventFollower;
 import io.holdfast.ops.admin.EventLine;
 import io.holdfast.ops.admin.Resharding;
 import io.holdfast.ops.terminal.Failure;
@@ -84,9 +84,9 @@ record Supervision(Cluster cluster, Children children, Terminal terminal, Future
   }
 
   void supervise(long since) throws IOException, InterruptedException {
-    try (var feed = new EventFeed(cluster, since, terminal)) {
+    try (var follower = new EventFollower(cluster, since, terminal)) {
       while (!stop.isDone() && !terminal.isClosed()) {
-        var event = feed.next(POLL);
+        var event = follower.next(POLL);
         for (Child child : children.all()) {
           tend(child, Instant.now());
         }

@@ -1,24 +1,37 @@
 package io.holdfast.protocol.link;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.util.concurrent.ThreadLocalRandom;
 
-/**
- * The pauses between attempts to reach a peer. The first is zero, because a refused redial is how a
- * crash is noticed; later ones double, with jitter, up to a quarter of a second.
- */
+/** The pauses between attempts, which double with each failure. An instance counts the failures. */
 public final class Backoff {
-  private static final long FIRST_MILLIS = 10;
-  private static final long LONGEST_MILLIS = 250;
+  private static final long FIRST_NANOS = MILLISECONDS.toNanos(8);
+  private static final long LONGEST_NANOS = MILLISECONDS.toNanos(256);
 
-  private long ceiling;
+  private int failures;
 
+  /** A pause without jitter, for a state machine, which must be deterministic. */
+  public static long doubling(long first, long longest, int failures) {
+    // A count that has overflowed is a large one.
+    boolean fits = failures >= 0 && failures < Long.numberOfLeadingZeros(first);
+    return fits ? Math.min(first << failures, longest) : longest;
+  }
+
+  /** From about 6 ms to about 200 ms, with jitter so that many callers do not return in step. */
+  public static long nanos(int failures) {
+    long ceiling = doubling(FIRST_NANOS, LONGEST_NANOS, failures);
+    return ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling);
+  }
+
+  /** The first pause is zero, because a refused redial is how a crash is noticed. */
   public long nextMillis() {
-    long pause = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
-    ceiling = Math.min(Math.max(FIRST_MILLIS, 2 * ceiling), LONGEST_MILLIS);
-    return pause;
+    int earlier = failures++;
+    return earlier == 0 ? 0 : NANOSECONDS.toMillis(nanos(earlier - 1));
   }
 
   public void reset() {
-    ceiling = 0;
+    failures = 0;
   }
 }
