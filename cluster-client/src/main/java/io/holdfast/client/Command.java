@@ -1,7 +1,5 @@
 package io.holdfast.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.protocol.resp.RespParser;
@@ -13,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +81,7 @@ public final class Command {
 
   /** Adds a key. The first one decides which shard gets the command. */
   public Command key(String key) {
-    return key(key.getBytes(UTF_8));
+    return key(Keys.bytes(key));
   }
 
   /** Adds a binary key. The first one decides which shard gets the command. */
@@ -105,7 +104,7 @@ public final class Command {
 
   /** Adds text, as UTF-8. */
   public Command arg(String text) {
-    return arg(text.getBytes(UTF_8));
+    return arg(Keys.bytes(text));
   }
 
   /** Adds an integer. */
@@ -158,9 +157,48 @@ public final class Command {
     return this;
   }
 
-  /** Adds a span in milliseconds, rounded up so that a short one does not become "none". */
   Command millis(Duration span) {
-    return arg(span.plusNanos(999_999).toMillis());
+    return arg(toMillis(span));
+  }
+
+  /** Rounds up, so that a short span does not become "none". */
+  static long toMillis(Duration span) {
+    return span.plusNanos(999_999).toMillis();
+  }
+
+  Command argIf(boolean wanted, String word) {
+    return wanted ? arg(word) : this;
+  }
+
+  Command with(Consumer<Command> options) {
+    options.accept(this);
+    return this;
+  }
+
+  Command when(Condition... conditions) {
+    return each(List.of(conditions), (command, condition) -> arg(condition.word));
+  }
+
+  Command countedKeys(List<String> keys) {
+    return arg(keys.size()).keys(keys);
+  }
+
+  Command fields(String... fields) {
+    return arg("FIELDS").arg(fields.length).args(List.of(fields));
+  }
+
+  Command streams(Map<String, String> idsByKey) {
+    return arg("STREAMS").keys(List.copyOf(idsByKey.keySet())).args(List.copyOf(idsByKey.values()));
+  }
+
+  <V> Command scored(Codec<V> codec, List<Scored<V>> members) {
+    return each(members, (command, m) -> arg(m.score()).arg(codec.encode(m.member())));
+  }
+
+  /** Notes that it may touch keys that it does not name. */
+  Command reachingOtherKeys() {
+    mayHaveOtherKeys = true;
+    return this;
   }
 
   <V> Command values(Codec<V> codec, List<V> values) {
@@ -185,7 +223,7 @@ public final class Command {
   }
 
   private static byte[] bytesOf(Object word) {
-    return word instanceof byte[] bytes ? bytes : word.toString().getBytes(UTF_8);
+    return word instanceof byte[] bytes ? bytes : Keys.bytes(word.toString());
   }
 
   /** Adds each name, as a key or not, followed by its value. */

@@ -11,9 +11,13 @@ public interface Commands<V>
         StringCommands<V>,
         BitCommands<V>,
         HashCommands<V>,
+        HashExpiryCommands<V>,
         ListCommands<V>,
         SetCommands<V>,
         SortedSetCommands<V>,
+        SortedSetRangeCommands<V>,
         StreamCommands<V>,
+        StreamGroupCommands<V>,
         GeoCommands<V>,
+        ScriptCommands<V>,
         GeneralCommands<V> {}

@@ -125,19 +125,15 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
 
   /** Returns the keys of every shard that match a glob pattern. A key may come more than once. */
   public Iterable<String> scan(String pattern) {
-    return () -> new Scan<>(this, "SCAN", null, pattern, 1, (items, at) -> items.get(at).asText());
+    return () ->
+        new Scan<>(this, "SCAN", null, pattern, 1, (items, at) -> Replies.name(items.get(at)));
   }
 
   /** Returns a hash's fields that match a glob pattern. A field may come more than once. */
   public Iterable<Map.Entry<String, V>> hscan(String key, String pattern) {
     return () ->
         new Scan<>(
-            this,
-            "HSCAN",
-            key,
-            pattern,
-            2,
-            (items, at) -> Map.entry(items.get(at).asText(), decode(items.get(at + 1))));
+            this, "HSCAN", key, pattern, 2, (items, at) -> Replies.fieldAt(codec, items, at));
   }
 
   /** Returns a set's members that match a glob pattern. A member may come more than once. */

@@ -1,12 +1,6 @@
+// Generated from AsyncListCommands.java by BlockingFormsTest. Do not edit.
 package io.holdfast.client;
 
-import static io.holdfast.client.Command.read;
-import static io.holdfast.client.Command.write;
-import static io.holdfast.client.Replies.keyed;
-import static io.holdfast.client.Replies.value;
-import static io.holdfast.client.Replies.valueList;
-
-import io.holdfast.protocol.resp.Resp;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,89 +13,89 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ListCommands<V> extends Runner<V> {
   /** Adds elements at the head, and returns the new length. */
-  @SuppressWarnings("unchecked") // The array is only read.
+  @SuppressWarnings("unchecked")
   default long lpush(String key, V... elements) {
-    return run(write("LPUSH").key(key).values(codec(), List.of(elements)), Resp::asLong);
+    return new Immediate<>(this).lpush(key, elements).join();
   }
 
   /** Adds elements at the tail, and returns the new length. */
-  @SuppressWarnings("unchecked") // The array is only read.
+  @SuppressWarnings("unchecked")
   default long rpush(String key, V... elements) {
-    return run(write("RPUSH").key(key).values(codec(), List.of(elements)), Resp::asLong);
+    return new Immediate<>(this).rpush(key, elements).join();
   }
 
   /** Removes and returns the head, or null. */
   default @Nullable V lpop(String key) {
-    return run(write("LPOP").key(key), value(codec()));
+    return new Immediate<>(this).lpop(key).join();
   }
 
   /** Removes and returns up to {@code count} elements from the head. */
   default List<V> lpop(String key, int count) {
-    return run(write("LPOP").key(key).arg(count), valueList(codec()));
+    return new Immediate<>(this).lpop(key, count).join();
   }
 
   /** Removes and returns the tail, or null. */
   default @Nullable V rpop(String key) {
-    return run(write("RPOP").key(key), value(codec()));
+    return new Immediate<>(this).rpop(key).join();
   }
 
   /** Removes and returns up to {@code count} elements from the tail. */
   default List<V> rpop(String key, int count) {
-    return run(write("RPOP").key(key).arg(count), valueList(codec()));
+    return new Immediate<>(this).rpop(key, count).join();
   }
 
   /** Removes and returns the head of the first list that has one, or null if none does in time. */
   default @Nullable Keyed<V> blpop(Duration wait, String... keys) {
-    return run(write("BLPOP").keys(List.of(keys)).waitSeconds(wait), keyed(codec()));
+    return new Immediate<>(this).blpop(wait, keys).join();
   }
 
   /** Removes and returns the tail of the first list that has one, or null if none does in time. */
   default @Nullable Keyed<V> brpop(Duration wait, String... keys) {
-    return run(write("BRPOP").keys(List.of(keys)).waitSeconds(wait), keyed(codec()));
+    return new Immediate<>(this).brpop(wait, keys).join();
   }
 
   /** Moves an element from one list to another, and returns it or null. */
   default @Nullable V lmove(String source, String destination, Side from, Side to) {
-    return run(
-        write("LMOVE").key(source).key(destination).arg(from.name()).arg(to.name()),
-        value(codec()));
+    return new Immediate<>(this).lmove(source, destination, from, to).join();
   }
 
   /** Moves an element from one list to another, and returns it, or null if none comes in time. */
   default @Nullable V blmove(String source, String destination, Side from, Side to, Duration wait) {
-    return run(
-        write("BLMOVE")
-            .key(source)
-            .key(destination)
-            .arg(from.name())
-            .arg(to.name())
-            .waitSeconds(wait),
-        value(codec()));
+    return new Immediate<>(this).blmove(source, destination, from, to, wait).join();
   }
 
   /** Returns the length. */
   default long llen(String key) {
-    return run(read("LLEN").key(key), Resp::asLong);
+    return new Immediate<>(this).llen(key).join();
   }
 
   /** Returns the element at an index, or null. */
   default @Nullable V lindex(String key, long index) {
-    return run(read("LINDEX").key(key).arg(index), value(codec()));
+    return new Immediate<>(this).lindex(key, index).join();
   }
 
   /** Returns the index of an element's first occurrence, or null. */
   default @Nullable Long lpos(String key, V element) {
-    return run(read("LPOS").key(key).arg(codec().encode(element)), Replies::optionalLong);
+    return new Immediate<>(this).lpos(key, element).join();
+  }
+
+  /**
+   * Returns the indexes of up to {@code count} occurrences, from the one numbered {@code rank} on,
+   * among {@code maxLength} elements. A negative rank counts from the tail, and a count or length
+   * of 0 means all.
+   */
+  default List<Long> lpos(String key, V element, long rank, int count, long maxLength) {
+    return new Immediate<>(this).lpos(key, element, rank, count, maxLength).join();
   }
 
   /** Returns the elements from {@code first} to {@code last}, both included. */
   default List<V> lrange(String key, long first, long last) {
-    return run(read("LRANGE").key(key).arg(first).arg(last), valueList(codec()));
+    return new Immediate<>(this).lrange(key, first, last).join();
   }
 
   /** Replaces the element at an index. */
   default void lset(String key, long index, V element) {
-    run(write("LSET").key(key).arg(index).arg(codec().encode(element)), Replies::ignore);
+    new Immediate<>(this).lset(key, index, element).join();
   }
 
   /**
@@ -109,12 +103,7 @@ public interface ListCommands<V> extends Runner<V> {
    * pivot.
    */
   default long linsert(String key, Side side, V pivot, V element) {
-    return run(
-        write("LINSERT")
-            .key(key)
-            .arg(side == Side.LEFT ? "BEFORE" : "AFTER")
-            .values(codec(), List.of(pivot, element)),
-        Resp::asLong);
+    return new Immediate<>(this).linsert(key, side, pivot, element).join();
   }
 
   /**
@@ -122,11 +111,33 @@ public interface ListCommands<V> extends Runner<V> {
    * went.
    */
   default long lrem(String key, long count, V element) {
-    return run(write("LREM").key(key).arg(count).arg(codec().encode(element)), Resp::asLong);
+    return new Immediate<>(this).lrem(key, count, element).join();
   }
 
   /** Keeps only the elements from {@code first} to {@code last}, both included. */
   default void ltrim(String key, long first, long last) {
-    run(write("LTRIM").key(key).arg(first).arg(last), Replies::ignore);
+    new Immediate<>(this).ltrim(key, first, last).join();
+  }
+
+  /** Adds elements at the head of a list that exists, and returns the new length, or 0. */
+  @SuppressWarnings("unchecked")
+  default long lpushx(String key, V... elements) {
+    return new Immediate<>(this).lpushx(key, elements).join();
+  }
+
+  /** Adds elements at the tail of a list that exists, and returns the new length, or 0. */
+  @SuppressWarnings("unchecked")
+  default long rpushx(String key, V... elements) {
+    return new Immediate<>(this).rpushx(key, elements).join();
+  }
+
+  /** Removes and returns up to {@code count} elements of the first list that has any, or null. */
+  default @Nullable Keyed<List<V>> lmpop(Side side, int count, String... keys) {
+    return new Immediate<>(this).lmpop(side, count, keys).join();
+  }
+
+  /** Like {@link #lmpop}, but waits for an element. */
+  default @Nullable Keyed<List<V>> blmpop(Duration wait, Side side, int count, String... keys) {
+    return new Immediate<>(this).blmpop(wait, side, count, keys).join();
   }
 }

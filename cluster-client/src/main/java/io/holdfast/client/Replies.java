@@ -1,7 +1,7 @@
 package io.holdfast.client;
 
 import io.holdfast.protocol.resp.Resp;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -35,8 +35,13 @@ final class Replies {
     return reply.isNil() ? null : reply.asDouble();
   }
 
-  static @Nullable Duration ttl(Resp reply) {
-    return reply.asLong() < 0 ? null : Duration.ofMillis(reply.asLong());
+  static @Nullable Instant optionalInstant(Resp reply) {
+    return reply.asLong() < 0 ? null : Instant.ofEpochMilli(reply.asLong());
+  }
+
+  /** Reads a key or a field's name. */
+  static String name(Resp reply) {
+    return Keys.of(reply.asBytes());
   }
 
   static <V> Function<Resp, @Nullable V> value(Codec<V> codec) {
@@ -56,13 +61,11 @@ final class Replies {
   }
 
   static <V> Function<Resp, Map<String, V>> fields(Codec<V> codec) {
-    return reply -> {
-      Map<String, V> fields = new LinkedHashMap<>();
-      if (!reply.isNil()) {
-        reply.asMap().forEach((name, value) -> fields.put(name, codec.decode(value.asBytes())));
-      }
-      return fields;
-    };
+    return mapOf(item -> codec.decode(item.asBytes()));
+  }
+
+  static <V> Map.Entry<String, V> fieldAt(Codec<V> codec, List<Resp> items, int index) {
+    return Map.entry(name(items.get(index)), codec.decode(items.get(index + 1).asBytes()));
   }
 
   static <V> Function<Resp, List<Scored<V>>> scored(Codec<V> codec) {
@@ -81,26 +84,51 @@ final class Replies {
     return keyedBy(items -> scoredAt(codec, items, 1));
   }
 
-  static <V> Function<Resp, List<StreamEntry<V>>> entries(Codec<V> codec) {
-    return listOf(
-        entry ->
-            new StreamEntry<>(
-                entry.asList().get(0).asText(), fields(codec).apply(entry.asList().get(1))));
+  static <T> Function<Resp, @Nullable Keyed<T>> keyedAs(Function<Resp, T> reader) {
+    return keyedBy(items -> reader.apply(items.get(1)));
   }
 
-  static <V> Function<Resp, List<StreamEntry<V>>> entriesOfOnlyStream(Codec<V> codec) {
-    return reply -> entries(codec).apply(reply.isNil() ? reply : reply.asList().get(1));
+  static @Nullable Scored<Long> scoredRank(Resp reply) {
+    return reply.isNil()
+        ? null
+        : new Scored<>(reply.asList().get(0).asLong(), reply.asList().get(1).asDouble());
+  }
+
+  static Map<String, List<String>> libraries(Resp reply) {
+    Map<String, List<String>> libraries = new LinkedHashMap<>();
+    for (Resp library : reply.asList()) {
+      libraries.put(
+          field(library, "library_name").asText(),
+          listOf(function -> field(function, "name").asText()).apply(field(library, "functions")));
+    }
+    return libraries;
+  }
+
+  /** Returns what a map has under a name, or nil. */
+  static Resp field(Resp map, String name) {
+    return map.asMap().getOrDefault(name, Resp.Nil.BULK);
+  }
+
+  static <T extends @Nullable Object> Function<Resp, Map<String, T>> mapOf(
+      Function<Resp, T> reader) {
+    return reply -> {
+      List<Resp> items = reply.isNil() ? List.of() : reply.asList();
+      Map<String, T> map = new LinkedHashMap<>();
+      for (int i = 0; i < items.size(); i += 2) {
+        map.put(name(items.get(i)), reader.apply(items.get(i + 1)));
+      }
+      return map;
+    };
   }
 
   private static <T> Function<Resp, @Nullable Keyed<T>> keyedBy(Function<List<Resp>, T> reader) {
     return reply ->
         reply.isNil()
             ? null
-            : new Keyed<>(reply.asList().get(0).asText(), reader.apply(reply.asList()));
+            : new Keyed<>(name(reply.asList().get(0)), reader.apply(reply.asList()));
   }
 
-  private static <T extends @Nullable Object> Function<Resp, List<T>> listOf(
-      Function<Resp, T> reader) {
+  static <T extends @Nullable Object> Function<Resp, List<T>> listOf(Function<Resp, T> reader) {
     return reply -> {
       List<Resp> items = reply.isNil() ? List.of() : reply.asList();
       List<T> list = new ArrayList<>(items.size());

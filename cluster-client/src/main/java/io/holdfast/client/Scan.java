@@ -55,7 +55,7 @@ final class Scan<T> implements Iterator<T> {
   private void restart() {
     cursor = START;
     slots.clear();
-    slots.addAll(key == null ? routes.oneSlotPerMaster() : List.of(Slots.of(key)));
+    slots.addAll(key == null ? routes.oneSlotPerMaster() : List.of(Slots.of(Keys.bytes(key))));
   }
 
   @Override

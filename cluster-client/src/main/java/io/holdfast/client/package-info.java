@@ -3,8 +3,9 @@
  *
  * <p>Inside, a typed method builds a {@code Command}; the {@code Engine} wraps it in a {@code
  * Call}; the {@code Router} takes that to an {@code Endpoint} and its {@code Connection}; and
- * {@code Discovery} keeps the router's map fresh. The build derives each {@code AsyncXCommands}
- * interface from {@code XCommands}.
+ * {@code Discovery} keeps the router's map fresh. Each command is written once, in an {@code
+ * AsyncXCommands} interface. The blocking {@code XCommands} only forward to those, and {@code
+ * BlockingFormsTest} writes them.
  */
 @NullMarked
 package io.holdfast.client;

@@ -1,0 +1,9 @@
+package io.holdfast.client;
+
+/** What the offsets of a range in a bitmap count. */
+public enum BitUnit {
+  /** Bytes. */
+  BYTE,
+  /** Bits. */
+  BIT
+}

@@ -1,0 +1,9 @@
+package io.holdfast.client;
+
+/** An end of a sorted set. */
+public enum Extreme {
+  /** The lowest scores. */
+  MIN,
+  /** The highest scores. */
+  MAX
+}
