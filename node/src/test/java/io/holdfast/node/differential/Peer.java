@@ -12,12 +12,12 @@ import java.time.Duration;
 import java.util.Objects;
 
 /** A Redis or Valkey server of the tests' own, on loopback. */
-final class Peer implements AutoCloseable {
+public final class Peer implements AutoCloseable {
   private final Process process;
   private final int port;
 
   /** Runs a program from a folder of {@code $HOLDFAST_PEERS}, or else from the PATH. */
-  Peer(String folder, String program, Path dir) throws IOException {
+  public Peer(String folder, String program, Path dir) throws IOException {
     String peers =
         System.getenv()
             .getOrDefault(
@@ -34,7 +34,7 @@ final class Peer implements AutoCloseable {
   }
 
   /** Waits for the server to listen. */
-  ServerConnection connect() {
+  public ServerConnection connect() {
     return await()
         .pollDelay(Duration.ZERO)
         .ignoreException(UncheckedIOException.class)

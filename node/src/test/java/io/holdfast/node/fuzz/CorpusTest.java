@@ -3,6 +3,7 @@ package io.holdfast.node.fuzz;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.holdfast.node.memcached.MemcachedTarget;
+import io.holdfast.node.rdb.RdbTarget;
 import io.holdfast.node.replication.LogTarget;
 import io.holdfast.node.snapshot.SnapshotTarget;
 import java.io.IOException;
@@ -34,6 +35,11 @@ class CorpusTest {
   @TestFactory
   List<DynamicTest> snapshot() throws IOException {
     return corpus("snapshot", SnapshotTarget::fuzzerTestOneInput);
+  }
+
+  @TestFactory
+  List<DynamicTest> rdb() throws IOException {
+    return corpus("rdb", RdbTarget::fuzzerTestOneInput);
   }
 
   @AfterAll
