@@ -54,13 +54,15 @@ public abstract sealed class Batch<V> implements AsyncCommands<V> permits Pipeli
   /** Waits for every call, then throws the first failure among them. */
   static void awaitAll(List<Call<?>> calls) {
     RuntimeException first = null;
-    for (Call<?> call : calls) {
+    // From the last, which as a rule ends last, so that the caller is woken once.
+    for (int i = calls.size() - 1; i >= 0; i--) {
+      Call<?> call = calls.get(i);
       try {
         if (!call.isCancelled()) {
           call.await();
         }
       } catch (RuntimeException e) {
-        first = first == null ? e : first;
+        first = e;
       }
     }
     if (first != null) {

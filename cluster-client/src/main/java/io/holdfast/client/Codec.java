@@ -3,13 +3,11 @@ package io.holdfast.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.holdfast.protocol.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.function.Function;
 
 /**
- * Turns values into bytes and back. Keys and field names are always UTF-8 text.
+ * Turns values into bytes and back. Keys and field names are always strings; {@link Keys} makes one
+ * of any bytes.
  *
  * @param <V> the type of the values
  */
@@ -41,31 +39,22 @@ public interface Codec<V> {
     };
   }
 
-  /** Returns a JSON codec that skips unknown fields, so that a class can gain some. */
+  /**
+   * Returns a JSON codec that skips unknown fields, so that a class can gain some. It writes dates
+   * and times in ISO 8601.
+   */
   static <V> Codec<V> json(Class<V> type) {
-    return json(Json.MAPPER, type);
+    return new JsonCodec<>(type);
+  }
+
+  /** Returns such a codec for a generic type: {@code json(new TypeOf<List<User>>() {})}. */
+  static <V> Codec<V> json(TypeOf<V> type) {
+    return new JsonCodec<>(type.type);
   }
 
   /** Returns a JSON codec that uses your mapper. */
+  @SuppressWarnings("exports") // Whoever has a mapper already reads Jackson.
   static <V> Codec<V> json(ObjectMapper mapper, Class<V> type) {
-    return new Codec<>() {
-      @Override
-      public byte[] encode(V value) {
-        try {
-          return mapper.writeValueAsBytes(value);
-        } catch (IOException e) {
-          throw new UncheckedIOException("cannot write a " + type.getName() + " as JSON", e);
-        }
-      }
-
-      @Override
-      public V decode(byte[] bytes) {
-        try {
-          return mapper.readValue(bytes, type);
-        } catch (IOException e) {
-          throw new UncheckedIOException("the stored value is not a JSON " + type.getName(), e);
-        }
-      }
-    };
+    return new JsonCodec<>(mapper, type);
   }
 }

@@ -42,6 +42,7 @@ public final class Command {
   private int keyLength;
   private boolean mayHaveOtherKeys;
   private int slot = -1;
+  private int keyHash;
   private int stride;
   private @Nullable Wait wait;
   private @Nullable Script script;
@@ -81,18 +82,26 @@ public final class Command {
 
   /** Adds a key. The first one decides which shard gets the command. */
   public Command key(String key) {
-    return key(Keys.bytes(key));
+    int start = size;
+    return arg(key).markKey(start);
   }
 
   /** Adds a binary key. The first one decides which shard gets the command. */
   public Command key(byte[] key) {
-    arg(key);
-    if (keyAt < 0) {
-      keyAt = size - 2 - key.length;
-      keyLength = key.length;
-    } else {
-      mayHaveOtherKeys = true;
+    int start = size;
+    return arg(key).markKey(start);
+  }
+
+  /** Notes that the last word, whose header begins at {@code start}, is a key. */
+  private Command markKey(int start) {
+    if (keyAt >= 0) {
+      return reachingOtherKeys();
     }
+    keyAt = start;
+    while (wire[keyAt] != '\n') {
+      keyAt++;
+    }
+    keyLength = size - 2 - ++keyAt;
     return this;
   }
 
@@ -104,6 +113,19 @@ public final class Command {
 
   /** Adds text, as UTF-8. */
   public Command arg(String text) {
+    int start = size;
+    int length = text.length();
+    int at = beginWord(length);
+    int bits = 0;
+    for (int i = 0; i < length; i++) {
+      char c = text.charAt(i);
+      bits |= c;
+      wire[at + i] = (byte) c;
+    }
+    if (bits < 0x80) {
+      return endWord(length);
+    }
+    size = start; // It is not ASCII, after all.
     return arg(Keys.bytes(text));
   }
 
@@ -119,15 +141,25 @@ public final class Command {
 
   /** Adds a copy of these bytes. */
   public Command arg(byte[] bytes) {
-    int needed = Math.addExact(size + FRAMING_BYTES, bytes.length);
+    int at = beginWord(bytes.length);
+    System.arraycopy(bytes, 0, wire, at, bytes.length);
+    return endWord(bytes.length);
+  }
+
+  /** Makes room for a word and writes its header. Returns where its bytes go. */
+  private int beginWord(int length) {
+    int needed = Math.addExact(size + FRAMING_BYTES, length);
     if (needed > wire.length) {
       wire = Arrays.copyOf(wire, Math.max(needed + FIRST_BYTES / 2, 2 * size));
     }
     wire[size++] = '$';
-    appendLength(bytes.length);
+    appendLength(length);
     endLine();
-    System.arraycopy(bytes, 0, wire, size, bytes.length);
-    size += bytes.length;
+    return size;
+  }
+
+  private Command endWord(int length) {
+    size += length;
     endLine();
     words++;
     return this;
@@ -272,11 +304,14 @@ public final class Command {
     if (!hasKey() || mayHaveOtherKeys || script != null) {
       return ANY_KEY;
     }
-    int hash = 0;
-    for (int i = keyAt; i < keyAt + keyLength; i++) {
-      hash = (hash + wire[i]) * 0x01000193;
+    if (keyHash == 0) {
+      int hash = 0;
+      for (int i = keyAt; i < keyAt + keyLength; i++) {
+        hash = (hash + wire[i]) * 0x01000193;
+      }
+      keyHash = hash | Integer.MIN_VALUE;
     }
-    return hash | Integer.MIN_VALUE;
+    return keyHash;
   }
 
   /** Commands without a key go where slot 0 is. */

@@ -4,6 +4,8 @@ import io.holdfast.protocol.resp.Resp;
 import io.holdfast.protocol.resp.RespException;
 import io.holdfast.protocol.resp.RespParser;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelProgressiveFuture;
@@ -35,7 +37,8 @@ final class Connection extends ByteToMessageDecoder {
   static final int SILENT_TICKS = 20;
 
   private static final int HEARTBEAT_TICKS = 10;
-  private static final int BATCH_BYTES = 32 * 1024;
+  private static final int BATCH_BYTES = 16 * 1024;
+  private static final int LARGE_BYTES = 64 * 1024;
   private static final long MAX_REPLY_BYTES = 1L << 31;
 
   /** Whoever a connection works for. */
@@ -55,7 +58,11 @@ final class Connection extends ByteToMessageDecoder {
   private final ArrayDeque<Call<?>> inFlight = new ArrayDeque<>();
   private Owner owner = new Owner() {};
   private Wire wire = new Wire(null);
-  private @Nullable ByteBuf batch;
+
+  // Requests are written and replies parsed on the heap, and cross in one copy: each access to a
+  // direct buffer is checked, which costs several times as much where Netty cannot use Unsafe.
+  private ByteBuf batch = Unpooled.buffer();
+
   private @Nullable Call<?> awaitingMulti;
   private int quietTicks;
   private boolean closed;
@@ -97,30 +104,24 @@ final class Connection extends ByteToMessageDecoder {
       awaitingMulti = call;
     }
     inFlight.add(call);
-    ByteBuf out = batch();
-    wire.write(call, out);
-    if (out.readableBytes() >= BATCH_BYTES) {
+    wire.write(call, batch);
+    if (batch.readableBytes() >= BATCH_BYTES) {
       flush();
     }
   }
 
-  private ByteBuf batch() {
-    if (batch == null) {
-      batch = channel.alloc().ioBuffer(BATCH_BYTES / 8);
-    }
-    return batch;
-  }
-
   void flush() {
-    ByteBuf full = batch;
-    batch = null;
-    if (full != null) {
-      channel.writeAndFlush(
-          full,
-          full.readableBytes() < 2 * BATCH_BYTES
-              ? channel.voidPromise()
-              : channel.newProgressivePromise().addListener(new UploadProgress()));
+    int bytes = batch.readableBytes();
+    if (bytes == 0) {
+      return;
     }
+    ByteBuf full = channel.alloc().ioBuffer(bytes).writeBytes(batch);
+    batch = batch.capacity() > LARGE_BYTES ? Unpooled.buffer() : batch.clear();
+    channel.writeAndFlush(
+        full,
+        bytes < LARGE_BYTES
+            ? channel.voidPromise()
+            : channel.newProgressivePromise().addListener(new UploadProgress()));
   }
 
   /** Runs a command for the client's own ends, from any thread. Errors come back as replies. */
@@ -183,10 +184,7 @@ final class Connection extends ByteToMessageDecoder {
       return;
     }
     closed = true;
-    if (batch != null) {
-      batch.release();
-      batch = null;
-    }
+    batch.clear();
     List<Call<?>> all = new ArrayList<>(inFlight);
     inFlight.clear();
     channel.close();
@@ -197,17 +195,16 @@ final class Connection extends ByteToMessageDecoder {
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> unused) {
     quietTicks = 0;
+    ByteBuf copy = Unpooled.wrappedBuffer(ByteBufUtil.getBytes(in));
     Resp value;
-    while (!closed && (value = parser.parse(in)) != null) {
+    while (!closed && (value = parser.parse(copy)) != null) {
       if (value instanceof Resp.Push push && !confirmsSubscription(push)) {
         owner.pushed(push.items());
       } else {
         receive(value);
       }
     }
-    if (closed) {
-      in.skipBytes(in.readableBytes());
-    }
+    in.skipBytes(closed ? in.readableBytes() : copy.readerIndex());
   }
 
   /** The reply to a subscription command is a push. We name one topic a command, so it is one. */
@@ -230,7 +227,7 @@ final class Connection extends ByteToMessageDecoder {
     if (call.equals(awaitingMulti)) {
       awaitingMulti = null;
       if (!(reply instanceof Resp.Err error)) {
-        wire.writeBody(call, batch());
+        wire.writeBody(call, batch);
         flush();
         return;
       }

@@ -2,6 +2,7 @@ package io.holdfast.client;
 
 import io.holdfast.client.TopologySource.Server;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.link.Backoff;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package io.holdfast.client;
 
 import io.holdfast.protocol.resp.Resp;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +21,8 @@ final class Engine {
   final Router router;
   final Subscriptions subscriptions;
 
-  /** The keys that some thread of this process is loading or waiting for. */
-  final ConcurrentMap<String, CountDownLatch> loads = new ConcurrentHashMap<>();
+  /** The keys that some caller of this client is loading or waiting for. */
+  final ConcurrentMap<String, CompletableFuture<Boolean>> loads = new ConcurrentHashMap<>();
 
   private final Discovery discovery;
   private final AtomicBoolean closed = new AtomicBoolean();

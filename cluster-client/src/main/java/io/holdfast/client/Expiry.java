@@ -21,10 +21,14 @@ public final class Expiry {
 
   /** It expires after a time to live, which must be over 0. */
   public static Expiry in(Duration ttl) {
+    return new Expiry("PX", Command.toMillis(checked(ttl)));
+  }
+
+  static Duration checked(Duration ttl) {
     if (ttl.isNegative() || ttl.isZero()) {
       throw new IllegalArgumentException("the time to live must be over 0 s");
     }
-    return new Expiry("PX", Command.toMillis(ttl));
+    return ttl;
   }
 
   /** It expires at a moment, by the server's clock. */

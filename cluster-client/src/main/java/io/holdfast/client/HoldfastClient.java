@@ -1,10 +1,15 @@
 package io.holdfast.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.protocol.resp.Resp;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -115,12 +120,108 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
    * @param loader runs on the calling thread, is given the key, and must not return null
    */
   public V getOrLoad(String key, Duration ttl, Function<String, V> loader) {
-    if (ttl.isNegative() || ttl.isZero()) {
-      throw new IllegalArgumentException("the time to live must be over 0 s");
-    }
-    long deadline = System.nanoTime() + timeoutNanos;
+    Expiry.checked(ttl);
     V cached = get(key);
-    return cached != null ? cached : new CacheAside<>(this, key, ttl, loader, deadline).obtain();
+    if (cached != null) {
+      return cached;
+    }
+    return requireNonNull(
+        new CacheAside<>(
+                this,
+                ttl,
+                keys -> CompletableFuture.completedFuture(loaded(key, loader.apply(key))))
+            .await(List.of(key))
+            .get(key));
+  }
+
+  /**
+   * Like {@link #getOrLoad}, as a future.
+   *
+   * @param loader starts the load and returns at once
+   */
+  public CompletableFuture<V> getOrLoadAsync(
+      String key, Duration ttl, Function<String, ? extends CompletionStage<V>> loader) {
+    CacheAside<V> load =
+        new CacheAside<>(
+            this,
+            Expiry.checked(ttl),
+            keys -> loader.apply(key).thenApply(value -> loaded(key, value)));
+    return async
+        .get(key)
+        .thenCompose(
+            cached ->
+                cached != null
+                    ? CompletableFuture.completedFuture(cached)
+                    : load.start(List.of(key)).thenApply(found -> requireNonNull(found.get(key))));
+  }
+
+  private static <V> Map<String, V> loaded(String key, @Nullable V value) {
+    return Map.of(key, requireNonNull(value, "the loader returned null, which cannot be cached"));
+  }
+
+  /**
+   * Like {@link #getOrLoad}, for many keys. Returns their values by key, in the order given.
+   *
+   * @param loader is given the missing keys that nobody else is loading, and is called again if
+   *     another's load fails. A key that it leaves out is neither cached nor in the result.
+   */
+  public Map<String, V> getOrLoadAll(
+      Collection<String> keys, Duration ttl, Function<Set<String>, Map<String, V>> loader) {
+    CacheAside<V> load =
+        new CacheAside<>(
+            this,
+            Expiry.checked(ttl),
+            missing -> CompletableFuture.completedFuture(loader.apply(missing)));
+    String[] all = keys.toArray(String[]::new);
+    if (all.length == 0) {
+      return Map.of();
+    }
+    Lookup<V> cached = new Lookup<>(List.of(all), mget(all));
+    return cached.with(load.await(cached.missing()));
+  }
+
+  /**
+   * Like {@link #getOrLoadAll}, as a future.
+   *
+   * @param loader starts the load and returns at once
+   */
+  public CompletableFuture<Map<String, V>> getOrLoadAllAsync(
+      Collection<String> keys,
+      Duration ttl,
+      Function<Set<String>, ? extends CompletionStage<Map<String, V>>> loader) {
+    CacheAside<V> load = new CacheAside<>(this, Expiry.checked(ttl), loader);
+    String[] all = keys.toArray(String[]::new);
+    if (all.length == 0) {
+      return CompletableFuture.completedFuture(Map.of());
+    }
+    return async
+        .mget(all)
+        .thenCompose(
+            values -> {
+              Lookup<V> cached = new Lookup<>(List.of(all), values);
+              return load.start(cached.missing()).thenApply(cached::with);
+            });
+  }
+
+  /**
+   * Takes a lock, waiting for the client's timeout at most. It needs Holdfast servers.
+   *
+   * @param key a key that is used for nothing else
+   * @param lease how long the lock outlives a holder that has died or is cut off; make it longer
+   *     than a failover takes
+   * @throws UnavailableException if another holds it all that time
+   */
+  public FencedLock lock(String key, Duration lease) {
+    FencedLock lock = FencedLock.acquire(this, key, lease, timeoutNanos);
+    if (lock == null) {
+      throw new UnavailableException("the lock " + key + " was not released in time", null);
+    }
+    return lock;
+  }
+
+  /** Like {@link #lock}, but returns null at once if another holds it. */
+  public @Nullable FencedLock tryLock(String key, Duration lease) {
+    return FencedLock.acquire(this, key, lease, 0);
   }
 
   /** Returns the keys of every shard that match a glob pattern. A key may come more than once. */
@@ -185,6 +286,21 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
 
   private V decode(Resp value) {
     return codec.decode(value.asBytes());
+  }
+
+  long timeoutNanos() {
+    return timeoutNanos;
+  }
+
+  /** Starts a call for the client's own ends. No queue limits it, and it never throws. */
+  <T> CompletableFuture<T> submit(Command command, Function<Resp, T> reader) {
+    try {
+      Call<T> call = newCall(command, reader);
+      engine.start(call, false);
+      return call;
+    } catch (IllegalStateException closed) {
+      return CompletableFuture.failedFuture(closed);
+    }
   }
 
   Engine engine() {

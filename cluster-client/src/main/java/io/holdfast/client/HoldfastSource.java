@@ -1,11 +1,10 @@
 package io.holdfast.client;
 
+import io.holdfast.client.Published.ShardMap;
 import io.holdfast.protocol.Address;
-import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.ClusterMap;
-import io.holdfast.protocol.cluster.NodeInfo;
-import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.protocol.cluster.EventCursor;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.util.List;
@@ -17,10 +16,9 @@ final class HoldfastSource implements TopologySource {
 
   private final Consumer<Topology> sink;
   private final Events events;
-  private ClusterMap map = ClusterMap.EMPTY;
+  private ShardMap map = ShardMap.EMPTY;
   private List<Address> sentinels = List.of();
-  private long lastEvent = NOT_YET;
-  private long lastEventMillis;
+  private EventCursor cursor = new EventCursor(NOT_YET);
   private boolean atNode;
 
   HoldfastSource(Consumer<Topology> sink, Events events) {
@@ -36,7 +34,7 @@ final class HoldfastSource implements TopologySource {
       // A node's copy of the map lets a client start while every sentinel is down.
       List<Resp> items = cluster.asList();
       sentinels = items.stream().skip(1).map(item -> Address.parse(item.asText())).toList();
-      accept(Json.read(items.get(0).asBytes(), ClusterMap.class), server);
+      accept(Published.map(items.get(0).asText()), server);
       return false;
     }
     server.ask("SUBSCRIBE", ClusterMap.CHANNEL);
@@ -50,31 +48,32 @@ final class HoldfastSource implements TopologySource {
       return;
     }
     // Before the first map is installed, so that no event after connect() returns is passed over.
-    if (lastEvent == NOT_YET) {
+    if (cursor.last() == NOT_YET) {
       skipOldEvents(server);
     }
-    accept(Json.read(server.ask("HOLDFAST", "MAP").asBytes(), ClusterMap.class), server);
+    accept(Published.map(server.ask("HOLDFAST", "MAP").asText()), server);
     catchUp(server);
     if (!map.shards().isEmpty()) {
-      sentinels = server.fellowSentinels(map.shards().firstKey());
+      sentinels = server.fellowSentinels(map.shards().get(0));
     }
   }
 
   private void skipOldEvents(Server server) throws IOException {
-    byte[] status = server.ask("HOLDFAST", "STATUS").asBytes();
-    long newest = Json.MAPPER.readTree(status).path("lastEvent").asLong();
+    long newest =
+        JsonTree.parse(server.ask("HOLDFAST", "STATUS").asText()).get("lastEvent").number();
     List<ClusterEvent> recent = eventsAfter(Math.max(0, newest - 1), server);
-    lastEventMillis = recent.isEmpty() ? 0 : recent.get(0).timeMillis();
-    lastEvent = newest;
+    cursor = new EventCursor(newest);
+    // As a repeat, it shows the cursor which event it stands at.
+    recent.stream().filter(event -> event.number() == newest).forEach(this::deliver);
   }
 
   @Override
   public void pushed(Server server, Signals.Message message) throws IOException {
     if (message.channel().equals(ClusterMap.CHANNEL)) {
-      accept(Json.read(message.text(), ClusterMap.class), server);
+      accept(Published.map(message.text()), server);
     } else if (message.channel().equals(ClusterEvent.CHANNEL)) {
-      ClusterEvent event = Json.read(message.text(), ClusterEvent.class);
-      if (event.number() == lastEvent + 1) {
+      ClusterEvent event = Published.event(message.text());
+      if (event.number() == cursor.last() + 1) {
         deliver(event);
       } else {
         catchUp(server);
@@ -84,12 +83,12 @@ final class HoldfastSource implements TopologySource {
 
   /** Reads from the last event seen, whose presence shows that the numbering still holds. */
   private void catchUp(Server server) throws IOException {
-    List<ClusterEvent> recent = eventsAfter(Math.max(0, lastEvent - 1), server);
-    if (lastEvent > 0 && (recent.isEmpty() || recent.get(0).timeMillis() != lastEventMillis)) {
-      // Sentinels that were founded anew count from 1 again.
+    List<ClusterEvent> recent = eventsAfter(Math.max(0, cursor.last() - 1), server);
+    if (cursor.last() > 0 && (recent.isEmpty() || !cursor.isAt(recent.get(0)))) {
+
       List<ClusterEvent> all = eventsAfter(0, server);
-      if (!all.isEmpty() && all.get(0).number() == 1 && all.get(0).timeMillis() > lastEventMillis) {
-        lastEvent = 0;
+      if (!all.isEmpty() && cursor.beginsNewGroup(all.get(0))) {
+        cursor = new EventCursor(0);
         recent = all;
       }
     }
@@ -102,30 +101,19 @@ final class HoldfastSource implements TopologySource {
 
   private static List<ClusterEvent> eventsAfter(long number, Server server) throws IOException {
     return server.ask("HOLDFAST", "EVENTS", number).asList().stream()
-        .map(json -> Json.read(json.asBytes(), ClusterEvent.class))
+        .map(json -> Published.event(json.asText()))
         .toList();
   }
 
   /** Returns false if the listeners are too far behind; a later refresh will try again. */
   private boolean deliver(ClusterEvent event) {
-    long missed = event.number() - lastEvent - 1;
-    if (missed > 0) {
-      if (!events.publish(new Event.Missed(missed))) {
-        return false;
-      }
-      lastEvent += missed;
-    }
-    if (missed >= 0) {
-      if (!events.publish(Events.parse(event.name(), event.payload()))) {
-        return false;
-      }
-      lastEvent++;
-      lastEventMillis = event.timeMillis();
-    }
-    return true;
+    return cursor.offer(
+        event,
+        missed -> events.publish(new Event.Missed(missed)),
+        next -> events.publish(Events.parse(next.name(), next.payload())));
   }
 
-  private void accept(ClusterMap offered, Server server) throws IOException {
+  private void accept(ShardMap offered, Server server) throws IOException {
     if (!offered.founded()) {
       return;
     }
@@ -133,28 +121,12 @@ final class HoldfastSource implements TopologySource {
       if (!server.configured()) {
         throw new IOException(server.address() + " now belongs to another cluster");
       }
-      lastEvent = 0;
+      cursor = new EventCursor(0);
     } else if (offered.version() <= map.version()) {
       return;
     }
     map = offered;
-    List<Topology.Group> groups =
-        map.shards().values().stream()
-            .filter(shard -> !shard.failingOver())
-            .map(HoldfastSource::group)
-            .toList();
-    boolean single = map.shards().size() == 1;
-    sink.accept(new Topology(single ? Topology.Kind.SINGLE : Topology.Kind.SHARDED, groups));
-  }
-
-  private static Topology.Group group(Shard shard) {
-    List<Address> replicas =
-        shard.replicas().stream()
-            .filter(node -> shard.inSync().contains(node.member()))
-            .filter(node -> !shard.down().contains(node.member()))
-            .map(NodeInfo::address)
-            .toList();
-    return new Topology.Group(shard.masterNode().address(), replicas, shard.slots());
+    sink.accept(map.topology());
   }
 
   @Override

@@ -1,10 +1,7 @@
 package io.holdfast.client;
 
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.Iterator;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a read that is sent again from seeing a write that its thread made after it.
@@ -19,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadOrder {
   private final Footprints repeatableInFlight = new Footprints();
+  private final Footprints laterWrites = new Footprints();
 
   /** Returns whether the first call of the backlog may be sent now. */
   boolean admitsFirst(Deque<Call<?>> backlog) {
@@ -47,8 +45,7 @@ final class ReadOrder {
     }
   }
 
-  private static void survey(Deque<Call<?>> backlog) {
-    Footprints laterWrites = new Footprints();
+  private void survey(Deque<Call<?>> backlog) {
     for (Iterator<Call<?>> calls = backlog.descendingIterator(); calls.hasNext(); ) {
       Call<?> call = calls.next();
       call.surveyed = true;
@@ -58,6 +55,7 @@ final class ReadOrder {
         call.runsOnce = true;
       }
     }
+    laterWrites.counts.clear();
   }
 
   private static boolean isRepeatable(Call<?> call) {
@@ -69,30 +67,26 @@ final class ReadOrder {
     /** Stands for a key in the count of all of a thread's calls. */
     private static final int TOTAL = Command.ANY_KEY + 1;
 
-    private final Map<Long, Integer> counts = new HashMap<>();
+    private final Tally counts = new Tally();
 
     void add(Call<?> call, int count) {
-      counts.merge(entry(call, TOTAL), count, Footprints::sumOrNone);
-      counts.merge(entry(call, call.command.footprint()), count, Footprints::sumOrNone);
+      counts.add(entry(call, TOTAL), count);
+      counts.add(entry(call, call.command.footprint()), count);
     }
 
     /** Returns whether a call of the same thread may touch a key that this one does. */
     boolean overlap(Call<?> call) {
-      if (counts.isEmpty() || !counts.containsKey(entry(call, TOTAL))) {
+      if (!counts.contains(entry(call, TOTAL))) {
         return false;
       }
       int key = call.command.footprint();
       return key == Command.ANY_KEY
-          || counts.containsKey(entry(call, key))
-          || counts.containsKey(entry(call, Command.ANY_KEY));
+          || counts.contains(entry(call, key))
+          || counts.contains(entry(call, Command.ANY_KEY));
     }
 
     private static long entry(Call<?> call, int key) {
       return (long) call.thread << Integer.SIZE | Integer.toUnsignedLong(key);
-    }
-
-    private static @Nullable Integer sumOrNone(Integer a, Integer b) {
-      return a + b == 0 ? null : a + b;
     }
   }
 }

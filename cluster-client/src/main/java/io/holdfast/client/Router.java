@@ -1,6 +1,7 @@
 package io.holdfast.client;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.link.Backoff;
 import io.holdfast.protocol.resp.Resp;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package io.holdfast.client;
 
+import io.holdfast.protocol.link.Backoff;
 import io.holdfast.protocol.resp.Resp;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -67,4 +67,30 @@ class CacheAsideTest extends Fixture {
         .isInstanceOf(HoldfastException.class);
     assertThat(client.getOrLoad("k", TTL, key -> "v")).isEqualTo("v");
   }
+
+  @Test
+  void asynchronousCallersShareOneLoadAndAFailureReachesOnlyItsOwnCaller() {
+    CompletableFuture<String> first = new CompletableFuture<>();
+    CompletableFuture<String> failing = client.getOrLoadAsync("k", TTL, key -> first);
+    until(() -> node.count("HF.LEASE") == 1);
+    AtomicInteger loads = new AtomicInteger();
+    List<CompletableFuture<String>> waiting =
+        Stream.generate(
+                () ->
+                    client.getOrLoadAsync(
+                        "k",
+                        TTL,
+                        key -> CompletableFuture.completedFuture(key + loads.incrementAndGet())))
+            .limit(100)
+            .toList();
+    first.completeExceptionally(new IllegalStateException("no database"));
+    assertThatThrownBy(failing::join).hasRootCauseMessage("no database");
+    assertThat(waiting).map(CompletableFuture::join).containsOnly("k1");
+  }
+
+  @Test
+  void theLoaderRunsOnTheCallersThread() {
+    assertThat(client.getOrLoad("k", TTL, key -> Thread.currentThread().toString()))
+        .isEqualTo(Thread.currentThread().toString());
+  }
 }
