@@ -7,11 +7,11 @@ import static io.holdfast.node.command.Flag.NO_MULTI;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.exec.Call;
 import io.holdfast.node.memory.Libc;
 import java.security.MessageDigest;
 import java.util.concurrent.CompletableFuture;

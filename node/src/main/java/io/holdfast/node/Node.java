@@ -1,20 +1,20 @@
 package io.holdfast.node;
 
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.acl.UserFile;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SnapshotLabel;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Entrance;
-import io.holdfast.node.command.acl.UserFile;
-import io.holdfast.node.command.cluster.ClusterCommands;
+import io.holdfast.node.commands.cluster.ClusterCommands;
+import io.holdfast.node.control.ClusterAgent;
+import io.holdfast.node.control.Identity;
+import io.holdfast.node.control.ReplicationCommands;
+import io.holdfast.node.control.ReplicationStatus;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.Routing;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memcached.Memcached;
-import io.holdfast.node.replication.ClusterAgent;
-import io.holdfast.node.replication.Identity;
-import io.holdfast.node.replication.ReplicationCommands;
-import io.holdfast.node.replication.SlotKeeper;
-import io.holdfast.node.replication.Standing;
+import io.holdfast.node.migration.SlotOwnership;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.session.Entrance;
 import io.holdfast.node.snapshot.DigestCommands;
 import io.holdfast.node.snapshot.Persistence;
 import io.holdfast.node.snapshot.SnapshotCommands;
@@ -41,7 +41,8 @@ public final class Node implements Closeable {
   /** How much of the log a replica can miss and still resume. */
   private static final long LOG_BYTES = 32 << 20;
 
-  private static final Gate ALWAYS_MASTER = new Gate(Gate.Mode.MASTER, Long.MAX_VALUE);
+  private static final ServingState ALWAYS_MASTER =
+      new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE);
 
   /** How long closing waits for a handover and for running commands. */
   private static final long CLOSING_SECONDS = 15;
@@ -54,8 +55,8 @@ public final class Node implements Closeable {
   private final Engine engine;
   private final Workers workers;
   private final Persistence persistence;
-  private final SlotKeeper slots;
-  private final Condition condition;
+  private final SlotOwnership slots;
+  private final NodeHealth condition;
   private final @Nullable Routing routing;
   private final @Nullable ClusterAgent agent;
   private boolean serving;
@@ -72,7 +73,7 @@ public final class Node implements Closeable {
     workers = core.workers;
     persistence =
         new Persistence(engine, workers, directory.path(), identity.member().incarnation());
-    slots = new SlotKeeper(engine, workers);
+    slots = new SlotOwnership(engine, workers);
     LinkDialer dialer = new LinkDialer(config.credentials());
     routing = log == null ? null : new Routing(workers, dialer, identity.member().id());
     agent =
@@ -81,15 +82,15 @@ public final class Node implements Closeable {
             : new ClusterAgent(
                 workers, log, slots, directory, identity, dialer, routing::follow, lifecycle::fail);
 
-    Standing standing = new Standing(engine, identity.member().id(), agent);
-    condition = new Condition(engine, workers, standing, standing::whyNotReady);
+    ReplicationStatus replication = new ReplicationStatus(engine, identity.member().id(), agent);
+    condition = new NodeHealth(engine, workers, replication, replication::whyNotReady);
     engine.table().add(slots.family());
-    engine.table().add(new ClusterCommands(standing::map, identity.member().id()).family());
-    engine.table().add(new ReplicationCommands(standing, agent).family());
-    engine.table().add(new SnapshotCommands(persistence, standing::saveLabel).family());
-    engine.table().add(new DigestCommands(workers, () -> standing.saveLabel() != null).family());
+    engine.table().add(new ClusterCommands(replication::map, identity.member().id()).family());
+    engine.table().add(new ReplicationCommands(replication, agent).family());
+    engine.table().add(new SnapshotCommands(persistence, replication::saveLabel).family());
+    engine.table().add(new DigestCommands(workers, () -> replication.saveLabel() != null).family());
     engine.info().add("Persistence", persistence::describe);
-    engine.info().add("Replication", standing::describe);
+    engine.info().add("Replication", replication::describe);
   }
 
   /**
@@ -149,8 +150,8 @@ public final class Node implements Closeable {
                 return true;
               })
           .join();
-      engine.setGate(ALWAYS_MASTER);
-      workers.gateChanged();
+      engine.setServingState(ALWAYS_MASTER);
+      workers.servingStateChanged();
       return;
     }
     NodeInfo self =
@@ -185,7 +186,7 @@ public final class Node implements Closeable {
     return core.port();
   }
 
-  public Condition condition() {
+  public NodeHealth condition() {
     return condition;
   }
 
@@ -241,7 +242,7 @@ public final class Node implements Closeable {
     if (agent != null) {
       return agent.leave();
     }
-    engine.setGate(new Gate(Gate.Mode.PAUSED, Long.MAX_VALUE));
+    engine.setServingState(new ServingState(ServingState.Mode.PAUSED, Long.MAX_VALUE));
     return workers.exclusively(_ -> Optional.of(SnapshotLabel.STANDALONE));
   }
 }

@@ -1,15 +1,15 @@
 package io.holdfast.node;
 
-import io.holdfast.node.cluster.Gate;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Entrance;
-import io.holdfast.node.command.cluster.ClusterCommands;
+import io.holdfast.node.cluster.ServingState;
+import io.holdfast.node.commands.cluster.ClusterCommands;
+import io.holdfast.node.control.ReplicationCommands;
+import io.holdfast.node.control.ReplicationStatus;
+import io.holdfast.node.control.SharedSettings;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.Routing;
 import io.holdfast.node.memcached.Memcached;
-import io.holdfast.node.replication.ReplicationCommands;
-import io.holdfast.node.replication.SharedSettings;
-import io.holdfast.node.replication.Standing;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.session.Entrance;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.cluster.ClusterMap;
@@ -32,14 +32,14 @@ public final class Proxy implements Closeable {
   private final ServerCore core;
   private final Routing routing;
   private final SharedSettings settings;
-  private final Condition condition;
+  private final NodeHealth condition;
 
   private Proxy(NodeConfig config, List<Address> sentinels) {
     core = new ServerCore(config, null);
     String id = core.runId;
     Engine engine = core.engine;
     Workers workers = core.workers;
-    engine.setGate(new Gate(Gate.Mode.MASTER, Long.MAX_VALUE));
+    engine.setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
     LinkDialer dialer = new LinkDialer(config.credentials());
     settings =
         new SharedSettings(
@@ -52,12 +52,12 @@ public final class Proxy implements Closeable {
     engine.users().keepWith(settings::change);
     routing = new Routing(workers, dialer, id);
     routing.speak(Memcached.FORWARDED);
-    Standing standing = new Standing(engine, id, null);
-    condition = new Condition(engine, workers, standing, this::whyNotReady);
-    engine.table().add(new ReplicationCommands(standing, null).family());
+    ReplicationStatus replication = new ReplicationStatus(engine, id, null);
+    condition = new NodeHealth(engine, workers, replication, this::whyNotReady);
+    engine.table().add(new ReplicationCommands(replication, null).family());
     engine.table().add(new ClusterCommands(() -> ClusterMap.EMPTY, id).family());
     engine.info().add("Persistence", out -> out.put("loading", 0));
-    engine.info().add("Replication", standing::describe);
+    engine.info().add("Replication", replication::describe);
   }
 
   /**
@@ -104,7 +104,7 @@ public final class Proxy implements Closeable {
     return core.engine;
   }
 
-  public Condition condition() {
+  public NodeHealth condition() {
     return condition;
   }
 

@@ -1,18 +1,18 @@
 package io.holdfast.node;
 
-import io.holdfast.node.command.Clock;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Entrance;
-import io.holdfast.node.command.Parameter;
+import io.holdfast.node.config.Parameter;
+import io.holdfast.node.control.Identity;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.Routing;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memcached.Memcached;
-import io.holdfast.node.replication.Identity;
 import io.holdfast.node.resp.RespProtocol;
 import io.holdfast.node.scripting.Scripting;
 import io.holdfast.node.server.Listener;
 import io.holdfast.node.server.Protocol;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.session.Entrance;
+import io.holdfast.node.state.Clock;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.CrashProof;

@@ -2,16 +2,16 @@ package io.holdfast.benchmarks.sections;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.holdfast.node.cluster.Gate;
-import io.holdfast.node.command.Batch;
-import io.holdfast.node.command.Clock;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
-import io.holdfast.node.command.strings.CounterCommands;
-import io.holdfast.node.command.strings.StringCommands;
+import io.holdfast.node.commands.strings.CounterCommands;
+import io.holdfast.node.commands.strings.StringCommands;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.resp.RequestParser;
+import io.holdfast.node.session.Session;
+import io.holdfast.node.state.Clock;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.node.store.Store;
 import io.holdfast.ops.bench.Requests;
@@ -36,7 +36,7 @@ final class BareEngine implements AutoCloseable {
     engine = new Engine(store, new Clock(System::currentTimeMillis), null);
     engine.table().add(StringCommands.FAMILY);
     engine.table().add(CounterCommands.FAMILY);
-    engine.setGate(new Gate(Gate.Mode.MASTER, Long.MAX_VALUE));
+    engine.setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
     executors =
         IntStream.range(0, threads).mapToObj(i -> new Executor(engine, i, () -> {})).toList();
   }

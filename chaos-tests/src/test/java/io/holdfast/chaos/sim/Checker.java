@@ -79,7 +79,7 @@ final class Checker {
     }
     if (clocksSound
         && node.frontEnd.epoch() >= sinceEpoch
-        && node.frontEnd.gate().leased(node.clock())) {
+        && node.frontEnd.servingState().leased(node.clock())) {
       throw new Violation("a node that lacks an acknowledged write holds a lease");
     }
   }

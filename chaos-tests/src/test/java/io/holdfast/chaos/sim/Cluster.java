@@ -1,6 +1,6 @@
 package io.holdfast.chaos.sim;
 
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.Shard;
@@ -96,7 +96,8 @@ final class Cluster {
   }
 
   private void sendRequests(SimNode node) {
-    boolean master = node.alive() && node.frontEnd.gate().mode() == Gate.Mode.MASTER;
+    boolean master =
+        node.alive() && node.frontEnd.servingState().mode() == ServingState.Mode.MASTER;
     time.after(time.between(0, requestGapMillis * (master ? 2 : 4)), () -> sendRequests(node));
     node.request(time.chance(master ? writeShare : writeShare / 2));
   }
@@ -209,7 +210,8 @@ final class Cluster {
   }
 
   void awaitNewMaster(SimNode old) {
-    await("a new master", () -> !master().equals(old) && master().servesAs(Gate.Mode.MASTER));
+    await(
+        "a new master", () -> !master().equals(old) && master().servesAs(ServingState.Mode.MASTER));
     awaitWrite();
   }
 

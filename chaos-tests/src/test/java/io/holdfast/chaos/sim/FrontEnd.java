@@ -1,7 +1,7 @@
 package io.holdfast.chaos.sim;
 
-import io.holdfast.node.cluster.CommitTracker;
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.CommitPoint;
+import io.holdfast.node.cluster.ServingState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -14,7 +14,7 @@ final class FrontEnd {
   record Command(int slot, Checker judge, Checker.Call call) {}
 
   /** {@code commits} is null for a replica's reply. */
-  private record Reply(Command command, Data data, long offset, CommitTracker commits, long epoch) {
+  private record Reply(Command command, Data data, long offset, CommitPoint commits, long epoch) {
     Checker.Call call() {
       return command.call();
     }
@@ -26,8 +26,8 @@ final class FrontEnd {
   private final Deque<Command> commands = new ArrayDeque<>();
   private final List<Command> paused = new ArrayList<>();
   private final List<Reply> replies = new ArrayList<>();
-  private Gate gate = Gate.SHUT;
-  private CommitTracker commits;
+  private ServingState servingState = ServingState.SHUT;
+  private CommitPoint commits;
   private long epoch;
   private long lastWriteEnd;
 
@@ -36,23 +36,23 @@ final class FrontEnd {
     this.store = store;
   }
 
-  Gate gate() {
-    return gate;
+  ServingState servingState() {
+    return servingState;
   }
 
   long epoch() {
     return epoch;
   }
 
-  void setGate(Gate next) {
-    gate = next;
+  void setServingState(ServingState next) {
+    servingState = next;
     if (!commands.isEmpty() || !replies.isEmpty()) {
       node.data.run(this::serve);
     }
   }
 
   /** Only this epoch's own writes are tracked, so a read of an inherited one is not held. */
-  void lead(long newEpoch, CommitTracker tracker) {
+  void lead(long newEpoch, CommitPoint tracker) {
     epoch = newEpoch;
     commits = tracker;
     lastWriteEnd = Long.MIN_VALUE;
@@ -91,7 +91,7 @@ final class FrontEnd {
     }
     release();
     boolean ran = false;
-    while (!commands.isEmpty() && gate.admits(clock())) {
+    while (!commands.isEmpty() && servingState.admits(clock())) {
       run(commands.poll());
       ran = true;
     }
@@ -112,14 +112,14 @@ final class FrontEnd {
     if (!store.contents().owns(slot)) {
       return;
     }
-    if (gate.mode() == Gate.Mode.REPLICA) {
+    if (servingState.mode() == ServingState.Mode.REPLICA) {
       if (call.write() == 0) {
         replies.add(new Reply(command, store.contents().of(slot), 0, null, epoch));
       }
       return;
     }
     if (call.write() != 0) {
-      node.streams.append(contents -> contents.write(slot, call.write()));
+      node.links.append(contents -> contents.write(slot, call.write()));
       node.moves.wrote(slot, call.write());
       lastWriteEnd = store.tail();
     }
@@ -127,7 +127,7 @@ final class FrontEnd {
   }
 
   private void release() {
-    if (gate.leased(clock())) {
+    if (servingState.leased(clock())) {
       replies.removeIf(this::sent);
     }
   }

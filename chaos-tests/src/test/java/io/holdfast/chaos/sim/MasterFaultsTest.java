@@ -3,7 +3,7 @@ package io.holdfast.chaos.sim;
 import static io.holdfast.chaos.sim.Seeds.story;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.cluster.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ class MasterFaultsTest {
           assertThat(c.fullSyncs).isZero();
 
           old.start();
-          c.await("its return", () -> old.servesAs(Gate.Mode.REPLICA));
+          c.await("its return", () -> old.servesAs(ServingState.Mode.REPLICA));
         });
   }
 
@@ -54,7 +54,7 @@ class MasterFaultsTest {
           c.network.isolate(old, c.consensus.leader());
           c.awaitNewMaster(old);
           assertThat(c.outageMillis()).isLessThan(1250);
-          assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
+          assertThat(old.servesAs(ServingState.Mode.MASTER)).isFalse();
         });
   }
 
@@ -90,8 +90,8 @@ class MasterFaultsTest {
           c.network.cut(List.of(old), c.sentinels);
           c.awaitNewMaster(old);
           c.runFor(1000);
-          assertThat(old.frontEnd.gate().mode()).isEqualTo(Gate.Mode.MASTER);
-          assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
+          assertThat(old.frontEnd.servingState().mode()).isEqualTo(ServingState.Mode.MASTER);
+          assertThat(old.servesAs(ServingState.Mode.MASTER)).isFalse();
         });
   }
 
@@ -116,8 +116,8 @@ class MasterFaultsTest {
           old.freeze();
           c.awaitNewMaster(old);
           old.thaw();
-          assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
-          c.await("its return", () -> old.servesAs(Gate.Mode.REPLICA));
+          assertThat(old.servesAs(ServingState.Mode.MASTER)).isFalse();
+          c.await("its return", () -> old.servesAs(ServingState.Mode.REPLICA));
         });
   }
 
@@ -263,7 +263,9 @@ class MasterFaultsTest {
           c.awaitHealth();
           c.forgetThePast();
 
-          c.nodes.stream().filter(node -> node.servesAs(Gate.Mode.MASTER)).forEach(Host::kill);
+          c.nodes.stream()
+              .filter(node -> node.servesAs(ServingState.Mode.MASTER))
+              .forEach(Host::kill);
           c.awaitHealth();
           assertThat(c.events()).filteredOn("+switch-master"::equals).hasSameSizeAs(shards);
           assertThat(c.nodes).allMatch(node -> node.checker.outage() < Timeline.millis(1000));

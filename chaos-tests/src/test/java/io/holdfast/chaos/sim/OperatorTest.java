@@ -3,7 +3,7 @@ package io.holdfast.chaos.sim;
 import static io.holdfast.chaos.sim.Seeds.story;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.sentinel.core.Request;
 import java.util.ArrayList;
@@ -78,7 +78,7 @@ class OperatorTest {
           c.consensus.holdBack(Change.CommitHandover.class::isInstance);
           c.follower().ask(HANDOVER);
           c.runFor(1500);
-          assertThat(old.servesAs(Gate.Mode.MASTER)).isTrue();
+          assertThat(old.servesAs(ServingState.Mode.MASTER)).isTrue();
           c.network.isolate(old);
           c.consensus.commit(c.consensus.heldBack().getFirst());
           assertThat(c.master()).isNotEqualTo(old);
@@ -107,7 +107,9 @@ class OperatorTest {
     story(
         c -> {
           c.follower().ask(HANDOVER);
-          c.await("the pause", () -> c.master().frontEnd.gate().mode() == Gate.Mode.PAUSED);
+          c.await(
+              "the pause",
+              () -> c.master().frontEnd.servingState().mode() == ServingState.Mode.PAUSED);
           c.sentinels.forEach(Host::kill);
           c.runFor(3000);
           assertThat(c.outageMillis()).isLessThan(1200);
@@ -177,7 +179,7 @@ class OperatorTest {
           c.runFor(300);
           c.nodes.forEach(Host::restart);
           c.runFor(3000);
-          assertThat(c.nodes).noneMatch(node -> node.servesAs(Gate.Mode.MASTER));
+          assertThat(c.nodes).noneMatch(node -> node.servesAs(ServingState.Mode.MASTER));
           assertThat(c.waiting()).contains("restarted without its data", "--force");
           assertThat(c.ask(HANDOVER)).startsWith("INPROG").contains("no in-sync copy");
 

@@ -3,7 +3,7 @@ package io.holdfast.chaos.sim;
 import static io.holdfast.chaos.sim.Seeds.story;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.sentinel.core.Request;
 import java.util.List;
@@ -65,7 +65,7 @@ class RacesTest {
 
           node.restart();
           c.runFor(3000);
-          assertThat(node.servesAs(Gate.Mode.MASTER)).isFalse();
+          assertThat(node.servesAs(ServingState.Mode.MASTER)).isFalse();
           assertThat(c.ask(new Request.Failover(Cluster.MAIN, null, true))).isNull();
         });
   }
@@ -103,7 +103,7 @@ class RacesTest {
           c.await("its return", () -> c.inSync(replica));
           c.consensus.heldBack().forEach(c.consensus::commit);
           c.awaitNewMaster(old);
-          assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
+          assertThat(old.servesAs(ServingState.Mode.MASTER)).isFalse();
         });
   }
 
@@ -131,8 +131,8 @@ class RacesTest {
           SimNode loyal = c.replicas().getFirst();
           c.network.isolate(old, loyal);
           c.awaitNewMaster(old);
-          assertThat(old.servesAs(Gate.Mode.MASTER)).isFalse();
-          assertThat(loyal.servesAs(Gate.Mode.REPLICA)).isFalse();
+          assertThat(old.servesAs(ServingState.Mode.MASTER)).isFalse();
+          assertThat(loyal.servesAs(ServingState.Mode.REPLICA)).isFalse();
         });
   }
 
@@ -148,7 +148,7 @@ class RacesTest {
           c.consensus.commit(new Change.BeginFailover(Cluster.MAIN, 1, Change.Cause.MASTER_DOWN));
           c.await("its promotion", () -> !c.inSync(replica));
           c.awaitWrite();
-          assertThat(replica.servesAs(Gate.Mode.REPLICA)).isFalse();
+          assertThat(replica.servesAs(ServingState.Mode.REPLICA)).isFalse();
         });
   }
 
@@ -163,7 +163,9 @@ class RacesTest {
           c.runFor(c.time.below(50));
           old.stall(old.control, Timeline.millis(2000));
           c.awaitNewMaster(old);
-          assertThat(c.time.runUntil(() -> old.servesAs(Gate.Mode.MASTER), Timeline.millis(2000)))
+          assertThat(
+                  c.time.runUntil(
+                      () -> old.servesAs(ServingState.Mode.MASTER), Timeline.millis(2000)))
               .isFalse();
         });
   }
@@ -183,7 +185,9 @@ class RacesTest {
           first.kill();
           c.await("a promotion", () -> c.master().equals(ahead));
           behind.workFor(Timeline.millis(700));
-          assertThat(c.time.runUntil(() -> ahead.servesAs(Gate.Mode.MASTER), Timeline.millis(600)))
+          assertThat(
+                  c.time.runUntil(
+                      () -> ahead.servesAs(ServingState.Mode.MASTER), Timeline.millis(600)))
               .isFalse();
           ahead.kill();
           c.awaitNewMaster(ahead);
@@ -200,7 +204,7 @@ class RacesTest {
               "a held write",
               () -> old.contents().writes() > c.checker().acknowledged().writes() + 1);
           c.awaitNewMaster(old);
-          old.streams.reset();
+          old.links.reset();
           c.network.heal();
           c.awaitHealth();
           assertThat(c.checker().unanswered()).isPositive();

@@ -3,9 +3,9 @@ package io.holdfast.chaos.sim;
 import static io.holdfast.chaos.sim.Seeds.story;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.cluster.NodeEvent;
-import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.node.cluster.ServingState;
+import io.holdfast.protocol.cluster.SyncRequest;
 import org.junit.jupiter.api.Test;
 
 /** Stories in which something happens to a replica. */
@@ -35,7 +35,7 @@ class ReplicaFaultsTest {
           assertThat(c.outageMillis()).isLessThan(1250);
 
           replica.thaw();
-          assertThat(replica.servesAs(Gate.Mode.REPLICA)).isFalse();
+          assertThat(replica.servesAs(ServingState.Mode.REPLICA)).isFalse();
           c.awaitHealth();
           assertThat(c.fullSyncs).isZero();
         });
@@ -72,10 +72,10 @@ class ReplicaFaultsTest {
     story(
         c -> {
           SimNode replica = c.replicas().getFirst();
-          StreamRequest stale =
-              new StreamRequest(
+          SyncRequest stale =
+              new SyncRequest(
                   replica.view().map().clusterId(), replica.member(), c.shard().epoch(), null);
-          c.master().raise(new NodeEvent.StreamRequested(Long.MAX_VALUE, stale, 0, 0));
+          c.master().raise(new NodeEvent.SyncRequested(Long.MAX_VALUE, stale, 0, 0));
           c.runFor(1000);
           assertThat(c.inSync(replica)).isTrue();
         });
@@ -85,7 +85,7 @@ class ReplicaFaultsTest {
   void aBrokenStreamResumesAndNobodyIsDropped() {
     story(
         c -> {
-          c.replicas().getFirst().streams.reset();
+          c.replicas().getFirst().links.reset();
           c.runFor(2000);
           assertThat(c.events()).isEmpty();
           assertThat(c.fullSyncs).isZero();
@@ -126,7 +126,7 @@ class ReplicaFaultsTest {
           c.network.cutOneWay(c.master(), replica);
           c.runFor(150);
           c.network.heal();
-          replica.streams.reset();
+          replica.links.reset();
           c.await("a full sync", () -> replica.view().syncing());
           assertThat(c.inSync(replica)).isFalse();
           c.awaitHealth();
@@ -140,9 +140,9 @@ class ReplicaFaultsTest {
         c -> {
           SimNode replica = c.replicas().getFirst();
           c.fullSyncMillis = 2000;
-          replica.streams.failsNextRecord = true;
+          replica.links.failsNextRecord = true;
           c.await("the failure", () -> !replica.view().online());
-          assertThat(replica.servesAs(Gate.Mode.REPLICA)).isFalse();
+          assertThat(replica.servesAs(ServingState.Mode.REPLICA)).isFalse();
           c.await("a full sync", () -> replica.view().syncing());
           assertThat(c.inSync(replica)).isFalse();
           c.awaitHealth();
@@ -158,7 +158,7 @@ class ReplicaFaultsTest {
           SimNode master = c.master();
           SimNode spoilt = c.replicas().getFirst();
           SimNode sound = c.replicas().getLast();
-          spoilt.streams.failsNextRecord = true;
+          spoilt.links.failsNextRecord = true;
           c.await("the failure", () -> !spoilt.view().online());
           master.kill();
           boolean last = c.time.chance(0.5);
@@ -177,11 +177,11 @@ class ReplicaFaultsTest {
           SimNode newcomer = c.addNode(Cluster.MAIN, false);
           c.fullSyncMillis = 10;
           newcomer.start();
-          newcomer.streams.failsEverySnapshot = true;
+          newcomer.links.failsEverySnapshot = true;
           c.runFor(10_000);
           assertThat(c.inSync(newcomer)).isFalse();
           assertThat(c.fullSyncs).isBetween(3, 5);
-          newcomer.streams.failsEverySnapshot = false;
+          newcomer.links.failsEverySnapshot = false;
         });
   }
 
@@ -206,7 +206,7 @@ class ReplicaFaultsTest {
           int before = c.checker().replicaReads();
           boolean broke =
               c.time.runUntil(
-                  () -> !c.replicas().getFirst().servesAs(Gate.Mode.REPLICA),
+                  () -> !c.replicas().getFirst().servesAs(ServingState.Mode.REPLICA),
                   Timeline.millis(2000));
           assertThat(broke).isFalse();
           assertThat(c.checker().replicaReads()).isGreaterThan(before);
@@ -220,7 +220,7 @@ class ReplicaFaultsTest {
           SimNode standby = c.addNode(Cluster.MAIN, true);
           standby.start();
           c.awaitHealth();
-          assertThat(standby.servesAs(Gate.Mode.REPLICA)).isFalse();
+          assertThat(standby.servesAs(ServingState.Mode.REPLICA)).isFalse();
           standby.freeze();
           c.runFor(2000);
           assertThat(c.outageMillis()).isLessThan(200);

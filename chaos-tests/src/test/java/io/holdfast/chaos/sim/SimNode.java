@@ -1,11 +1,11 @@
 package io.holdfast.chaos.sim;
 
-import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.cluster.MachineConfig;
 import io.holdfast.node.cluster.NodeAction;
 import io.holdfast.node.cluster.NodeEvent;
 import io.holdfast.node.cluster.NodeMachine;
 import io.holdfast.node.cluster.NodeView;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Member;
@@ -23,7 +23,7 @@ final class SimNode extends Host {
   final boolean standby;
   final Checker checker;
   FrontEnd frontEnd;
-  Streams streams;
+  ReplicationLinks links;
   SlotMoves moves;
 
   private int directories;
@@ -67,8 +67,10 @@ final class SimNode extends Host {
     return warnings;
   }
 
-  boolean servesAs(Gate.Mode mode) {
-    return alive() && frontEnd.gate().mode() == mode && frontEnd.gate().admits(clock());
+  boolean servesAs(ServingState.Mode mode) {
+    return alive()
+        && frontEnd.servingState().mode() == mode
+        && frontEnd.servingState().admits(clock());
   }
 
   /** Whether this host has, in memory or in a clean snapshot, all that {@code member} had. */
@@ -95,7 +97,7 @@ final class SimNode extends Host {
   }
 
   void resetConnections() {
-    streams.reset();
+    links.reset();
     moves.reset();
   }
 
@@ -142,7 +144,7 @@ final class SimNode extends Host {
     if (snapshot != null) {
       store.load(snapshot.data(), snapshot.label().offset());
     }
-    streams = new Streams(this, store);
+    links = new ReplicationLinks(this, store);
     frontEnd = new FrontEnd(this, store);
     moves = new SlotMoves(this, store);
     NodeInfo self = new NodeInfo(member(), address, 2, 0, 1 << 30, standby);
@@ -154,7 +156,7 @@ final class SimNode extends Host {
 
   @Override
   void died() {
-    streams.reset();
+    links.reset();
     moves.stop();
     cluster.sentinels.forEach(sentinel -> sentinel.linkClosedBy(this));
   }
@@ -184,7 +186,8 @@ final class SimNode extends Host {
 
   private void perform(NodeAction action) {
     switch (action) {
-      case NodeAction.SetGate(Gate gate) -> frontEnd.setGate(gate);
+      case NodeAction.SetServingState(ServingState servingState) ->
+          frontEnd.setServingState(servingState);
       case NodeAction.Send(Address to, Message message) -> cluster.network.send(this, to, message);
       case NodeAction.WakeAt(long reading) -> {
         Lane lane = control;
@@ -202,10 +205,10 @@ final class SimNode extends Host {
       case NodeAction.Drain _ -> data.run(() -> raise(new NodeEvent.Drained(store.tail())));
       case NodeAction.StopLeading _ -> data.run(this::stopLeading);
       case NodeAction.CloseClients _ -> data.run(frontEnd::closeClients);
-      case NodeAction.AcceptStream accept -> data.run(() -> streams.accept(accept));
-      case NodeAction.CloseStream(long stream) -> data.run(() -> streams.close(stream));
+      case NodeAction.AcceptLink accept -> data.run(() -> links.accept(accept));
+      case NodeAction.CloseLink(long linkId) -> data.run(() -> links.close(linkId));
       case NodeAction.Follow follow -> data.run(() -> follow(follow));
-      case NodeAction.StopFollowing _ -> data.run(streams::stopFollowing);
+      case NodeAction.StopFollowing _ -> data.run(links::stopFollowing);
       case NodeAction.BeginMove begin -> data.run(() -> moves.begin(begin));
       case NodeAction.ImportSlots _ -> data.run(moves::importSlots);
       case NodeAction.PauseSlots _ -> data.run(moves::pauseSlots);
@@ -220,21 +223,21 @@ final class SimNode extends Host {
     }
     frontEnd.lead(lead.epoch(), lead.commits());
     long start = store.tail();
-    streams.append(UnaryOperator.identity());
+    links.append(UnaryOperator.identity());
     moves.end(lead.slots());
     raise(new NodeEvent.Leading(start, store.tail()));
   }
 
   private void stopLeading() {
     moves.stop();
-    streams.closeOutbound();
+    links.closeOutbound();
     frontEnd.stopLeading();
     raise(new NodeEvent.Stopped(store.tail()));
   }
 
   private void follow(NodeAction.Follow follow) {
     frontEnd.follow(follow.request().epoch());
-    streams.follow(follow);
+    links.follow(follow);
   }
 
   private void exit(SnapshotLabel label) {

@@ -84,7 +84,7 @@ final class SlotClients {
     for (SimNode node : cluster.nodes) {
       boolean serves =
           node.alive()
-              && node.frontEnd.gate().leased(node.clock())
+              && node.frontEnd.servingState().leased(node.clock())
               && node.stored().owns(slot)
               && !node.stored().pauses(slot);
       if (serves && cluster.sabotage == Sabotage.NONE) {

@@ -1,8 +1,8 @@
 package io.holdfast.chaos.sim;
 
-import io.holdfast.node.cluster.Gate;
 import io.holdfast.node.cluster.NodeAction;
 import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SlotLayout;
 import io.holdfast.node.cluster.SlotLayout.Stage;
 import io.holdfast.protocol.cluster.Move;
@@ -98,12 +98,12 @@ final class SlotMoves {
     }
   }
 
-  private void dialled(Socket stream, long id) {
+  private void dialled(Socket linkId, long id) {
     if (move == null || move.id() != id || !source) {
-      stream.close();
+      linkId.close();
       return;
     }
-    socket = stream;
+    socket = linkId;
     copying = true;
     store
         .contents()
@@ -111,11 +111,11 @@ final class SlotMoves {
         .forEach(
             (slot, image) -> {
               if (Contents.covers(move.slots(), slot)) {
-                stream.send(new Socket.Append(contents -> contents.load(slot, image)));
+                linkId.send(new Socket.Append(contents -> contents.load(slot, image)));
               }
             });
-    later(node.cluster.fullSyncTime(), () -> stream.send(new Socket.Ack(0)));
-    stream.onFrame(
+    later(node.cluster.fullSyncTime(), () -> linkId.send(new Socket.Ack(0)));
+    linkId.onFrame(
         frame -> {
           if (frame instanceof Socket.Ack) {
             finish(Phase.COPYING, 0);
@@ -128,7 +128,7 @@ final class SlotMoves {
 
   private void arrived(Socket.Frame frame) {
     switch (frame) {
-      case Socket.Append(UnaryOperator<Contents> record) -> node.streams.append(record);
+      case Socket.Append(UnaryOperator<Contents> record) -> node.links.append(record);
       case Socket.Ack ack -> socket.send(ack);
       case Socket.End _ -> {
         complete = true;
@@ -140,12 +140,12 @@ final class SlotMoves {
   }
 
   private void sweep() {
-    if (node.frontEnd.gate().mode() != Gate.Mode.MASTER) {
+    if (node.frontEnd.servingState().mode() != ServingState.Mode.MASTER) {
       later(Timeline.millis(100), this::sweep);
       return;
     }
     if (node.cluster.sabotage != Sabotage.SWEEP) {
-      node.streams.append(Contents::swept);
+      node.links.append(Contents::swept);
     }
     change(SlotLayout.settled(layout().owned()));
     if (move != null) {
@@ -161,7 +161,7 @@ final class SlotMoves {
 
   private void change(SlotLayout next) {
     if (!next.equals(layout())) {
-      node.streams.append(contents -> contents.with(next));
+      node.links.append(contents -> contents.with(next));
     }
   }
 

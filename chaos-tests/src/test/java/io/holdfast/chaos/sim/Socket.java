@@ -1,23 +1,23 @@
 package io.holdfast.chaos.sim;
 
-import io.holdfast.protocol.cluster.StreamAnswer;
-import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.protocol.cluster.SyncAnswer;
+import io.holdfast.protocol.cluster.SyncRequest;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * One end of a replication stream or a slot move's. Like TCP it keeps order, and waits out a
+ * One end of a replication link or a slot move's. Like TCP it keeps order, and waits out a
  * partition.
  */
 final class Socket {
-  /** What crosses a stream. */
+  /** What crosses a link. */
   sealed interface Frame {}
 
-  record Open(StreamRequest request) implements Frame {}
+  record Open(SyncRequest request) implements Frame {}
 
-  record Accepted(StreamAnswer answer) implements Frame {}
+  record Accepted(SyncAnswer answer) implements Frame {}
 
   record Image(Contents contents, long offset) implements Frame {}
 
@@ -25,7 +25,7 @@ final class Socket {
 
   record Ack(long offset) implements Frame {}
 
-  /** Ends the stream of a slot move. */
+  /** Ends the link of a slot move. */
   record End() implements Frame {}
 
   record Closed() implements Frame {}

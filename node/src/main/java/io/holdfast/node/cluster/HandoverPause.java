@@ -9,7 +9,7 @@ import io.holdfast.protocol.cluster.Shard;
  */
 final class HandoverPause {
   private final Context node;
-  private final CommitTracker commits;
+  private final CommitPoint commits;
   private boolean paused;
   private long version;
   private long since;
@@ -17,7 +17,7 @@ final class HandoverPause {
   private long tail;
   private boolean ready;
 
-  HandoverPause(Context node, CommitTracker commits) {
+  HandoverPause(Context node, CommitPoint commits) {
     this.node = node;
     this.commits = commits;
   }

@@ -7,7 +7,7 @@ import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.NodeStatus;
 import io.holdfast.protocol.cluster.Position;
 import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.protocol.cluster.SyncRequest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +35,11 @@ final class Master implements Role {
   private final String clusterId;
   private final long epoch;
   private final long promotedAt;
-  private final CommitTracker commits = new CommitTracker();
-  private final Map<Member, Follower> followers = new LinkedHashMap<>();
-  private final InSyncKeeper inSync;
+  private final CommitPoint commits = new CommitPoint();
+  private final Map<Member, ReplicaProgress> replicas = new LinkedHashMap<>();
+  private final InSyncManager inSync;
   private final HandoverPause handover;
-  private final Mover mover;
+  private final MoveCoordinator mover;
   private Shard shard;
   private Stage stage = Stage.APPENDING;
   private long firstRecordEnd;
@@ -51,12 +51,12 @@ final class Master implements Role {
     turn = node.turn();
     epoch = shard.epoch();
     promotedAt = turn.now();
-    inSync = new InSyncKeeper(node, commits);
+    inSync = new InSyncManager(node, commits);
     handover = new HandoverPause(node, commits);
-    mover = new Mover(turn, commits);
+    mover = new MoveCoordinator(turn, commits);
     meetReplicas();
     turn.log("Master of " + shard.name() + " in epoch " + epoch);
-    turn.act(new NodeAction.Lead(epoch, !node.holdings().hasData(), commits, shard.slots()));
+    turn.act(new NodeAction.Lead(epoch, !node.copy().hasData(), commits, shard.slots()));
   }
 
   @Override
@@ -69,15 +69,15 @@ final class Master implements Role {
     switch (event) {
       case NodeEvent.Received(Message.BeatAck ack) -> heard(ack);
       case NodeEvent.Refused(Address address) ->
-          followers.values().stream()
-              .filter(follower -> follower.info().address().equals(address))
-              .forEach(Follower::refused);
+          replicas.values().stream()
+              .filter(replica -> replica.info().address().equals(address))
+              .forEach(ReplicaProgress::refused);
       case NodeEvent.Leading(long start, long end) -> lead(start, end);
       case NodeEvent.Drained(long tail) -> handover.drained(tail);
-      case NodeEvent.StreamClosed(long stream) ->
-          followers.values().forEach(follower -> follower.streamClosed(stream));
+      case NodeEvent.LinkClosed(long linkId) ->
+          replicas.values().forEach(replica -> replica.linkClosed(linkId));
       case NodeEvent.Stopped(long offset) -> {
-        node.holdings().reach(offset);
+        node.copy().reach(offset);
         stage = Stage.STOPPED;
       }
       default -> mover.handle(event);
@@ -85,25 +85,25 @@ final class Master implements Role {
   }
 
   void tick(long tail, long elapsed) {
-    if (streams()) {
-      node.holdings().reach(tail);
+    if (sendsLog()) {
+      node.copy().reach(tail);
       inSync.tick(tail);
-      followers.values().forEach(follower -> follower.tick(tail, elapsed));
+      replicas.values().forEach(replica -> replica.tick(tail, elapsed));
     } else {
       excusePause(elapsed); // No replica can be expected to follow yet.
     }
   }
 
   void excusePause(long pause) {
-    followers.values().forEach(follower -> follower.excusePause(pause));
+    replicas.values().forEach(replica -> replica.excusePause(pause));
   }
 
-  /** Returns whether the stream was accepted. */
-  boolean accept(NodeEvent.StreamRequested dial) {
-    StreamRequest request = dial.request();
-    Follower follower = followers.get(request.replica());
-    if (!streams()
-        || follower == null
+  /** Returns whether the link was accepted. */
+  boolean accept(NodeEvent.SyncRequested dial) {
+    SyncRequest request = dial.request();
+    ReplicaProgress replica = replicas.get(request.replica());
+    if (!sendsLog()
+        || replica == null
         || request.epoch() != epoch
         || !request.clusterId().equals(clusterId)) {
       return false;
@@ -112,12 +112,12 @@ final class Master implements Role {
     boolean resumes =
         position != null
             && position.offset() >= dial.logStart()
-            && node.holdings().history().contains(position, dial.tail());
-    if (!resumes && follower.acks().waitedFor()) {
-      follower.awaitDropBeforeFullSync();
+            && node.copy().history().contains(position, dial.tail());
+    if (!resumes && replica.acks().waitedFor()) {
+      replica.awaitDropBeforeFullSync();
       return false;
     }
-    follower.openStream(dial.stream(), !resumes, commits);
+    replica.openLink(dial.linkId(), !resumes, commits);
     return true;
   }
 
@@ -127,7 +127,7 @@ final class Master implements Role {
       shard = latest;
       meetReplicas();
     }
-    inSync.review(shard, followers.values(), online());
+    inSync.review(shard, replicas.values(), online());
     dismissDeparted();
     if (stage == Stage.WAITING) {
       beginServing();
@@ -137,11 +137,11 @@ final class Master implements Role {
     }
     handover.review(shard, online() && inSync.settled(shard));
     long servesUntil = servesUntil();
-    for (Follower follower : followers.values()) {
-      if (shard.lists(follower.member())) {
+    for (ReplicaProgress replica : replicas.values()) {
+      if (shard.lists(replica.member())) {
         // A read lease ends with the master's own, so that a successor waits out both at once.
-        boolean reads = inSync.keeps(shard, follower.member());
-        follower.beat(epoch, online(follower), reads ? servesUntil : Long.MIN_VALUE);
+        boolean reads = inSync.keeps(shard, replica.member());
+        replica.beat(epoch, online(replica), reads ? servesUntil : Long.MIN_VALUE);
       }
     }
   }
@@ -165,10 +165,11 @@ final class Master implements Role {
   }
 
   @Override
-  public Gate gate() {
+  public ServingState servingState() {
     return online()
-        ? new Gate(handover.paused() ? Gate.Mode.PAUSED : Gate.Mode.MASTER, servesUntil())
-        : Gate.SHUT;
+        ? new ServingState(
+            handover.paused() ? ServingState.Mode.PAUSED : ServingState.Mode.MASTER, servesUntil())
+        : ServingState.SHUT;
   }
 
   @Override
@@ -190,34 +191,34 @@ final class Master implements Role {
 
   /** Whether a replica could take over. */
   boolean hasHeir() {
-    return followers.values().stream()
-        .anyMatch(follower -> inSync.keeps(shard, follower.member()) && !follower.leaving());
+    return replicas.values().stream()
+        .anyMatch(replica -> inSync.keeps(shard, replica.member()) && !replica.leaving());
   }
 
   List<NodeView.Replica> replicas() {
-    return followers.values().stream()
-        .filter(Follower::streaming)
+    return replicas.values().stream()
+        .filter(ReplicaProgress::linked)
         .map(f -> new NodeView.Replica(f.info(), online(f), f.acks().offset()))
         .toList();
   }
 
-  private boolean online(Follower follower) {
-    return follower.info().standby() ? follower.caughtUp() : inSync.keeps(shard, follower.member());
+  private boolean online(ReplicaProgress replica) {
+    return replica.info().standby() ? replica.caughtUp() : inSync.keeps(shard, replica.member());
   }
 
-  private boolean streams() {
+  private boolean sendsLog() {
     return stage == Stage.WAITING || stage == Stage.SERVING;
   }
 
   private void heard(Message.BeatAck ack) {
-    Follower follower = followers.get(ack.replica());
-    if (follower != null && ack.epoch() == epoch && ack.master().equals(node.self())) {
-      follower.heard(ack);
+    ReplicaProgress replica = replicas.get(ack.replica());
+    if (replica != null && ack.epoch() == epoch && ack.master().equals(node.self())) {
+      replica.heard(ack);
     }
   }
 
   private void lead(long start, long end) {
-    node.holdings().lead(epoch, start, end);
+    node.copy().lead(epoch, start, end);
     firstRecordEnd = end;
     if (stage == Stage.APPENDING) {
       stage = Stage.WAITING;
@@ -225,7 +226,7 @@ final class Master implements Role {
   }
 
   private void beginServing() {
-    long promisedUntil = node.holdings().promisedUntil();
+    long promisedUntil = node.copy().promisedUntil();
     if (!shard.leasesReleased() && turn.now() < promisedUntil) {
       turn.wakeAt(promisedUntil);
     } else if (commits.committed() < firstRecordEnd) {
@@ -237,9 +238,9 @@ final class Master implements Role {
 
   private long servesUntil() {
     long until = online() ? Long.MAX_VALUE : Long.MIN_VALUE;
-    for (Follower follower : followers.values()) {
-      if (follower.acks().waitedFor()) {
-        until = Math.min(until, follower.leaseUntil());
+    for (ReplicaProgress replica : replicas.values()) {
+      if (replica.acks().waitedFor()) {
+        until = Math.min(until, replica.leaseUntil());
       }
     }
     return until;
@@ -256,16 +257,16 @@ final class Master implements Role {
   }
 
   private void meet(NodeInfo replica) {
-    followers.computeIfAbsent(
-        replica.member(), _ -> new Follower(node, replica, commits.newReplica()));
+    replicas.computeIfAbsent(
+        replica.member(), _ -> new ReplicaProgress(node, replica, commits.newReplica()));
   }
 
   private void dismissDeparted() {
-    if (followers.size() >= shard.nodes().size()) {
-      for (Follower follower : List.copyOf(followers.values())) {
-        if (!shard.lists(follower.member()) && !follower.acks().waitedFor()) {
-          follower.closeStream();
-          followers.remove(follower.member());
+    if (replicas.size() >= shard.nodes().size()) {
+      for (ReplicaProgress replica : List.copyOf(replicas.values())) {
+        if (!shard.lists(replica.member()) && !replica.acks().waitedFor()) {
+          replica.closeLink();
+          replicas.remove(replica.member());
         }
       }
     }

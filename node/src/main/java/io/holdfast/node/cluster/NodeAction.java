@@ -5,8 +5,8 @@ import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.SlotRange;
-import io.holdfast.protocol.cluster.StreamAnswer;
-import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.protocol.cluster.SyncAnswer;
+import io.holdfast.protocol.cluster.SyncRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface NodeAction {
   /** Make this the gate that data threads see, before the next action; wake what it lets pass. */
-  record SetGate(Gate gate) implements NodeAction {}
+  record SetServingState(ServingState servingState) implements NodeAction {}
 
   /**
    * Send over the link to this address, dialling if there is none. Never block, and drop what
@@ -40,20 +40,20 @@ public sealed interface NodeAction {
    * NodeEvent.Leading}. The log keeps what it had, so that the other replicas can resume from it.
    * The first record includes what {@link EndMove} logs for {@code slots}.
    */
-  record Lead(long epoch, boolean wipe, CommitTracker commits, List<SlotRange> slots)
+  record Lead(long epoch, boolean wipe, CommitPoint commits, List<SlotRange> slots)
       implements NodeAction {}
 
   /** The commit offset rose because a replica is no longer waited for: release held replies. */
   record ReleaseReplies() implements NodeAction {}
 
   /**
-   * The gate is {@link Gate.Mode#PAUSED}. Raise {@link NodeEvent.Drained} once every data thread
-   * has seen that and finished the command it was running.
+   * The gate is {@link ServingState.Mode#PAUSED}. Raise {@link NodeEvent.Drained} once every data
+   * thread has seen that and finished the command it was running.
    */
   record Drain() implements NodeAction {}
 
   /**
-   * Stop being master; the gate is already shut. Let running commands end, close all streams, and
+   * Stop being master; the gate is already shut. Let running commands end, close all links, and
    * send the replies that have committed and passed the lease check. Close, without a word, each
    * client that has any other reply held. Then raise {@link NodeEvent.Stopped}. Commands that have
    * not started stay held: this node may be promoted again.
@@ -65,14 +65,14 @@ public sealed interface NodeAction {
 
   /**
    * Send {@code answer}, then a full sync or the log from the requested position, and pass the
-   * replica's acknowledgements to {@code acks}. Close the stream if the log has moved past it.
-   * Refuse a replica that is not waited for and is too small for the data.
+   * replica's acknowledgements to {@code acks}. Close the link if the log has moved past it. Refuse
+   * a replica that is not waited for and is too small for the data.
    */
-  record AcceptStream(long stream, NodeInfo replica, StreamAnswer answer, CommitTracker.Acks acks)
+  record AcceptLink(long linkId, NodeInfo replica, SyncAnswer answer, CommitPoint.Acks acks)
       implements NodeAction {}
 
-  /** Close this stream, accepted or not, if it is still open. */
-  record CloseStream(long stream) implements NodeAction {}
+  /** Close this link, accepted or not, if it is still open. */
+  record CloseLink(long linkId) implements NodeAction {}
 
   /**
    * Dial the master and send {@code request}. Raise {@link NodeEvent.Following} on its answer, and
@@ -82,7 +82,7 @@ public sealed interface NodeAction {
    * NodeEvent.Stopped} and do not redial. Before that, raise {@link NodeEvent.TurnedAway} if the
    * master refuses, and {@link NodeEvent.ReplayFailed} if a record fails.
    */
-  record Follow(Address master, StreamRequest request) implements NodeAction {}
+  record Follow(Address master, SyncRequest request) implements NodeAction {}
 
   /** End the current {@link Follow} soon. Do nothing if it has already ended. */
   record StopFollowing() implements NodeAction {}
@@ -94,7 +94,7 @@ public sealed interface NodeAction {
 
   /**
    * Take part in a move. Raise {@link NodeEvent.MoveStep} for {@code PREPARING} once the layout is
-   * settled. A source then takes the target's stream, and raises the step for {@code COPYING} when
+   * settled. A source then takes the target's link, and raises the step for {@code COPYING} when
    * the target has the snapshot and is close behind. Either side may raise {@link
    * NodeEvent.MoveFailed}.
    */
@@ -102,20 +102,19 @@ public sealed interface NodeAction {
 
   /**
    * For a target: log that the slots are arriving, dial the source, and raise the step for {@code
-   * COPYING}. Apply and log what comes. At the stream's end, log that the slots have arrived and
+   * COPYING}. Apply and log what comes. At the link's end, log that the slots have arrived and
    * raise the step for {@code SWITCHING}.
    */
   record ImportSlots() implements NodeAction {}
 
   /**
    * For a source: log that the slots are leaving, which pauses them; raise the step for {@code
-   * SWITCHING}; and end the stream after the last change.
+   * SWITCHING}; and end the link after the last change.
    */
   record PauseSlots() implements NodeAction {}
 
   /**
-   * Close the move's stream, and log the layout that {@link SlotLayout#endingWith} these slots
-   * gives.
+   * Close the move's link, and log the layout that {@link SlotLayout#endingWith} these slots gives.
    */
   record EndMove(List<SlotRange> slots) implements NodeAction {}
 }

@@ -3,10 +3,10 @@ package io.holdfast.node.cluster;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.Move;
-import io.holdfast.protocol.cluster.StreamAnswer;
-import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.protocol.cluster.SyncAnswer;
+import io.holdfast.protocol.cluster.SyncRequest;
 
-/** What the shell tells a {@link NodeMachine}. Events about one stream must arrive in order. */
+/** What the shell tells a {@link NodeMachine}. Events about one link must arrive in order. */
 public sealed interface NodeEvent {
   /**
    * Due every {@link NodeMachine#TICK}, and at each {@link NodeAction.WakeAt}. Sample the values on
@@ -16,7 +16,7 @@ public sealed interface NodeEvent {
    * @param progress changes, at least every 200 ms, for as long as no data thread is stuck: idle
    *     threads count, and so do the steps of a long command
    * @param busy a data thread is in the midst of one long job (a command, a script, a large record
-   *     on its way out or in), so the stream may stand still through nobody's fault
+   *     on its way out or in), so the link may stand still through nobody's fault
    */
   record Tick(long offset, long progress, boolean busy) implements NodeEvent {}
 
@@ -44,7 +44,7 @@ public sealed interface NodeEvent {
   record Stopped(long offset) implements NodeEvent {}
 
   /** The master accepted our {@link NodeAction.Follow}. Raise it before wiping or applying. */
-  record Following(StreamAnswer answer) implements NodeEvent {}
+  record Following(SyncAnswer answer) implements NodeEvent {}
 
   /** The master refused our {@link NodeAction.Follow}. {@code why} is a line for operators. */
   record TurnedAway(String why) implements NodeEvent {}
@@ -59,17 +59,17 @@ public sealed interface NodeEvent {
   record Synced(long offset) implements NodeEvent {}
 
   /**
-   * A replica has dialled. The answer is {@link NodeAction.AcceptStream} or {@link
-   * NodeAction.CloseStream}, in the same call.
+   * A replica has dialled. The answer is {@link NodeAction.AcceptLink} or {@link
+   * NodeAction.CloseLink}, in the same call.
    *
-   * @param stream the shell's number for this connection, never reused
+   * @param link the shell's number for this connection, never reused
    * @param logStart the lowest offset that the log can still stream from
    */
-  record StreamRequested(long stream, StreamRequest request, long logStart, long tail)
+  record SyncRequested(long linkId, SyncRequest request, long logStart, long tail)
       implements NodeEvent {}
 
-  /** An accepted stream has closed. */
-  record StreamClosed(long stream) implements NodeEvent {}
+  /** An accepted link has closed. */
+  record LinkClosed(long linkId) implements NodeEvent {}
 
   /**
    * The shell has done its part in a phase of a move, which holds once {@code tail} has committed.

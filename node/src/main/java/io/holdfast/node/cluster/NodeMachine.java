@@ -25,8 +25,8 @@ public final class NodeMachine {
   private final MachineConfig config;
   private final Member self;
   private final Turn turn;
-  private final Holdings holdings;
-  private final Vitals vitals;
+  private final LocalCopy copy;
+  private final Liveness liveness;
   private final Sentinels sentinels;
   private final Context context;
 
@@ -38,7 +38,7 @@ public final class NodeMachine {
 
   private long shardVersion;
   private @Nullable Role role;
-  private Gate gate = Gate.SHUT;
+  private ServingState servingState = ServingState.SHUT;
   private boolean hasMastersClients;
   private @Nullable NodeStatus reported;
   private long sequence;
@@ -58,21 +58,21 @@ public final class NodeMachine {
     self = config.self().member();
     clusterId = config.clusterId();
     turn = new Turn(now);
-    holdings = new Holdings(config, now);
-    vitals = new Vitals(turn);
+    copy = new LocalCopy(config, now);
+    liveness = new Liveness(turn);
     sentinels = new Sentinels(config.sentinels(), turn);
-    context = new Context(self, turn, holdings, vitals, sentinels);
+    context = new Context(self, turn, copy, liveness, sentinels);
   }
 
   /** Takes one event, and returns what to do about it. */
   public List<NodeAction> handle(NodeEvent event, long now) {
     if (life == Life.EXITED) {
-      return event instanceof NodeEvent.StreamRequested dial
-          ? List.of(new NodeAction.CloseStream(dial.stream()))
+      return event instanceof NodeEvent.SyncRequested dial
+          ? List.of(new NodeAction.CloseLink(dial.linkId()))
           : List.of();
     }
     turn.begin(now);
-    long pause = vitals.takePause();
+    long pause = liveness.takePause();
     if (pause > 0 && role instanceof Master master) {
       master.excusePause(pause);
     }
@@ -82,7 +82,7 @@ public final class NodeMachine {
     }
     reviewRole();
     tellSentinels();
-    publishGate();
+    publishServingState();
     return turn.actions();
   }
 
@@ -91,11 +91,11 @@ public final class NodeMachine {
     return new NodeView(
         map,
         sentinels.known(),
-        gate.mode(),
+        servingState.mode(),
         role != null && role.online(),
         role instanceof Replica replica && replica.syncing(),
         role instanceof Master master ? master.replicas() : List.of(),
-        holdings.label(clusterId, false));
+        copy.label(clusterId, false));
   }
 
   private void take(NodeEvent event) {
@@ -107,12 +107,13 @@ public final class NodeMachine {
           adopt(since == 0 ? newer : map.updatedBy(newer));
       case NodeEvent.Received(Message.ShardUpdate(String id, long version, Shard own)) ->
           adoptShard(id, version, Optional.of(own));
-      case NodeEvent.Received(Message.Refusal(Member node, String reason)) when node.equals(self) ->
+      case NodeEvent.Received(Message.RegistrationDenied(Member node, String reason))
+          when node.equals(self) ->
           sentinels.refusedUs(reason);
       case NodeEvent.Refused(Address address) -> sentinels.unreachable(address);
-      case NodeEvent.StreamRequested dial -> {
+      case NodeEvent.SyncRequested dial -> {
         if (!(role instanceof Master master && master.accept(dial))) {
-          turn.act(new NodeAction.CloseStream(dial.stream()));
+          turn.act(new NodeAction.CloseLink(dial.linkId()));
         }
       }
       case NodeEvent.ShutdownRequested _ when life == Life.RUNNING -> {
@@ -127,7 +128,7 @@ public final class NodeMachine {
   }
 
   private void tick(NodeEvent.Tick tick) {
-    long elapsed = vitals.tick(tick);
+    long elapsed = liveness.tick(tick);
     sentinels.tick(config.self().address());
     if (role instanceof Master master) {
       master.tick(tick.offset(), elapsed);
@@ -159,7 +160,7 @@ public final class NodeMachine {
       shardVersion = version;
       shard = mine;
       if (mine != null) {
-        holdings.registered();
+        copy.registered();
       }
     }
   }
@@ -183,7 +184,7 @@ public final class NodeMachine {
     }
     if (life == Life.STOPPING) {
       life = Life.EXITED;
-      turn.act(new NodeAction.Exit(holdings.label(clusterId, true)));
+      turn.act(new NodeAction.Exit(copy.label(clusterId, true)));
     } else if (serving != null) {
       if (role == null) {
         role = assumeRole(serving);
@@ -206,10 +207,10 @@ public final class NodeMachine {
 
   private NodeStatus status() {
     return new NodeStatus(
-        holdings.inherits(),
+        copy.inherits(),
         role == null && shard != null && shard.failingOver() ? shard.epoch() : 0,
         role != null && role.online(),
-        vitals.wedged(),
+        liveness.wedged(),
         life != Life.RUNNING,
         role instanceof Master master ? master.request() : null,
         role instanceof Master master ? master.pausedAt() : 0,
@@ -234,16 +235,16 @@ public final class NodeMachine {
         probeSentAt,
         map.version(),
         shardVersion,
-        holdings.position(),
+        copy.position(),
         status);
   }
 
   /** The gate goes first: what the other actions say and do presumes it. */
-  private void publishGate() {
-    Gate next = role == null ? Gate.SHUT : role.gate();
-    if (!next.equals(gate)) {
-      gate = next;
-      turn.actions().addFirst(new NodeAction.SetGate(next));
+  private void publishServingState() {
+    ServingState next = role == null ? ServingState.SHUT : role.servingState();
+    if (!next.equals(servingState)) {
+      servingState = next;
+      turn.actions().addFirst(new NodeAction.SetServingState(next));
     }
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record NodeView(
     ClusterMap map,
     List<Address> sentinels,
-    Gate.Mode mode,
+    ServingState.Mode mode,
     boolean online,
     boolean syncing,
     List<Replica> replicas,

@@ -6,12 +6,12 @@ import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Position;
 import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.protocol.cluster.StreamAnswer;
-import io.holdfast.protocol.cluster.StreamRequest;
+import io.holdfast.protocol.cluster.SyncAnswer;
+import io.holdfast.protocol.cluster.SyncRequest;
 import io.holdfast.protocol.link.Backoff;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one epoch's master: keeps a stream open to it, and trades leases with it. */
+/** Follows one epoch's master: keeps a link open to it, and trades leases with it. */
 final class Replica implements Role {
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(4);
   private static final long LAST_RETRY = MILLISECONDS.toNanos(500);
@@ -25,7 +25,7 @@ final class Replica implements Role {
     NONE,
     DIALLING,
     SYNCING,
-    STREAMING
+    FOLLOWING
   }
 
   private final Context node;
@@ -68,17 +68,17 @@ final class Replica implements Role {
   public void handle(NodeEvent event) {
     switch (event) {
       case NodeEvent.Received(Message.Beat beat) -> grantLease(beat);
-      case NodeEvent.Tick tick when link == Link.STREAMING -> node.holdings().reach(tick.offset());
-      case NodeEvent.Following(StreamAnswer answer) -> follow(answer);
+      case NodeEvent.Tick tick when link == Link.FOLLOWING -> node.copy().reach(tick.offset());
+      case NodeEvent.Following(SyncAnswer answer) -> follow(answer);
       case NodeEvent.Synced(long offset) -> {
-        link = Link.STREAMING;
-        node.holdings().exactAt(offset);
+        link = Link.FOLLOWING;
+        node.copy().exactAt(offset);
         failedSyncs = 0;
         turn.log("Full sync done");
       }
       case NodeEvent.TurnedAway(String why) -> turnedAway(why);
       case NodeEvent.ReplayFailed _ -> replayFailed();
-      case NodeEvent.Stopped(long offset) -> streamEnded(offset);
+      case NodeEvent.Stopped(long offset) -> linkEnded(offset);
       default -> {}
     }
   }
@@ -95,10 +95,10 @@ final class Replica implements Role {
     }
     link = Link.DIALLING;
     linkConfirmedAt = turn.now();
-    Position position = node.holdings().resumablePosition();
+    Position position = node.copy().resumablePosition();
     turn.act(
         new NodeAction.Follow(
-            master.address(), new StreamRequest(clusterId, node.self(), epoch, position)));
+            master.address(), new SyncRequest(clusterId, node.self(), epoch, position)));
   }
 
   @Override
@@ -118,14 +118,16 @@ final class Replica implements Role {
   }
 
   @Override
-  public Gate gate() {
-    boolean reads = !leaving && node.holdings().isExact();
-    return stopping ? Gate.SHUT : new Gate(Gate.Mode.REPLICA, reads ? readsUntil : Long.MIN_VALUE);
+  public ServingState servingState() {
+    boolean reads = !leaving && node.copy().isExact();
+    return stopping
+        ? ServingState.SHUT
+        : new ServingState(ServingState.Mode.REPLICA, reads ? readsUntil : Long.MIN_VALUE);
   }
 
   @Override
   public boolean online() {
-    return online && link == Link.STREAMING && turn.since(beatAt) < node.sentinels().downAfter();
+    return online && link == Link.FOLLOWING && turn.since(beatAt) < node.sentinels().downAfter();
   }
 
   boolean syncing() {
@@ -146,7 +148,7 @@ final class Replica implements Role {
 
   /** It dials again with no position, and so is dropped from the set before it is wiped. */
   private void replayFailed() {
-    node.holdings().spoil();
+    node.copy().spoil();
     obstacle = "it cannot apply what its master sends, and its log says why";
     if (link == Link.SYNCING) {
       syncPause = Backoff.doubling(FIRST_SYNC_RETRY, LAST_SYNC_RETRY, failedSyncs++);
@@ -160,7 +162,7 @@ final class Replica implements Role {
         || !beat.replica().equals(node.self())) {
       return;
     }
-    node.holdings().promise(turn.now() + beat.lease());
+    node.copy().promise(turn.now() + beat.lease());
     turn.send(
         master.address(),
         new Message.BeatAck(
@@ -170,7 +172,7 @@ final class Replica implements Role {
             beat.sentAt(),
             beat.lease(),
             turn.now(),
-            node.vitals().busy(),
+            node.liveness().busy(),
             leaving));
     if (beat.readsUntil() != null) {
       readsUntil = Math.max(readsUntil, beat.readsUntil());
@@ -186,14 +188,14 @@ final class Replica implements Role {
     if (beat.streaming()) {
       linkConfirmedAt = turn.now();
     } else if (turn.since(linkConfirmedAt) > 2 * node.sentinels().downAfter()) {
-      hangUp(); // The master is there, but knows nothing of this stream.
+      hangUp(); // The master is there, but knows nothing of this link.
     }
   }
 
-  private void follow(StreamAnswer answer) {
-    node.holdings().follow(answer);
+  private void follow(SyncAnswer answer) {
+    node.copy().follow(answer);
     obstacle = null;
-    link = answer.fullSync() ? Link.SYNCING : Link.STREAMING;
+    link = answer.fullSync() ? Link.SYNCING : Link.FOLLOWING;
     linkConfirmedAt = turn.now();
     failedDials = 0;
     if (answer.fullSync()) {
@@ -202,9 +204,9 @@ final class Replica implements Role {
     }
   }
 
-  private void streamEnded(long offset) {
-    if (link == Link.STREAMING) {
-      node.holdings().reach(offset);
+  private void linkEnded(long offset) {
+    if (link == Link.FOLLOWING) {
+      node.copy().reach(offset);
     }
     link = Link.NONE;
     hangingUp = false;

@@ -19,7 +19,7 @@ sealed interface Role permits Master, Replica {
 
   boolean stopped();
 
-  Gate gate();
+  ServingState servingState();
 
   boolean online();
 }

@@ -186,17 +186,17 @@ public final class Args {
   }
 
   /** Hides the wrapper's two words. */
-  void unwrap() {
+  public void unwrap() {
     show(first + 2, count - 2, 0, 0);
     wrapped = true;
   }
 
   /** All the words held, of every command. */
-  int size() {
+  public int size() {
     return size;
   }
 
-  void show(int first, int count, long encoded, int encodedLength) {
+  public void show(int first, int count, long encoded, int encodedLength) {
     this.first = first;
     this.count = count;
     this.wrapped = false;
@@ -205,11 +205,11 @@ public final class Args {
   }
 
   /** Where the command lies as RESP, if {@link #encodedLength} is not 0. */
-  long encoded() {
+  public long encoded() {
     return encoded;
   }
 
-  int encodedLength() {
+  public int encodedLength() {
     return encodedLength;
   }
 

@@ -1,5 +1,6 @@
 package io.holdfast.node.command;
 
+import io.holdfast.node.exec.Call;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
@@ -73,7 +74,7 @@ public final class Command {
   }
 
   /** Whether it can add to the log, by itself or through the commands that it runs. */
-  boolean mayWrite() {
+  public boolean mayWrite() {
     return is(Flag.WRITE) || is(Flag.MAY_REPLICATE);
   }
 
@@ -91,7 +92,7 @@ public final class Command {
     return Objects.checkIndex(NUMBERS.get(name), MOST);
   }
 
-  Handler handler() {
+  public Handler handler() {
     return handler;
   }
 

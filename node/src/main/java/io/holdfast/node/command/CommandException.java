@@ -1,7 +1,7 @@
 package io.holdfast.node.command;
 
-import io.holdfast.node.store.Refusal;
 import io.holdfast.node.store.Store;
+import io.holdfast.node.store.StoreException;
 import java.util.Locale;
 
 /** An error reply. It replaces whatever the command had begun to answer. */
@@ -45,7 +45,7 @@ public final class CommandException extends RuntimeException {
     return new CommandException("EXECABORT Transaction discarded because of: " + cause);
   }
 
-  public static CommandException of(Refusal.Reason reason) {
+  public static CommandException of(StoreException.Reason reason) {
     return switch (reason) {
       case WRONG_TYPE ->
           new CommandException("WRONGTYPE Operation against a key holding the wrong kind of value");

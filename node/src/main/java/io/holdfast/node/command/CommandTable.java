@@ -81,7 +81,7 @@ public final class CommandTable {
   }
 
   /** Redis's error for arguments that name no command a client may run. */
-  CommandException whyNot(Args args) {
+  public CommandException whyNot(Args args) {
     Name name = lookUp(args);
     Command command = name == null ? null : choose(name, args);
     if (name == null || (command != null && command.is(Flag.INTERNAL))) {

@@ -1,5 +1,6 @@
 package io.holdfast.node.command;
 
+
 /** What the dispatcher must know of a command. The first group are Redis's, as COMMAND shows. */
 public enum Flag {
   /** May change keys: a replica refuses it, and it is logged if it did. */
@@ -33,7 +34,7 @@ public enum Flag {
   NOT_QUEUED,
   /** Runs the session's queued commands, and so takes their locks. */
   RUNS_QUEUE,
-  /** Stands before another command, and is stripped by the parser: see {@link ExactlyOnce}. */
+  /** Stands before another command, and is stripped by the parser: see {@code ExactlyOnce}. */
   WRAPPER,
   /**
    * Is sent by the memcached front end, never by a RESP client, and replies in memcached's words.
@@ -43,7 +44,7 @@ public enum Flag {
   /** Is a write only in passing, as a read that hands out a CAS token is: it may be sent twice. */
   REPEATABLE,
   /** Sees the placeholder of a lease, which to other commands is a missing key. */
-  SEES_LEASES,
+  SEES_PLACEHOLDERS,
   /** Comes only from the log or a snapshot. To a client it does not exist. */
   INTERNAL;
 

@@ -1,7 +1,7 @@
 package io.holdfast.node.command;
 
 /** A read's reply has grown large while clients' output is over budget. It will be run again. */
-final class Postponed extends RuntimeException {
+public final class Postponed extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   Postponed() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.memory.ProcessMemory;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.text.Doubles;
 import io.holdfast.node.text.Numbers;
@@ -177,7 +178,7 @@ public class Reply extends RespWriter {
   }
 
   /** Whether want of memory may fail the command. A write that has run must be told so. */
-  final void setRefusable(boolean refusable) {
+  public final void setRefusable(boolean refusable) {
     this.refusable = refusable;
   }
 
@@ -187,7 +188,7 @@ public class Reply extends RespWriter {
   }
 
   /** Below {@link #LONGEST}, a reply that would pass this is {@link Postponed}. */
-  final void limitTo(long bytes) {
+  public final void limitTo(long bytes) {
     limit = bytes;
   }
 

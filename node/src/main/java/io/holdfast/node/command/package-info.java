@@ -1,7 +1,6 @@
 /**
- * How a command is declared and run: the table, arguments and replies, and the {@link Executor}
- * that locks, logs and holds. The commands themselves are in the packages below, a class to a
- * family.
+ * What is known of a command without running it: its name, arity, keys and flags; the table that
+ * finds it; its words and its reply.
  */
 @NullMarked
 package io.holdfast.node.command;

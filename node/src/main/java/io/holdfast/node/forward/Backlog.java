@@ -1,13 +1,13 @@
 package io.holdfast.node.forward;
 
+import io.holdfast.node.acl.User;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.Session;
-import io.holdfast.node.command.acl.User;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Buffer;
-import io.holdfast.node.server.Detour;
+import io.holdfast.node.server.ForwardedRequests;
+import io.holdfast.node.session.Session;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * <p>A pipe that others share cannot stop for a client that is slow to read. So the client is
  * limited beforehand, by what its answers are expected to weigh.
  */
-final class Backlog implements Detour {
+final class Backlog implements ForwardedRequests {
   private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
 
   private static final long WINDOW = 4 << 20;

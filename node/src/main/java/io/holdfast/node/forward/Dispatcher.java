@@ -1,17 +1,17 @@
 package io.holdfast.node.forward;
 
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
-import io.holdfast.node.command.Entrance;
-import io.holdfast.node.command.ExactlyOnce;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.ExactlyOnce;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Executor.Outcome;
+import io.holdfast.node.session.Entrance;
+import io.holdfast.node.session.Session;
 import io.holdfast.protocol.cluster.Shard;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * shorter path than one that is still outstanding, it waits; the answer wakes the connection.
  */
 final class Dispatcher implements Session.Router {
-  private static final Outcome WAIT = Outcome.GATED;
+  private static final Outcome WAIT = Outcome.DEFERRED;
 
   private final Forwarder forwarder;
   private final Session session;
@@ -224,7 +224,7 @@ final class Dispatcher implements Session.Router {
 
   private boolean isPlainReplica(Executor executor) {
     return session.entrance == Entrance.PLAIN
-        && executor.engine().gate().mode() == Gate.Mode.REPLICA;
+        && executor.engine().servingState().mode() == ServingState.Mode.REPLICA;
   }
 
   private int slotOf(Routes routes, Command command, Args args) {

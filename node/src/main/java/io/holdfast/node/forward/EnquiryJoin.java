@@ -1,8 +1,8 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.ReplyRecords;
 import io.holdfast.node.forward.Request.State;
+import io.holdfast.node.state.ReplyRecords;
 import io.holdfast.protocol.cluster.Shard;
 
 /**

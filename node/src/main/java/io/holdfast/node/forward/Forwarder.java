@@ -4,14 +4,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
-import io.holdfast.node.command.ExactlyOnce;
-import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.exec.ExactlyOnce;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Buffer;
-import io.holdfast.node.server.Chore;
+import io.holdfast.node.server.BackgroundTask;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Worker;
 import io.holdfast.protocol.cluster.Shard;
@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * One worker's forwarding: its requests, and its pipe to each shard. Clients only fill the pipes.
  * They are written once after each round, so that all the round's requests share one system call.
  */
-final class Forwarder implements Chore {
+final class Forwarder implements BackgroundTask {
   /** About what a request costs besides its bytes. */
   static final int OVERHEAD = 1024;
 

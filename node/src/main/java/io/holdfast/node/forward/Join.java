@@ -1,13 +1,13 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.SlotTable;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.SlotTable;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.Numbers;

@@ -1,10 +1,10 @@
 package io.holdfast.node.forward;
 
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Relay;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Relay;
 import io.holdfast.protocol.cluster.Shard;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -67,8 +67,8 @@ final class Outbox {
     Engine engine = forwarder.worker().engine();
     while (!uncommitted.isEmpty() && uncommitted.peek().offset() <= engine.committed()) {
       Message message = uncommitted.remove();
-      Gate.Mode mode = engine.gate().mode();
-      if (mode == Gate.Mode.MASTER || mode == Gate.Mode.PAUSED) {
+      ServingState.Mode mode = engine.servingState().mode();
+      if (mode == ServingState.Mode.MASTER || mode == ServingState.Mode.PAUSED) {
         forwarder.routes().shards().forEach(shard -> send(message, shard));
       }
     }

@@ -1,22 +1,22 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Command;
-import io.holdfast.node.command.Entrance;
-import io.holdfast.node.command.ExactlyOnce;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Executor.Outcome;
-import io.holdfast.node.command.Push;
-import io.holdfast.node.command.RelayedReceipt;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.ExactlyOnce;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Executor.Outcome;
+import io.holdfast.node.exec.RelayedReceipt;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
-import io.holdfast.node.server.Detour;
+import io.holdfast.node.server.ForwardedRequests;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
 import io.holdfast.node.server.Worker;
+import io.holdfast.node.session.Entrance;
+import io.holdfast.node.session.Push;
+import io.holdfast.node.session.Session;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ final class OwnerProtocol implements Protocol {
   }
 
   @Override
-  public @Nullable Detour open(Session session, Worker worker, Runnable resume) {
+  public @Nullable ForwardedRequests open(Session session, Worker worker, Runnable resume) {
     session.entrance = Entrance.LINK;
     session.name = "holdfast-forwarder";
     session.state(RelayedReceipt.class, () -> receipt);

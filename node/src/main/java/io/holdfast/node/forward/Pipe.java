@@ -1,13 +1,13 @@
 package io.holdfast.node.forward;
 
-import static io.holdfast.node.command.Refusals.LONGEST_HOLD;
+import static io.holdfast.node.exec.Refusals.LONGEST_HOLD;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.forward.Request.State;
-import io.holdfast.node.store.Refusal;
+import io.holdfast.node.store.StoreException;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.link.Backoff;
 import java.util.ArrayDeque;
@@ -92,7 +92,8 @@ final class Pipe {
         tunnels.pushed(body, length);
       }
     } else if (kind == Frames.NO_ROOM) {
-      forwarder.refuse(queue.remove(), CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text());
+      forwarder.refuse(
+          queue.remove(), CommandException.of(StoreException.Reason.OUT_OF_MEMORY).text());
     } else {
       troubledSince = 0;
       State state = kind == Frames.ERROR ? State.FAILED : State.ANSWERED;

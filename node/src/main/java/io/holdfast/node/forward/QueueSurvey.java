@@ -2,7 +2,7 @@ package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.session.Session;
 import org.jspecify.annotations.Nullable;
 
 /** What a transaction's commands need, besides their keys. */

@@ -2,12 +2,12 @@ package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Executor.Outcome;
+import io.holdfast.node.session.Session;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import org.jspecify.annotations.Nullable;

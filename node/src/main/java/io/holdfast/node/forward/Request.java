@@ -2,11 +2,11 @@ package io.holdfast.node.forward;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.holdfast.node.acl.User;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
-import io.holdfast.node.command.acl.User;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package io.holdfast.node.forward;
 
-import io.holdfast.node.command.SlotTable;
+import io.holdfast.node.exec.SlotTable;
 import io.holdfast.protocol.Slots;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.Shard;

@@ -1,16 +1,16 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Entrance;
-import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
-import io.holdfast.node.server.Detour;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.server.ForwardedRequests;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.session.Entrance;
+import io.holdfast.node.session.Session;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
@@ -75,7 +75,7 @@ public final class Routing implements AutoCloseable {
     if (map.version() != known.version() || !map.clusterId().equals(known.clusterId())) {
       routes = new Routes(map, routes.self());
       engine.wakeSleepers();
-      workers.gateChanged();
+      workers.servingStateChanged();
     }
   }
 
@@ -149,7 +149,7 @@ public final class Routing implements AutoCloseable {
     }
 
     @Override
-    public Detour open(Session session, Worker worker, Runnable resume) {
+    public ForwardedRequests open(Session session, Worker worker, Runnable resume) {
       Backlog backlog = new Backlog(forwarder(), session, isForeign ? foreign() : null, resume);
       session.entrance = entrance;
       session.router = new Dispatcher(forwarder(), session, backlog);

@@ -1,8 +1,8 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Cursors;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.commands.Cursors;
 import io.holdfast.node.text.Numbers;
 import io.holdfast.protocol.cluster.Shard;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.holdfast.node.lua;
 
-import static io.holdfast.node.command.connection.ConnectionCommands.REDIS_VERSION;
+import static io.holdfast.node.commands.connection.ConnectionCommands.REDIS_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.node.command.Args;

@@ -103,7 +103,7 @@ final class BinaryParser {
     if (value > next) {
       return parser.quit(parser.answer(Status.UNKNOWN_COMMAND, parser.end));
     }
-    if (!parser.authenticated && !admitsStrangers(kind, next - packet)) {
+    if (!parser.authenticated && !admitsAnonymous(kind, next - packet)) {
       return parser.quit(parser.answer(Status.UNAUTHENTICATED, parser.end));
     }
     if (kind == Kind.UNKNOWN) {
@@ -122,7 +122,7 @@ final class BinaryParser {
     return submit(parser, kind, extras, value, next);
   }
 
-  private static boolean admitsStrangers(Kind kind, long length) {
+  private static boolean admitsAnonymous(Kind kind, long length) {
     return (kind == Kind.LOGIN || kind == Kind.MECHANISMS || kind == Kind.VERSION)
         && length <= Parser.LONGEST_UNAUTHENTICATED;
   }

@@ -1,6 +1,6 @@
 package io.holdfast.node.memcached;
 
-import io.holdfast.node.command.Call;
+import io.holdfast.node.exec.Call;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Entry;
 

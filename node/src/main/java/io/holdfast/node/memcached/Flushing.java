@@ -1,17 +1,17 @@
 package io.holdfast.node.memcached;
 
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
-import io.holdfast.node.command.DelayedFlush;
-import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.server.Chore;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.server.BackgroundTask;
+import io.holdfast.node.state.DelayedFlush;
 import io.holdfast.node.store.Locks;
 import io.holdfast.node.text.RespWriter;
 
 /** {@code flush_all}, which empties database 0 now or at a time that replicas know too. */
-final class Flushing implements Chore {
+final class Flushing implements BackgroundTask {
   static final Command REPLAY =
       new Command(
           DelayedFlush.COMMAND,

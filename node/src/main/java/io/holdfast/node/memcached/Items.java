@@ -3,11 +3,11 @@ package io.holdfast.node.memcached;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.command.Notice;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Notice;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.snapshot.ValueEncoder;
 import io.holdfast.node.store.Entry;
@@ -20,7 +20,13 @@ final class Items {
   /** {@code HF.PUT key value expiry flags token}: the log's form of a stored item. */
   static final Command REPLAY =
       new Command(
-          "hf.put", 6, Keys.FIRST, Items::replay, Flag.WRITE, Flag.INTERNAL, Flag.SEES_LEASES);
+          "hf.put",
+          6,
+          Keys.FIRST,
+          Items::replay,
+          Flag.WRITE,
+          Flag.INTERNAL,
+          Flag.SEES_PLACEHOLDERS);
 
   private static final long LONGEST_RELATIVE_TTL = TimeUnit.DAYS.toSeconds(30);
   private static final long LONG_AGO = 1;

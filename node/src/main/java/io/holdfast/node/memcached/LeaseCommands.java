@@ -2,16 +2,16 @@ package io.holdfast.node.memcached;
 
 import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.FAST;
-import static io.holdfast.node.command.Flag.SEES_LEASES;
+import static io.holdfast.node.command.Flag.SEES_PLACEHOLDERS;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.exec.Call;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 
@@ -20,9 +20,12 @@ final class LeaseCommands {
   static final Family FAMILY =
       new Family(
           "string",
-          new Command("hf.lease", 3, Keys.FIRST, LeaseCommands::lease, WRITE, FAST, SEES_LEASES),
-          new Command("hf.renew", 4, Keys.FIRST, LeaseCommands::renew, WRITE, FAST, SEES_LEASES),
-          new Command("hf.fill", 5, Keys.FIRST, LeaseCommands::fill, WRITE, DENYOOM, SEES_LEASES));
+          new Command(
+              "hf.lease", 3, Keys.FIRST, LeaseCommands::lease, WRITE, FAST, SEES_PLACEHOLDERS),
+          new Command(
+              "hf.renew", 4, Keys.FIRST, LeaseCommands::renew, WRITE, FAST, SEES_PLACEHOLDERS),
+          new Command(
+              "hf.fill", 5, Keys.FIRST, LeaseCommands::fill, WRITE, DENYOOM, SEES_PLACEHOLDERS));
 
   private LeaseCommands() {}
 

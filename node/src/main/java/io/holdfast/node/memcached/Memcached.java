@@ -1,8 +1,8 @@
 package io.holdfast.node.memcached;
 
 import io.holdfast.node.command.Command;
-import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Family;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.Routing;
 import io.holdfast.node.server.Listener;
 import io.holdfast.node.server.Protocol;

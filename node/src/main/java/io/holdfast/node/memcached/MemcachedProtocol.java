@@ -2,13 +2,13 @@ package io.holdfast.node.memcached;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.holdfast.node.command.Batch;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Executor.Outcome;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
+import io.holdfast.node.session.Session;
 import org.jspecify.annotations.Nullable;
 
 /** One memcached client's requests. Its first byte says whether it speaks text or binary. */
@@ -45,7 +45,7 @@ final class MemcachedProtocol implements Protocol {
     if (batch.size() == 0) {
       Input.Admission admission = input.keepUnfinished(executor, 0, true);
       if (admission == Input.Admission.WAITING) {
-        return Outcome.GATED;
+        return Outcome.DEFERRED;
       } else if (admission == Input.Admission.REFUSED) {
         parse(parser, session, input, true);
       }

@@ -16,7 +16,8 @@ final class Operation {
   Operation(String name, Keys keys, Command.Handler handler, Flag... flags) {
     Flag[] all =
         Stream.concat(
-                Arrays.stream(flags), Stream.of(Flag.MEMCACHED, Flag.INTERNAL, Flag.SEES_LEASES))
+                Arrays.stream(flags),
+                Stream.of(Flag.MEMCACHED, Flag.INTERNAL, Flag.SEES_PLACEHOLDERS))
             .toArray(Flag[]::new);
     this.command = new Command(name, Request.WORDS, keys, handler, all);
     this.name = Arena.ofAuto().allocateFrom(name);

@@ -9,13 +9,13 @@ import static io.holdfast.node.command.Flag.REPEATABLE;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
-import io.holdfast.node.command.Call;
+import io.holdfast.node.acl.Users;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.command.Local;
-import io.holdfast.node.command.acl.Users;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Local;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.protocol.Credentials;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package io.holdfast.node.memcached;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.holdfast.node.command.Batch;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Store;
 
 /**

@@ -1,8 +1,8 @@
 package io.holdfast.node.memcached;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.exec.Batch;
 import io.holdfast.node.memory.Mem;
 
 /**

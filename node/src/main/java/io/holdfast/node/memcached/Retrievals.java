@@ -2,8 +2,8 @@ package io.holdfast.node.memcached;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.holdfast.node.command.Call;
-import io.holdfast.node.command.Notice;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Notice;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.store.Entry;
 

@@ -2,9 +2,9 @@ package io.holdfast.node.memcached;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.holdfast.node.command.Call;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Slabs;
 import io.holdfast.node.store.EvictionPolicy;

@@ -1,10 +1,10 @@
 package io.holdfast.node.memcached;
 
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.command.TokenCounter;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.state.TokenCounter;
 import io.holdfast.node.store.Entry;
 
 /**

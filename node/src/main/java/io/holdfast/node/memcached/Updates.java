@@ -1,6 +1,6 @@
 package io.holdfast.node.memcached;
 
-import io.holdfast.node.command.Call;
+import io.holdfast.node.exec.Call;
 import io.holdfast.node.memcached.Request.Mode;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;

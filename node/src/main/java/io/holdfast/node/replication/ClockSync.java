@@ -1,6 +1,6 @@
 package io.holdfast.node.replication;
 
-import io.holdfast.node.command.Clock;
+import io.holdfast.node.state.Clock;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
@@ -8,12 +8,12 @@ import io.netty.channel.EventLoop;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Keeps a replica's {@link Clock} at its master's time, for as long as one stream lasts.
+ * Keeps a replica's {@link Clock} at its master's time, for as long as one link lasts.
  *
- * <p>The stream's first reading was made after the dial, so its age is known. A later one may have
+ * <p>The link's first reading was made after the dial, so its age is known. A later one may have
  * queued behind the log. If it looks late, the replica asks for the time on a link of its own.
  */
-final class ClockSync {
+public final class ClockSync {
   private static final String LINK = "clock";
 
   private final Clock clock;
@@ -25,15 +25,15 @@ final class ClockSync {
   private boolean asking;
   private boolean stopped;
 
-  /** Make it before the stream is dialled, and use it on the loop. */
-  ClockSync(Clock clock, LinkDialer dialer, EventLoop loop, Address master) {
+  /** Make it before the link is dialled, and use it on the loop. */
+  public ClockSync(Clock clock, LinkDialer dialer, EventLoop loop, Address master) {
     this.clock = clock;
     this.dialer = dialer;
     this.loop = loop;
     this.master = master;
   }
 
-  static void serve(Clock clock, LinkAcceptor acceptor, EventLoop loop) {
+  public static void serve(Clock clock, LinkAcceptor acceptor, EventLoop loop) {
     acceptor.serve(LINK, loop, request -> request.reply(clock.millis()));
   }
 

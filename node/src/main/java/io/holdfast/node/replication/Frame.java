@@ -3,10 +3,10 @@ package io.holdfast.node.replication;
 import io.netty.buffer.ByteBuf;
 
 /**
- * What crosses a replication stream: a byte for the kind, a 64-bit value, and for {@link #LOG} and
- * {@link #SNAPSHOT} that many bytes. Those two are byte streams that may be cut anywhere.
+ * What crosses a replication link: a byte for the kind, a 64-bit value, and for {@link #LOG} and
+ * {@link #SNAPSHOT} that many bytes. Those two are byte links that may be cut anywhere.
  */
-enum Frame {
+public enum Frame {
   // From the master.
   LOG,
   SNAPSHOT,
@@ -37,11 +37,11 @@ enum Frame {
     }
   }
 
-  static final int HEADER_BYTES = 1 + Long.BYTES;
+  public static final int HEADER_BYTES = 1 + Long.BYTES;
 
   private static final Frame[] ALL = values();
 
-  void write(long value, ByteBuf out) {
+  public void write(long value, ByteBuf out) {
     out.writeByte(ordinal()).writeLong(value);
   }
 

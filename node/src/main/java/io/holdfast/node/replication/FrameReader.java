@@ -8,8 +8,8 @@ import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One end of a replication stream: turns its bytes into {@link Frame}s, buffering none. */
-abstract class FrameReader extends ChannelInboundHandlerAdapter {
+/** One end of a replication link: turns its bytes into {@link Frame}s, buffering none. */
+public abstract class FrameReader extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(FrameReader.class);
 
   private Frame frame = Frame.ACK;
@@ -18,10 +18,10 @@ abstract class FrameReader extends ChannelInboundHandlerAdapter {
   private long bytesLeft;
 
   /** Takes a frame that carries no bytes. */
-  abstract void received(Frame frame, long value);
+  protected abstract void received(Frame frame, long value);
 
   /** Takes, and releases, some of a frame's bytes. */
-  abstract void received(Frame frame, ByteBuf bytes);
+  protected abstract void received(Frame frame, ByteBuf bytes);
 
   @Override
   public final void channelRead(ChannelHandlerContext context, Object message) {

@@ -10,7 +10,7 @@ import io.holdfast.node.store.Store;
  * discount, which grows while the replica overflows with the master under the cap, and melts while
  * it has room. The discount changes once a lap of the log, so no overflow is counted twice.
  */
-final class MemoryCap {
+public final class MemoryCap {
   private static final long NO_LAP = -1;
   private static final long MB = 1 << 20;
   private static final long TOLERANCE = MB;
@@ -24,13 +24,13 @@ final class MemoryCap {
    * Whether a replica with this limit can take the master's data as it is. One with as much memory
    * as the master may use always can, even while a script has left the master over its limit.
    */
-  static boolean fits(long limit, Store master) {
+  public static boolean fits(long limit, Store master) {
     return PagePool.usable(limit) >= master.effectiveLimit()
         || master.pool().used() - TOLERANCE <= limit;
   }
 
   /** Why such a replica must wait, in a line for operators. */
-  static String shortfall(long limit, Store master) {
+  public static String shortfall(long limit, Store master) {
     return ("a maxmemory of %d MB is too small for the shard's %d MB of data;"
             + " restart the replica with --maxmemory %dmb")
         .formatted(limit / MB, master.pool().used() / MB, Math.ceilDiv(master.pool().limit(), MB));

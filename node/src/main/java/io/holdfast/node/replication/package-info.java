@@ -1,6 +1,5 @@
 /**
- * The shell around the node's state machine: the control thread that drives it, and the streams
- * that carry the log from a master to its replicas.
+ * Log shipping: a master's {@link LogSender} for each replica, and a replica's {@link LogReceiver}.
  */
 @NullMarked
 package io.holdfast.node.replication;

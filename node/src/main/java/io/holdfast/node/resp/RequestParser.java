@@ -3,14 +3,14 @@ package io.holdfast.node.resp;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.CommandTable;
-import io.holdfast.node.command.ExactlyOnce;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.ReplyRecords;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.ExactlyOnce;
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.state.ReplyRecords;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.resp.InlineCommand;
 import io.holdfast.protocol.resp.RespException;

@@ -1,20 +1,20 @@
 package io.holdfast.node.resp;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.CommandTable;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Executor.Outcome;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Input.Admission;
 import io.holdfast.node.server.Protocol;
-import io.holdfast.node.store.Refusal;
+import io.holdfast.node.session.Session;
+import io.holdfast.node.store.StoreException;
 import org.jspecify.annotations.Nullable;
 
 /** One Redis client's requests: parse a batch, prefetch its keys, run it. */
@@ -48,7 +48,7 @@ public final class RespProtocol implements Protocol {
         }
         Admission admission = input.keepUnfinished(executor, parser.announcedBytes(), true);
         if (admission == Admission.WAITING) {
-          return Outcome.GATED;
+          return Outcome.DEFERRED;
         }
         skipping = admission == Admission.REFUSED && parser.isUnfinished();
       }
@@ -117,7 +117,7 @@ public final class RespProtocol implements Protocol {
 
   /** A resend is answered at once, while its token is at hand; any other request at its end. */
   private Outcome skip(Session session, Input input, Executor executor) {
-    String error = CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
+    String error = CommandException.of(StoreException.Reason.OUT_OF_MEMORY).text();
     long mark = executor.reply().mark();
     if (!begun) {
       long token = session.transaction == null ? parser.resentToken(input.start(), input.end()) : 0;

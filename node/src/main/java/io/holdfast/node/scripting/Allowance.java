@@ -1,7 +1,7 @@
 package io.holdfast.node.scripting;
 
-import io.holdfast.node.command.ProcessMemory;
 import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.memory.ProcessMemory;
 import java.util.function.LongSupplier;
 
 /**

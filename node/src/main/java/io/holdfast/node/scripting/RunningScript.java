@@ -1,16 +1,16 @@
 package io.holdfast.node.scripting;
 
+import io.holdfast.node.acl.Denial;
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
-import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.ProcessMemory;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.acl.Denial;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.lua.ScriptHost;
-import io.holdfast.node.store.Refusal;
+import io.holdfast.node.memory.ProcessMemory;
+import io.holdfast.node.store.StoreException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -151,7 +151,7 @@ final class RunningScript implements ScriptHost {
     if (call().isOnReplica()) {
       return CommandException.readOnly().text();
     } else if (command.is(Flag.DENYOOM) && !allowsOom && !call().makeRoom(args.bytes())) {
-      return CommandException.of(Refusal.Reason.OUT_OF_MEMORY).text();
+      return CommandException.of(StoreException.Reason.OUT_OF_MEMORY).text();
     }
     return state.compareAndSet(READING, WRITING) ? null : ScriptHost.KILLED;
   }

@@ -9,18 +9,18 @@ import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
-import io.holdfast.node.command.Engine;
 import io.holdfast.node.command.Family;
-import io.holdfast.node.command.Help;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.command.Parameter;
-import io.holdfast.node.command.ReplicatedState;
+import io.holdfast.node.commands.Help;
+import io.holdfast.node.config.Parameter;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.lua.Script;
 import io.holdfast.node.lua.ScriptEngine;
 import io.holdfast.node.lua.Sha1;
+import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.text.RespWriter;
 import java.util.function.Consumer;
 

@@ -1,9 +1,9 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Push;
-import io.holdfast.node.command.Receipt;
-import io.holdfast.node.command.Session;
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.session.Push;
+import io.holdfast.node.session.Receipt;
+import io.holdfast.node.session.Session;
 import io.netty.channel.Channel;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
@@ -14,7 +14,7 @@ final class ClientLink implements Session.Link {
   private final Connection connection;
   private final Channel channel;
   private final Protocol protocol;
-  private final Mailbox mailbox;
+  private final PushQueue pushes;
   private final Receipts receipts;
   private final AtomicBoolean woken = new AtomicBoolean();
 
@@ -22,18 +22,18 @@ final class ClientLink implements Session.Link {
       Connection connection,
       Channel channel,
       Protocol protocol,
-      Mailbox mailbox,
+      PushQueue pushes,
       Receipts receipts) {
     this.connection = connection;
     this.channel = channel;
     this.protocol = protocol;
-    this.mailbox = mailbox;
+    this.pushes = pushes;
     this.receipts = receipts;
   }
 
   @Override
   public void push(Push message) {
-    if (mailbox.offer(protocol.frame(message))) {
+    if (pushes.offer(protocol.frame(message))) {
       wake();
     } else {
       channel.eventLoop().execute(connection::drop);
@@ -42,7 +42,7 @@ final class ClientLink implements Session.Link {
 
   @Override
   public long takePushes(Buffer replies) {
-    return mailbox.drainTo(replies);
+    return pushes.drainTo(replies);
   }
 
   @Override

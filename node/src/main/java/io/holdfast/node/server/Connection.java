@@ -1,11 +1,11 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Batch;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Executor.Outcome;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Executor.Outcome;
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Prefetcher;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.link.Channels;
@@ -36,11 +36,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private final Protocol protocol;
   private final Session session;
   private final Input input;
-  private final Outlet outlet;
+  private final SocketWriter writer;
   private final Receipts receipts;
   private final Output output;
-  private final @Nullable Detour detour;
-  private final Mailbox mailbox;
+  private final @Nullable ForwardedRequests forwarded;
+  private final PushQueue pushes;
   private final Backpressure pressure;
 
   /** Which of the worker's lists it is on. */
@@ -62,7 +62,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** The offset of writes that asked for no reply. The next reply vouches for them too. */
   private long unanswered;
 
-  /** Replies that the detour withholds will need the lease when their turn comes. */
+  /** Replies that the forwarded withholds will need the lease when their turn comes. */
   private boolean owesLease;
 
   private int anonymousTicks;
@@ -72,15 +72,15 @@ final class Connection extends ChannelInboundHandlerAdapter {
     this.channel = channel;
     this.protocol = protocol;
     this.input = new Input(worker);
-    this.outlet = new Outlet(channel, worker.flusher);
+    this.writer = new SocketWriter(channel, worker.sendBatcher);
     this.receipts = new Receipts(channel, this::receiptsSettled);
-    this.output = new Output(outlet, receipts, worker.engine());
+    this.output = new Output(writer, receipts, worker.engine());
     this.pressure = new Backpressure(worker.budgets(), channel, input, output);
-    this.mailbox = new Mailbox(worker.budgets().messages);
+    this.pushes = new PushQueue(worker.budgets().messages);
     this.session =
-        worker.engine().openSession(new ClientLink(this, channel, protocol, mailbox, receipts));
+        worker.engine().openSession(new ClientLink(this, channel, protocol, pushes, receipts));
     session.authenticated = authenticated;
-    this.detour = protocol.open(session, worker, this::schedule);
+    this.forwarded = protocol.open(session, worker, this::schedule);
   }
 
   @Override
@@ -107,9 +107,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
     isClient = true;
     channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     boolean bare = equals(channel.pipeline().first());
-    outlet.open(bare);
-    if (bare && channel.config().getRecvByteBufAllocator() instanceof Inlet inlet) {
-      inlet.readInto(this::roomToRead);
+    writer.open(bare);
+    if (bare && channel.config().getRecvByteBufAllocator() instanceof ReadAllocator allocator) {
+      allocator.readInto(this::roomToRead);
     }
   }
 
@@ -177,32 +177,31 @@ final class Connection extends ChannelInboundHandlerAdapter {
     long unconsumed = input.size();
     Buffer replies = executor.reply().buffer();
     pressure.update();
-    boolean hasMessages = mailbox.beginBatch() > 0;
-    if (hasMessages && (detour == null || detour.isIdle())) {
+    boolean hasMessages = pushes.beginBatch() > 0;
+    if (hasMessages && (forwarded == null || forwarded.isIdle())) {
       sendMessagesAhead(replies);
     }
-    if (detour != null) {
-      detour.beginTurn(replies);
+    if (forwarded != null) {
+      forwarded.beginTurn(replies);
     }
-    boolean backedUp = detour != null && detour.isFull();
-    long offset =
-        hasMessages && !backedUp ? mailbox.moveTo(replies, pressure.roomForMessages()) : 0;
-    if (pressure.isPipelineTooLong() && !mailbox.isInBatch() && !session.quitting) {
+    boolean backedUp = forwarded != null && forwarded.isFull();
+    long offset = hasMessages && !backedUp ? pushes.moveTo(replies, pressure.roomForMessages()) : 0;
+    if (pressure.isPipelineTooLong() && !pushes.isInBatch() && !session.quitting) {
       refusePipeline(executor.reply());
     }
-    paused = mailbox.isInBatch() || !pressure.hasRoomForReplies();
+    paused = pushes.isInBatch() || !pressure.hasRoomForReplies();
     if (paused || backedUp || session.quitting) {
       session.stepAside();
     }
     Outcome outcome =
         paused || session.quitting
             ? Outcome.DONE
-            : backedUp ? Outcome.GATED : runOrQuit(executor, replies);
+            : backedUp ? Outcome.DEFERRED : runOrQuit(executor, replies);
     boolean yielded = executor.takeYielded();
     boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn || yielded;
     missedTurn = false;
-    if (detour != null) {
-      detour.endTurn(replies);
+    if (forwarded != null) {
+      forwarded.endTurn(replies);
     }
     send(replies, Math.max(offset, executor.keyspace().takeSeen()), executor.takeNeedsLease());
     parsed = null;
@@ -221,19 +220,19 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** Sends all but the last piece of a batch of messages, for as long as the socket takes them. */
   private void sendMessagesAhead(Buffer scratch) {
     for (long room = pressure.roomForMessages();
-        room > 0 && mailbox.leftInBatch() > room;
+        room > 0 && pushes.leftInBatch() > room;
         room = pressure.roomForMessages()) {
-      send(scratch, mailbox.moveTo(scratch, room), false);
+      send(scratch, pushes.moveTo(scratch, room), false);
       pressure.update();
     }
   }
 
   private void keepUnsentMessages(boolean backedUp) {
-    mailbox.retainRest();
-    if (mailbox.isFarBehind()) {
-      dropBecause("it is " + mailbox.size() + " bytes behind with its messages");
-      mailbox.clear();
-    } else if (mailbox.size() > 0 && !backedUp && pressure.roomForMessages() > 0) {
+    pushes.retainRest();
+    if (pushes.isFarBehind()) {
+      dropBecause("it is " + pushes.size() + " bytes behind with its messages");
+      pushes.clear();
+    } else if (pushes.size() > 0 && !backedUp && pressure.roomForMessages() > 0) {
       worker.schedule(this);
     }
   }
@@ -295,7 +294,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private void send(Buffer replies, long offset, boolean needsLease) {
     long seen = Math.max(unanswered, offset);
     boolean leased = needsLease || owesLease;
-    boolean withheld = detour != null && detour.withholdsReplies();
+    boolean withheld = forwarded != null && forwarded.withholdsReplies();
     unanswered = withheld || replies.isEmpty() ? seen : 0;
     owesLease = withheld && leased;
     if (replies.isEmpty()) {
@@ -313,14 +312,14 @@ final class Connection extends ChannelInboundHandlerAdapter {
       alarm.cancel(false);
       alarm = null;
     }
-    if (detour != null && (inputEnded || session.quitting)) {
-      detour.windUp();
+    if (forwarded != null && (inputEnded || session.quitting)) {
+      forwarded.windUp();
     }
     if (closed) {
       worker.schedule(this);
     } else if (session.quitting || (inputEnded && outcome == Outcome.ASLEEP)) {
       closeOnceSent();
-    } else if (outcome == Outcome.CONTENDED || outcome == Outcome.GATED) {
+    } else if (outcome == Outcome.CONTENDED || outcome == Outcome.DEFERRED) {
       worker.park(this, outcome == Outcome.CONTENDED);
     } else if (mayHaveMore) {
       worker.schedule(this);
@@ -349,7 +348,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   void settle() {
     output.release();
     long committed = worker.engine().committed();
-    if (output.isHolding() || unanswered > committed || owesLease || !mailbox.settle(committed)) {
+    if (output.isHolding() || unanswered > committed || owesLease || !pushes.settle(committed)) {
       discardUnsent();
       closeOnceSent();
     }
@@ -366,7 +365,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       drop();
     }
     pressure.tick();
-    if (pressure.isPipelineTooLong() || mailbox.isFarBehind()) {
+    if (pressure.isPipelineTooLong() || pushes.isFarBehind()) {
       worker.schedule(this);
     }
     if (pressure.hasStalled() || pressure.isOverdrawn()) {
@@ -382,7 +381,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       return;
     }
     pressure.update();
-    if (mailbox.size() > 0
+    if (pushes.size() > 0
         ? pressure.roomForMessages() > 0
         : paused && pressure.hasRoomForReplies()) {
       worker.schedule(this);
@@ -392,10 +391,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private void closeOnceSent() {
     session.quitting = true;
     if (!output.isHolding()
-        && !mailbox.isInBatch()
+        && !pushes.isInBatch()
         && !receipts.anyUnsettled()
-        && (detour == null || detour.isIdle())) {
-      outlet.closeOnceSent();
+        && (forwarded == null || forwarded.isIdle())) {
+      writer.closeOnceSent();
     }
   }
 
@@ -412,9 +411,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
   private void discardUnsent() {
     output.discardHeld();
-    mailbox.clear();
-    if (detour != null) {
-      detour.close();
+    pushes.clear();
+    if (forwarded != null) {
+      forwarded.close();
     }
   }
 
@@ -451,6 +450,6 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   long outputBytes() {
-    return output.unsent() + mailbox.size();
+    return output.unsent() + pushes.size();
   }
 }

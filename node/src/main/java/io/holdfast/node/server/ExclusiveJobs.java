@@ -1,13 +1,13 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.store.Locks;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 
 /** Jobs that need the whole store at rest, such as a change of role, in the order given. */
-final class ExclusiveJobs implements Chore {
+final class ExclusiveJobs implements BackgroundTask {
   private final Worker worker;
   private final Queue<Consumer<Executor>> jobs = new ConcurrentLinkedQueue<>();
 

@@ -1,13 +1,13 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Executor;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Expiry, freeing and compaction in the background, for one worker's share of the partitions. It
  * goes in slices of half a millisecond, and takes a quarter of the time if clients want the rest.
  */
-final class Housekeeping implements Chore {
+final class Housekeeping implements BackgroundTask {
   private static final long SLICE = TimeUnit.MICROSECONDS.toNanos(500);
 
   private final Worker worker;

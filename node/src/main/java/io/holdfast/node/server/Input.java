@@ -1,6 +1,6 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Store;
@@ -134,7 +134,7 @@ public final class Input {
    * short one is copied, so that a connection takes no more room than its requests do.
    */
   ByteBuf room(int bytes) {
-    if (inUse || bytes <= Inlet.SHORTEST_READ) {
+    if (inUse || bytes <= ReadAllocator.SHORTEST_READ) {
       return spare.landing();
     }
     return Unpooled.wrappedBuffer(Mem.asByteBuffer(buffer().ensure(bytes), bytes)).clear();

@@ -119,7 +119,7 @@ public final class Listener implements AutoCloseable {
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
     channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
     channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
-    channel.config().setRecvByteBufAllocator(new Inlet());
+    channel.config().setRecvByteBufAllocator(new ReadAllocator());
   }
 
   private void admit(Channel channel, Worker worker, Service service) {

@@ -1,6 +1,6 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Batch;
+import io.holdfast.node.exec.Batch;
 import io.holdfast.node.store.Prefetcher;
 import io.holdfast.node.store.Store;
 import java.util.Deque;

@@ -1,9 +1,9 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Receipt;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.session.Receipt;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.util.ArrayDeque;
@@ -20,7 +20,7 @@ import java.util.List;
 final class Output {
   private record Held(ByteBuf bytes, long offset, boolean awaitsLease, List<Receipt> receipts) {}
 
-  private final Outlet outlet;
+  private final SocketWriter writer;
   private final Receipts receipts;
   private final Engine engine;
   private final Deque<Held> held = new ArrayDeque<>(2);
@@ -30,9 +30,9 @@ final class Output {
   /** The longest run of replies added since the client last had nothing left to take. */
   private long longest;
 
-  Output(Outlet outlet, Receipts receipts, Engine engine) {
+  Output(SocketWriter writer, Receipts receipts, Engine engine) {
     this.receipts = receipts;
-    this.outlet = outlet;
+    this.writer = writer;
     this.engine = engine;
   }
 
@@ -44,7 +44,7 @@ final class Output {
     // A master without a lease may have a successor that has put a pop's elements back.
     boolean awaitsLease = needsLease && (!followed.isEmpty() || !isLeased());
     if (held.isEmpty() && followed.isEmpty() && !awaitsLease && offset <= engine.committed()) {
-      outlet.send(replies);
+      writer.send(replies);
     } else {
       heldBytes += replies.size();
       ByteBuf bytes = NativeBytes.drain(replies, PooledByteBufAllocator.DEFAULT);
@@ -60,7 +60,7 @@ final class Output {
         break;
       }
       heldBytes -= next.bytes.readableBytes();
-      outlet.send(held.remove().bytes);
+      writer.send(held.remove().bytes);
       receipts.follow(next.receipts);
     }
   }
@@ -71,7 +71,7 @@ final class Output {
 
   /** Bytes held, or waiting for the client to read. */
   long unsent() {
-    return heldBytes + outlet.backlog();
+    return heldBytes + writer.backlog();
   }
 
   /** The memory that those take: a large reply's is freed only when its last byte has gone. */
@@ -104,7 +104,7 @@ final class Output {
   }
 
   private boolean isLeased() {
-    long until = engine.gate().servesUntil();
+    long until = engine.servingState().servesUntil();
     return until == Long.MAX_VALUE || System.nanoTime() < until;
   }
 }

@@ -1,10 +1,10 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Batch;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Push;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.session.Push;
+import io.holdfast.node.session.Session;
 import org.jspecify.annotations.Nullable;
 
 /** A front end's side of one connection. */
@@ -40,7 +40,7 @@ public interface Protocol {
    * @param resume gives the connection a turn; for the worker's own thread
    * @return null unless the client's requests may go to other nodes
    */
-  default @Nullable Detour open(Session session, Worker worker, Runnable resume) {
+  default @Nullable ForwardedRequests open(Session session, Worker worker, Runnable resume) {
     return null;
   }
 

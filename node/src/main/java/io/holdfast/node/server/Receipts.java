@@ -1,6 +1,6 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Receipt;
+import io.holdfast.node.session.Receipt;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.socket.DuplexChannel;

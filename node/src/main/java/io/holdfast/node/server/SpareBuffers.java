@@ -11,7 +11,8 @@ final class SpareBuffers {
   private static final long MOST_BYTES = 4 << 20;
 
   private final Deque<Buffer> buffers = new ArrayDeque<>();
-  private final ByteBuf landing = PooledByteBufAllocator.DEFAULT.directBuffer(Inlet.SHORTEST_READ);
+  private final ByteBuf landing =
+      PooledByteBufAllocator.DEFAULT.directBuffer(ReadAllocator.SHORTEST_READ);
   private long bytes;
 
   /** The one buffer for short reads. It must be released before the next is made. */

@@ -1,7 +1,7 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Push;
 import io.holdfast.node.memory.JavaHeap;
+import io.holdfast.node.session.Push;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 

@@ -1,7 +1,7 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.protocol.Transport;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A data thread. It polls its connections, runs their requests and writes the replies, with no
- * hand-off; then does its {@link Chore chores}; and goes round again.
+ * hand-off; then does its {@link BackgroundTask tasks}; and goes round again.
  *
  * <p>The worker owns the loop and calls Netty, rather than the other way about. So commands run
  * outside Netty's dispatch, and a long one can {@link #breathe}: go round once from where it is.
@@ -34,7 +34,7 @@ public final class Worker {
   /** Rounds for which a client behind a lock is retried at once, before a timer takes over. */
   private static final int EAGER_RETRIES = 8;
 
-  final Flusher flusher = new Flusher();
+  final SendBatcher sendBatcher = new SendBatcher();
 
   private final Workers workers;
   private final Engine engine;
@@ -48,7 +48,7 @@ public final class Worker {
   private final Lookahead lookahead;
   private final Housekeeping housekeeping;
   private final SpareBuffers spareBuffers = new SpareBuffers();
-  private final List<Chore> chores = new CopyOnWriteArrayList<>();
+  private final List<BackgroundTask> tasks = new CopyOnWriteArrayList<>();
   private final Set<Connection> connections = new HashSet<>();
   private final Deque<Connection> ready = new ArrayDeque<>();
   private final List<Connection> parked = new ArrayList<>();
@@ -78,9 +78,12 @@ public final class Worker {
     this.relief = new Executor(engine, number, () -> {});
     this.lookahead = new Lookahead(engine.store());
     this.housekeeping = new Housekeeping(this, number, count);
-    chores.add(
-        runner -> engine.popSettler().logReports(runner) ? Chore.Next.IDLE : Chore.Next.SOON);
-    chores.add(housekeeping);
+    tasks.add(
+        runner ->
+            engine.popSettler().logReports(runner)
+                ? BackgroundTask.Next.IDLE
+                : BackgroundTask.Next.SOON);
+    tasks.add(housekeeping);
   }
 
   public Engine engine() {
@@ -92,16 +95,16 @@ public final class Worker {
   }
 
   /** Any thread may call this. */
-  public void add(Chore chore) {
-    chores.add(chore);
+  public void add(BackgroundTask task) {
+    tasks.add(task);
     loop.wakeup();
   }
 
-  public void remove(Chore chore) {
-    chores.remove(chore);
+  public void remove(BackgroundTask task) {
+    tasks.remove(task);
   }
 
-  /** Makes the worker go round, so that its chores run. Any thread may call this. */
+  /** Makes the worker go round, so that its tasks run. Any thread may call this. */
   public void wake() {
     loop.execute(() -> {});
   }
@@ -148,7 +151,7 @@ public final class Worker {
     }
     List.copyOf(connections).forEach(Connection::dispose);
     spareBuffers.close();
-    flusher.close();
+    sendBatcher.close();
     lookahead.close();
     executor.close();
     relief.close();
@@ -174,10 +177,10 @@ public final class Worker {
       connection.ready = false;
       connection.serve(runner);
     }
-    flusher.flush();
-    Chore.Next next = doChores(runner);
+    sendBatcher.flush();
+    BackgroundTask.Next next = runTasks(runner);
     releaseHeld(runner);
-    flusher.flush();
+    sendBatcher.flush();
     boolean crowded = budgets().largeReplies.isSpent();
     if (wasCrowded && !crowded) {
       unpark();
@@ -186,16 +189,16 @@ public final class Worker {
     contendedRounds = contended ? contendedRounds + 1 : 0;
     if (contended && contendedRounds <= EAGER_RETRIES) {
       unpark();
-    } else if (contended || next == Chore.Next.SOON) {
+    } else if (contended || next == BackgroundTask.Next.SOON) {
       setTimer();
     }
-    return next == Chore.Next.NOW || !ready.isEmpty();
+    return next == BackgroundTask.Next.NOW || !ready.isEmpty();
   }
 
-  private Chore.Next doChores(Executor runner) {
-    Chore.Next soonest = Chore.Next.IDLE;
-    for (Chore chore : chores) {
-      Chore.Next next = chore.run(runner);
+  private BackgroundTask.Next runTasks(Executor runner) {
+    BackgroundTask.Next soonest = BackgroundTask.Next.IDLE;
+    for (BackgroundTask task : tasks) {
+      BackgroundTask.Next next = task.run(runner);
       soonest = next.compareTo(soonest) > 0 ? next : soonest;
     }
     return soonest;
@@ -206,8 +209,8 @@ public final class Worker {
     if (!engine.popSettler().logReports(runner)) {
       wake();
     }
-    for (Chore chore : chores) {
-      chore.shipLog(runner);
+    for (BackgroundTask task : tasks) {
+      task.shipLog(runner);
     }
   }
 

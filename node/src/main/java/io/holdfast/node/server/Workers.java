@@ -1,7 +1,7 @@
 package io.holdfast.node.server;
 
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.memory.JavaHeap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +27,7 @@ public final class Workers implements AutoCloseable {
   /** {@code onCrash} hears of anything that kills a thread; the node cannot go on after that. */
   public Workers(Engine engine, int count, Thread.UncaughtExceptionHandler onCrash) {
     budgets = ClientBudgets.beside(engine.store().pool().limit());
-    uploads = new Uploads(engine.store(), this::gateChanged);
+    uploads = new Uploads(engine.store(), this::servingStateChanged);
     all = IntStream.range(0, count).mapToObj(i -> new Worker(this, engine, i, count)).toList();
     exclusive = new ExclusiveJobs(all.getFirst());
     all.getFirst().add(exclusive);
@@ -60,7 +60,7 @@ public final class Workers implements AutoCloseable {
   }
 
   /** Lets commands and replies that were waiting for a role or a lease try again. */
-  public void gateChanged() {
+  public void servingStateChanged() {
     all.forEach(worker -> worker.loop().execute(worker::unpark));
   }
 

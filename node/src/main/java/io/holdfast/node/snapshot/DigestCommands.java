@@ -7,11 +7,11 @@ import static io.holdfast.node.command.Flag.NO_MULTI;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.exec.Call;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.text.RespWriter;

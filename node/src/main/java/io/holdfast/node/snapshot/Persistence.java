@@ -1,14 +1,14 @@
 package io.holdfast.node.snapshot;
 
 import io.holdfast.node.cluster.SnapshotLabel;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.InfoSections;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.PagePool;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.snapshot.SnapshotFile.Header;
+import io.holdfast.node.stats.InfoSections;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -148,7 +148,7 @@ public final class Persistence {
     return saving;
   }
 
-  private record Begun(Header header, SnapshotStream commands, long changes) {}
+  private record Begun(Header header, SnapshotQueue commands, long changes) {}
 
   private synchronized CompletableFuture<Void> save(
       Supplier<@Nullable SnapshotLabel> label, boolean atShutdown) {
@@ -171,12 +171,12 @@ public final class Persistence {
         .map(
             header ->
                 new Begun(
-                    header, new SnapshotStream(workers.all().getFirst(), executor), changes()));
+                    header, new SnapshotQueue(workers.all().getFirst(), executor), changes()));
   }
 
   private void write(Optional<Begun> begun) {
     Begun save = begun.orElseThrow(() -> new IllegalStateException("this node has no whole data"));
-    try (SnapshotStream commands = save.commands()) {
+    try (SnapshotQueue commands = save.commands()) {
       SnapshotFile.write(path, save.header(), commands);
     } catch (IOException e) {
       lastSaveFailed = true;

@@ -1,17 +1,17 @@
 package io.holdfast.node.snapshot;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.ReplicatedState;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Batch;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.log.ReplicationLog.Context;
 import io.holdfast.node.resp.RequestParser;
+import io.holdfast.node.session.Session;
+import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.store.Databases;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Store;

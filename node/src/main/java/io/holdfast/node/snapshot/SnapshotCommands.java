@@ -5,17 +5,17 @@ import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NO_MULTI;
-import static io.holdfast.node.command.Flag.SEES_LEASES;
+import static io.holdfast.node.command.Flag.SEES_PLACEHOLDERS;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Entry;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -50,7 +50,7 @@ public final class SnapshotCommands {
             SnapshotCommands::restore,
             WRITE,
             INTERNAL,
-            SEES_LEASES));
+            SEES_PLACEHOLDERS));
   }
 
   /** Only this client waits. */

@@ -59,7 +59,7 @@ final class SnapshotFile {
 
   private SnapshotFile() {}
 
-  static void write(Path path, Header header, SnapshotStream commands)
+  static void write(Path path, Header header, SnapshotQueue commands)
       throws IOException, InterruptedException {
     Path draft = path.resolveSibling(path.getFileName() + ".tmp");
     CRC32C checksum = new CRC32C();

@@ -7,8 +7,7 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.StringRun;
 import io.holdfast.node.store.Type;
-import io.holdfast.node.type.Walker;
-import io.holdfast.node.type.Walkers;
+import io.holdfast.node.value.Walker;
 import java.util.EnumMap;
 import java.util.Map;
 

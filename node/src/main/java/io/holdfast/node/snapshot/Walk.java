@@ -1,7 +1,7 @@
 package io.holdfast.node.snapshot;
 
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.server.Chore;
+import io.holdfast.node.exec.Executor;
+import io.holdfast.node.server.BackgroundTask;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Snapshot;
@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * Takes a snapshot through every partition, in short slices between a worker's other work. It goes
  * first to those in which a writer is waiting for a large value.
  */
-final class Walk implements Chore {
+final class Walk implements BackgroundTask {
   private static final long SLICE = TimeUnit.MICROSECONDS.toNanos(500);
 
   /** Where a snapshot goes. */

@@ -84,7 +84,7 @@ public final class Databases {
       partition.flush(db);
     }
     keyspace.store.origins[db] = FLUSHED;
-    keyspace.store.strangers.flushed(db);
+    keyspace.store.movingKeys.flushed(db);
     keyspace.changedEverything();
   }
 
@@ -96,7 +96,7 @@ public final class Databases {
     int first = origins[a];
     origins[a] = origins[b];
     origins[b] = first;
-    keyspace.store.strangers.swapped(a, b);
+    keyspace.store.movingKeys.swapped(a, b);
     keyspace.changedEverything();
   }
 
@@ -125,17 +125,17 @@ public final class Databases {
   }
 
   /** Deletes every stranger now, however long that takes. */
-  public void dropStrangers() {
-    Strangers strangers = keyspace.store.strangers;
-    strangers.restartSweep();
+  public void dropMovingKeys() {
+    MovingKeys movingKeys = keyspace.store.movingKeys;
+    movingKeys.restartSweep();
     for (Partition partition : partitions) {
-      while (strangers.sweepStep(keyspace, partition, items)) {}
+      while (movingKeys.sweepStep(keyspace, partition, items)) {}
     }
   }
 
   /** Counts the strangers afresh, if there can be any, however long that takes. */
-  public void recountStrangers() {
-    keyspace.store.strangers.recount(partitions, items);
+  public void recountMovingKeys() {
+    keyspace.store.movingKeys.recount(partitions, items);
   }
 
   /** Starts a snapshot of all databases as they are now. */
@@ -144,6 +144,6 @@ public final class Databases {
   }
 
   private boolean isVisible(long item) {
-    return !keyspace.isHidden(item) && !keyspace.store.strangers.hides(item);
+    return !keyspace.isHidden(item) && !keyspace.store.movingKeys.hides(item);
   }
 }

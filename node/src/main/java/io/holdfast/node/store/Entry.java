@@ -79,11 +79,11 @@ public final class Entry implements AutoCloseable {
   /**
    * Whether the key exists.
    *
-   * @throws Refusal if it holds another type
+   * @throws StoreException if it holds another type
    */
   public boolean holds(Type type) {
     if (exists() && Item.type(item) != type) {
-      throw new Refusal(Refusal.Reason.WRONG_TYPE);
+      throw new StoreException(StoreException.Reason.WRONG_TYPE);
     }
     return item != 0;
   }
@@ -243,7 +243,7 @@ public final class Entry implements AutoCloseable {
     if (!exists()) {
       return false;
     }
-    keyspace.store.strangers.note(index(), item, -1);
+    keyspace.store.movingKeys.note(index(), item, -1);
     partition().remove(index(), hash, item);
     keyspace.changed(this);
     return true;
@@ -369,7 +369,7 @@ public final class Entry implements AutoCloseable {
       settle(writer.rewrite(index(), slot, item, 0));
     } else {
       writer.insert(index(), hash, key, weight, keyspace);
-      keyspace.store.strangers.note(index(), look(), 1);
+      keyspace.store.movingKeys.note(index(), look(), 1);
     }
   }
 

@@ -64,7 +64,7 @@ final class Items {
     touched = sum;
   }
 
-  void retain(Strangers.Test wanted) {
+  void retain(MovingKeys.Test wanted) {
     int kept = 0;
     for (int i = 0; i < size; i++) {
       if (wanted.matches(Item.key(items[i]), Item.keyLength(items[i]))) {

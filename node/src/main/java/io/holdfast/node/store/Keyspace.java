@@ -16,7 +16,7 @@ public final class Keyspace {
     /** Removes them, and evicts. */
     MASTER,
     /** Hides them from a replica's reader, until the master's deletion arrives. */
-    READER,
+    REPLICA,
     /** Ignores expiry, so that the log replays exactly as it ran. */
     REPLAY
   }
@@ -54,7 +54,7 @@ public final class Keyspace {
   private static final int POOLED_ENTRIES = 64;
 
   /** A command that changes more keys than this counts as changing all of its partitions. */
-  private static final int TRACKED_CHANGES = 256;
+  private static final int LISTED_CHANGES = 256;
 
   /** A job that reserves more than this may use some of it outside the pool, to sort in. */
   private static final long LARGE_JOB = 4 << 20;
@@ -71,13 +71,13 @@ public final class Keyspace {
   private Role role = Role.MASTER;
   private long now;
   private boolean writing;
-  private boolean showsLeases;
-  private boolean tracking;
+  private boolean showsPlaceholders;
+  private boolean stamping;
 
   private long headroom;
   private boolean outOfHeadroom;
   private long changes;
-  private final long[] changed = new long[TRACKED_CHANGES];
+  private final long[] changed = new long[LISTED_CHANGES];
   private int unstamped;
   private long seen;
 
@@ -105,11 +105,11 @@ public final class Keyspace {
     return databases;
   }
 
-  /** Sets the role and time for the commands to come. With no log, offsets need no tracking. */
-  public void assume(Role role, long now, boolean tracking) {
+  /** Sets the role and time for the commands to come. With no log, offsets need no stamping. */
+  public void assume(Role role, long now, boolean stamping) {
     this.role = role;
     this.now = now;
-    this.tracking = tracking;
+    this.stamping = stamping;
   }
 
   public Role role() {
@@ -128,8 +128,8 @@ public final class Keyspace {
   }
 
   /** Unless shown, a lease's placeholder is a missing key, and opening it to write removes it. */
-  public void showLeases(boolean show) {
-    showsLeases = show;
+  public void showPlaceholders(boolean show) {
+    showsPlaceholders = show;
   }
 
   /** Closes the entries that the command opened. */
@@ -164,7 +164,7 @@ public final class Keyspace {
       throw new IllegalStateException("a command used a key that it did not declare");
     }
     if (length > Store.LONGEST_KEY) {
-      throw new Refusal(Refusal.Reason.KEY_TOO_LONG);
+      throw new StoreException(StoreException.Reason.KEY_TOO_LONG);
     }
     Index index = partition.indexes[db];
     if (writing) {
@@ -178,14 +178,14 @@ public final class Keyspace {
       } else {
         entry.hide();
       }
-    } else if (item != 0 && !showsLeases && Item.isPlaceholder(item)) {
+    } else if (item != 0 && !showsPlaceholders && Item.isPlaceholder(item)) {
       if (writing) {
         lose(partition, index, hash, item, Loss.REVOKED);
       } else {
         entry.hide();
       }
     }
-    if (tracking) {
+    if (stamping) {
       seen = Math.max(seen, partition.changedAt(hash));
     }
     return entry;
@@ -195,13 +195,13 @@ public final class Keyspace {
    * Makes room before a command builds something much larger than its request. Open entries stay
    * good and their keys are spared, but any address taken from the store must be taken again.
    *
-   * @throws Refusal if it cannot fit
+   * @throws StoreException if it cannot fit
    */
   public void reserve(long bytes) {
     if (reclaimer.makeRoom(bytes + headroom) == Reclaimer.Room.FULL
         && (role == Role.MASTER || headroom > 0)) {
       outOfHeadroom = headroom > 0;
-      throw new Refusal(Refusal.Reason.OUT_OF_MEMORY);
+      throw new StoreException(StoreException.Reason.OUT_OF_MEMORY);
     }
     if (bytes > LARGE_JOB) {
       store.pool().leaveRoomFor(bytes);
@@ -246,7 +246,7 @@ public final class Keyspace {
 
   /** Records the log offset of the changes made since the last call, before their locks go. */
   public void stamp(long offset) {
-    if (unstamped > TRACKED_CHANGES) {
+    if (unstamped > LISTED_CHANGES) {
       for (Partition partition : store.partitions) {
         if (locks.holds(partition.number)) {
           partition.setAllChangedAt(offset);
@@ -286,7 +286,7 @@ public final class Keyspace {
   }
 
   boolean isHidden(long item) {
-    return isExpired(item) || (!showsLeases && Item.isPlaceholder(item));
+    return isExpired(item) || (!showsPlaceholders && Item.isPlaceholder(item));
   }
 
   boolean removesKeys() {
@@ -295,7 +295,7 @@ public final class Keyspace {
 
   void changed(Entry entry) {
     changes++;
-    track(entry.hash());
+    noteUnstamped(entry.hash());
     listener.changed(entry);
   }
 
@@ -306,7 +306,7 @@ public final class Keyspace {
 
   void changedEverything() {
     changes++;
-    unstamped = tracking ? TRACKED_CHANGES + 1 : 0;
+    unstamped = stamping ? LISTED_CHANGES + 1 : 0;
   }
 
   void lose(Partition partition, Index index, long hash, long item, Loss why) {
@@ -314,12 +314,12 @@ public final class Keyspace {
       Snapshot.beforeChange(index, hash); // A stream must carry the item before its deletion.
       long offset = listener.lost(index.db, Item.key(item), Item.keyLength(item), hash, why);
       if (offset == 0) {
-        track(hash);
+        noteUnstamped(hash);
       } else {
         partition.setChangedAt(hash, offset);
       }
     }
-    store.strangers.note(index, item, -1);
+    store.movingKeys.note(index, item, -1);
     partition.remove(index, hash, item);
   }
 
@@ -342,8 +342,8 @@ public final class Keyspace {
     }
   }
 
-  private void track(long hash) {
-    if (tracking && unstamped <= TRACKED_CHANGES && unstamped++ < TRACKED_CHANGES) {
+  private void noteUnstamped(long hash) {
+    if (stamping && unstamped <= LISTED_CHANGES && unstamped++ < LISTED_CHANGES) {
       changed[unstamped - 1] = hash;
     }
   }
@@ -351,7 +351,7 @@ public final class Keyspace {
   private Entry nextEntry() {
     if (open == entries.length) {
       if (open == Store.MOST_OPEN_KEYS) {
-        throw new Refusal(Refusal.Reason.TOO_MANY_KEYS);
+        throw new StoreException(StoreException.Reason.TOO_MANY_KEYS);
       }
       entries = Arrays.copyOf(entries, Math.min(open * 2, Store.MOST_OPEN_KEYS));
     }

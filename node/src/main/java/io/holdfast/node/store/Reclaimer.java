@@ -116,14 +116,14 @@ public final class Reclaimer {
 
   private boolean tidyStep(Partition partition) {
     return freeWithoutLoss(partition)
-        || sweepStrangers(partition)
+        || sweepMovingKeys(partition)
         || (pool.used() > store.effectiveLimit() && evictor.step(partition, true) == Room.MADE);
   }
 
-  private boolean sweepStrangers(Partition partition) {
-    return store.strangers.areLeftOver()
+  private boolean sweepMovingKeys(Partition partition) {
+    return store.movingKeys.areLeftOver()
         && keyspace.removesKeys()
-        && store.strangers.sweepStep(keyspace, partition, doomed);
+        && store.movingKeys.sweepStep(keyspace, partition, doomed);
   }
 
   private boolean freeWithoutLoss(Partition partition) {
@@ -178,7 +178,7 @@ public final class Reclaimer {
       if (Item.isItem(chunk) && Item.has(chunk, Item.EXPIRES)) {
         if (Item.expiry(chunk) >= keyspace.now()) {
           deadline = Math.min(deadline, Math.min(Item.expiry(chunk), Long.MAX_VALUE - 1));
-        } else if (store.strangers.pins(chunk) || Snapshot.defers(partition, chunk)) {
+        } else if (store.movingKeys.pins(chunk) || Snapshot.defers(partition, chunk)) {
           deadline = Math.min(deadline, keyspace.now() + PINNED_MILLIS);
         } else if (doomed.size() < MOST_EXPIRED) {
           doomed.add(chunk);

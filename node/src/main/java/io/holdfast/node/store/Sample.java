@@ -88,7 +88,7 @@ final class Sample {
       if (worth < worths[VICTIMS - 1]
           && !keyspace.isOpen(item)
           && !isRanked(item)
-          && !keyspace.store.strangers.pins(item)) {
+          && !keyspace.store.movingKeys.pins(item)) {
         int rank = VICTIMS - 1;
         for (; rank > 0 && worths[rank - 1] > worth; rank--) {
           worst[rank] = worst[rank - 1];

@@ -42,7 +42,7 @@ public final class Scratch {
    * Runs a job, perhaps several times. It must change nothing before its last {@link #take}.
    *
    * @param breath lets the thread serve others while room is being made
-   * @throws Refusal if the job's memory cannot fit
+   * @throws StoreException if the job's memory cannot fit
    */
   public static void lend(Keyspace keyspace, Runnable breath, Consumer<Scratch> job) {
     Scratch scratch = new Scratch(keyspace);
@@ -80,7 +80,7 @@ public final class Scratch {
 
   private void grow(Runnable breath) {
     if (taken - ALLOWANCE > most) {
-      throw new Refusal(Refusal.Reason.OUT_OF_MEMORY);
+      throw new StoreException(StoreException.Reason.OUT_OF_MEMORY);
     }
     long wanted = Math.min(most, Math.max(taken, 2 * (ALLOWANCE + charged)) - ALLOWANCE);
     while (charged < wanted) {

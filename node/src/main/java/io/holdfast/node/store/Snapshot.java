@@ -65,7 +65,7 @@ public final class Snapshot {
   private static final int ITEMS_PER_STEP = 64;
 
   private final Sink sink;
-  private final Strangers.Test wanted;
+  private final MovingKeys.Test wanted;
   private final List<Deque<Table>> tablesByPartition = new ArrayList<>();
 
   /** A bit for each partition that has an awaited value, changed under that partition's lock. */

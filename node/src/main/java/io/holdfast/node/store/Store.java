@@ -33,7 +33,7 @@ public final class Store implements AutoCloseable {
   /** See {@link Databases#successorOf}. */
   final int[] origins = new int[DATABASES];
 
-  final Strangers strangers;
+  final MovingKeys movingKeys;
 
   private final PagePool pool;
   private final AtomicInteger snapshots = new AtomicInteger();
@@ -48,7 +48,7 @@ public final class Store implements AutoCloseable {
     this.policy = policy;
     this.partitions = new Partition[Integer.highestOneBit(count)];
     Epochs epochs = new Epochs(partitions.length);
-    this.strangers = new Strangers(partitions.length);
+    this.movingKeys = new MovingKeys(partitions.length);
     Arrays.setAll(partitions, number -> new Partition(number, pool, epochs, threads > 1));
   }
 
@@ -120,13 +120,13 @@ public final class Store implements AutoCloseable {
     return effectiveLimit() - pool.used();
   }
 
-  public Strangers strangers() {
-    return strangers;
+  public MovingKeys movingKeys() {
+    return movingKeys;
   }
 
   /** How many keys of a database a client can see. */
   public long size(int db) {
-    return Math.max(0, items(db) - strangers.hidden(db));
+    return Math.max(0, items(db) - movingKeys.hidden(db));
   }
 
   long items(int db) {

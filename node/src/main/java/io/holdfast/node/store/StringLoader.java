@@ -34,12 +34,12 @@ public final class StringLoader {
       if (count == 0) {
         return false;
       }
-      int strangers = 0;
+      int moving = 0;
       for (int i = 0; i < count; i++) {
-        strangers += store.strangers.counts(put(keyspace, db, starts[i], hashes[i])) ? 1 : 0;
+        moving += store.movingKeys.counts(put(keyspace, db, starts[i], hashes[i])) ? 1 : 0;
       }
       // Not one by one: an atomic addition waits for every copy before it to reach the cache.
-      store.strangers.addToCount(db, strangers);
+      store.movingKeys.addToCount(db, moving);
       keyspace.countChanges(count);
     }
     return true;
@@ -73,7 +73,7 @@ public final class StringLoader {
     Snapshot.beforeChange(index, hash);
     long slot = index.find(hash, key, keyLength);
     if (slot != 0) {
-      store.strangers.note(index, index.item(slot), -1);
+      store.movingKeys.note(index, index.item(slot), -1);
       partition.remove(index, hash, index.item(slot));
     }
     boolean attributed = (header & StringRun.ATTRIBUTED) != 0;

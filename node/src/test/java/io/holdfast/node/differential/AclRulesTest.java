@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
+import io.holdfast.node.command.CommandInfo;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.admin.CommandInfo;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -39,15 +39,15 @@ enum Comparison {
     List<Resp> items = aggregate.items();
     return switch (this) {
       case EXACT, SECONDS, MILLISECONDS -> reply;
-      case UNORDERED -> tally(items, 1);
-      case PAIRS -> tally(items, items.isEmpty() || items.get(0) instanceof Resp.Array ? 1 : 2);
+      case UNORDERED -> stats(items, 1);
+      case PAIRS -> stats(items, items.isEmpty() || items.get(0) instanceof Resp.Array ? 1 : 2);
       case SCAN -> List.of(items.get(0), UNORDERED.essence(items.get(1)));
       case SCAN_PAIRS -> List.of(items.get(0), PAIRS.essence(items.get(1)));
       case SHAPE -> items.stream().map(this::essence).toList();
     };
   }
 
-  private static Map<List<Resp>, Integer> tally(List<Resp> items, int width) {
+  private static Map<List<Resp>, Integer> stats(List<Resp> items, int width) {
     Map<List<Resp>, Integer> counts = new HashMap<>();
     for (int i = 0; i < items.size(); i += width) {
       counts.merge(items.subList(i, Math.min(items.size(), i + width)), 1, Integer::sum);

@@ -67,8 +67,8 @@ class DeadShardTest {
     try (Socket memcached = new Socket(InetAddress.getLoopbackAddress(), port)) {
       memcached.setSoTimeout(30_000);
       memcached.getOutputStream().write("flush_all\r\nquit\r\n".getBytes(US_ASCII));
-      ServerConnection flusher = cluster.connect(node);
-      flusher.send("FLUSHALL");
+      ServerConnection sendBatcher = cluster.connect(node);
+      sendBatcher.send("FLUSHALL");
       List<Resp> replies =
           cluster
               .connect(node)
@@ -79,7 +79,7 @@ class DeadShardTest {
                       List.of("DEL", "a", "d")));
       assertThat(replies.subList(0, 2)).containsOnly(new Resp.Err(inPart));
       assertThat(replies.getLast().toString()).contains("MASTERDOWN");
-      assertThat(flusher.poll(Duration.ofSeconds(30))).contains(new Resp.Err(inPart));
+      assertThat(sendBatcher.poll(Duration.ofSeconds(30))).contains(new Resp.Err(inPart));
       assertThat(memcached.getInputStream().readAllBytes())
           .asString(US_ASCII)
           .isEqualTo("SERVER_ERROR " + inPart + "\r\n");

@@ -1,8 +1,8 @@
 package io.holdfast.node.fuzz;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Batch;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.exec.Batch;
 import io.holdfast.node.memory.GuardedBytes;
 import io.holdfast.node.resp.RequestParser;
 import io.holdfast.protocol.resp.RespException;

@@ -7,9 +7,9 @@ import ch.qos.logback.classic.spi.ThrowableProxy;
 import ch.qos.logback.core.AppenderBase;
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
-import io.holdfast.node.command.Call;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.server.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
-/** The node that fuzz targets feed. One serves every input, and each target empties it first. */
+/** The node that fuzz targets sender. One serves every input, and each target empties it first. */
 public final class Subject implements AutoCloseable {
   private static final long MEMORY = 8 << 20;
 

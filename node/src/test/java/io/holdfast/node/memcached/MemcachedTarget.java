@@ -1,12 +1,12 @@
 package io.holdfast.node.memcached;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Executor;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.fuzz.Subject;
 import io.holdfast.node.memory.GuardedBytes;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
+import io.holdfast.node.session.Session;
 import io.holdfast.node.snapshot.Replayer;
 import io.holdfast.protocol.Credentials;
 import io.netty.buffer.Unpooled;

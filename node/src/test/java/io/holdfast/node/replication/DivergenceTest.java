@@ -8,14 +8,14 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.TestShard;
-import io.holdfast.node.command.Call;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.command.KeyObserver;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.command.ReplicatedState;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.KeyObserver;
+import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.text.RespWriter;
 import java.io.IOException;
@@ -71,7 +71,7 @@ class DivergenceTest {
   void fill() {
     onMaster = _ -> {};
     onReplica = _ -> {};
-    until(() -> replica.engine().gate().admits(System.nanoTime()));
+    until(() -> replica.engine().servingState().admits(System.nanoTime()));
     client.call("FLUSHALL");
     client.call("HSET", "first", "f", "v");
     client.call("RPUSH", "second", "a", "b");
@@ -196,7 +196,7 @@ class DivergenceTest {
   }
 
   private void assertSameDataAfterSyncs(int syncs) {
-    until(() -> replica.engine().gate().admits(System.nanoTime()));
+    until(() -> replica.engine().servingState().admits(System.nanoTime()));
     shard.assertSameData(master, replica);
     assertThat(fullSyncs() - syncsBefore).isEqualTo(syncs);
   }

@@ -1,6 +1,6 @@
 package io.holdfast.node.replication;
 
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.fuzz.Subject;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.GuardedBytes;
@@ -61,10 +61,10 @@ public final class LogTarget extends FrameReader {
   }
 
   @Override
-  void received(Frame frame, long value) {}
+  protected void received(Frame frame, long value) {}
 
   @Override
-  void received(Frame frame, ByteBuf bytes) {
+  protected void received(Frame frame, ByteBuf bytes) {
     log.writeBytes(ByteBufUtil.getBytes(bytes));
     bytes.release();
     long start = INPUT.place(log.toByteArray(), applied, log.size());

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
@@ -115,7 +115,7 @@ class ReplicationTest {
     assertThat(master.engine().store().size()).isEqualTo(40_000);
 
     shard.connect(replica).call("CONFIG", "SET", "maxmemory", "64mb");
-    until(() -> replica.engine().gate().admits(System.nanoTime()));
+    until(() -> replica.engine().servingState().admits(System.nanoTime()));
     assertThat(shard.assertSameData(master, replica)).isEqualTo(40_000);
   }
 
@@ -170,7 +170,7 @@ class ReplicationTest {
     assertThat(shard.connect(fast).call("TTL", "k").asLong()).isBetween(540L, 601L);
 
     master.close();
-    until(() -> fast.engine().gate().mode() == Gate.Mode.MASTER);
+    until(() -> fast.engine().servingState().mode() == ServingState.Mode.MASTER);
     ServerConnection client = shard.connect(fast);
     assertThat(client.call("TTL", "k").asLong()).isBetween(540L, 601L);
     client.call("SET", "brief", "v", "PX", 50);
@@ -186,7 +186,7 @@ class ReplicationTest {
     client.call("SET", "before", "1");
     first.close();
 
-    until(() -> second.engine().gate().mode() == Gate.Mode.MASTER);
+    until(() -> second.engine().servingState().mode() == ServingState.Mode.MASTER);
     shard.connect(second).call("SET", "after", "2");
     Node back = shard.add("a");
     assertThat(shard.assertSameData(second, back)).isEqualTo(2);

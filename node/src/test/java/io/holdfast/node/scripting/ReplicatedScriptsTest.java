@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
-import io.holdfast.node.cluster.Gate;
+import io.holdfast.node.cluster.ServingState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,7 +54,7 @@ class ReplicatedScriptsTest {
           .hasMessageStartingWith("READONLY");
 
       first.close();
-      TestShard.until(() -> second.engine().gate().mode() == Gate.Mode.MASTER);
+      TestShard.until(() -> second.engine().servingState().mode() == ServingState.Mode.MASTER);
       assertThat(shard.connect(second).call("EVALSHA", streamed, 0).asLong()).isEqualTo(3);
     }
   }

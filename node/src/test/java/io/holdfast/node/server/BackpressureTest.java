@@ -9,7 +9,7 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.TestNode;
-import io.holdfast.node.command.Session;
+import io.holdfast.node.session.Session;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

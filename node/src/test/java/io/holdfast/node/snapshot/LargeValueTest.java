@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.Executor;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.server.Workers;
@@ -35,7 +35,7 @@ class LargeValueTest {
   private Engine engine;
   private Workers workers;
   private ServerConnection client;
-  private SnapshotStream stream;
+  private SnapshotQueue stream;
   private long taken;
   private boolean tookChange;
 
@@ -168,7 +168,7 @@ class LargeValueTest {
   private void begin() {
     stream =
         workers
-            .exclusively(executor -> new SnapshotStream(workers.all().getFirst(), executor))
+            .exclusively(executor -> new SnapshotQueue(workers.all().getFirst(), executor))
             .join();
   }
 

@@ -19,7 +19,7 @@ class ReaderTest {
       keyspace.databases().flush(1);
       keyspace.end(0);
 
-      keyspace.assume(Keyspace.Role.READER, 200, false);
+      keyspace.assume(Keyspace.Role.REPLICA, 200, false);
       Entry expired = keyspace.open(0, name.address(), 1);
       keyspace.reserve(1 << 20);
       assertThat(expired.exists()).isFalse();

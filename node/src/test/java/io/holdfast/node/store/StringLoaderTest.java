@@ -59,18 +59,18 @@ class StringLoaderTest {
 
   @Test
   void aRecountCorrectsStrangersThatWereCountedBeforeTheyCame() {
-    store.strangers().define(Strangers.Kind.LEFT_OVER, (key, _) -> Mem.getByte(key) == 'a');
-    store.strangers().addToCount(3, 1);
+    store.movingKeys().define(MovingKeys.Kind.LEFT_OVER, (key, _) -> Mem.getByte(key) == 'a');
+    store.movingKeys().addToCount(3, 1);
     for (char key : new char[] {'a', 'b'}) {
       run.appendInt(1);
       run.appendByte(key);
     }
     assertThat(load(run.size())).isTrue();
-    assertThat(store.strangers().count(3)).isEqualTo(2);
+    assertThat(store.movingKeys().count(3)).isEqualTo(2);
 
-    keyspace.databases().recountStrangers();
+    keyspace.databases().recountMovingKeys();
 
-    assertThat(store.strangers().count(3)).isEqualTo(1);
+    assertThat(store.movingKeys().count(3)).isEqualTo(1);
   }
 
   private boolean load(long bytes) {

@@ -1,10 +1,10 @@
 package io.holdfast.ops.web;
 
-import io.holdfast.node.Condition;
 import io.holdfast.node.Node;
-import io.holdfast.node.command.Engine;
-import io.holdfast.node.command.observe.CommandFigures;
-import io.holdfast.node.command.observe.Statistics;
+import io.holdfast.node.NodeHealth;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.stats.CommandFigures;
+import io.holdfast.node.stats.Statistics;
 import io.holdfast.protocol.cluster.NodeFigures;
 import java.time.Duration;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A node's or a proxy's health and metrics. */
-public record NodeSite(Engine engine, Condition condition) implements Site {
+public record NodeSite(Engine engine, NodeHealth condition) implements Site {
   /** A metric that is a field of INFO, and is left out where INFO leaves that out. */
   private record Field(String field, String metric, String help) {}
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Message.Probe.class),
   @JsonSubTypes.Type(Message.MapUpdate.class),
   @JsonSubTypes.Type(Message.ShardUpdate.class),
-  @JsonSubTypes.Type(Message.Refusal.class),
+  @JsonSubTypes.Type(value = Message.RegistrationDenied.class, name = "Refusal"),
   @JsonSubTypes.Type(Message.Beat.class),
   @JsonSubTypes.Type(Message.BeatAck.class),
   @JsonSubTypes.Type(Message.Report.class),
@@ -46,7 +46,7 @@ public sealed interface Message {
   record ShardUpdate(String clusterId, long version, Shard shard) implements ToNode {}
 
   /** A sentinel will not register {@code node}. */
-  record Refusal(Member node, String reason) implements ToNode {}
+  record RegistrationDenied(Member node, String reason) implements ToNode {}
 
   /**
    * A master asks a replica for a lease, and grants it one for reads.

@@ -5,7 +5,7 @@ import io.holdfast.protocol.Address;
 /**
  * What a node announces about itself.
  *
- * @param address its plain port, which also takes control links and replication streams
+ * @param address its plain port, which also takes control links and replication links
  * @param memcachedPort 0 if it has none
  * @param standby never waited for, and promoted only by handover or by force
  */

@@ -39,7 +39,7 @@ final class Registrar {
     if (objection == null) {
       return;
     }
-    turn.send(node.address(), new Message.Refusal(node.member(), objection));
+    turn.send(node.address(), new Message.RegistrationDenied(node.member(), objection));
     if (turn.since(warnedAt) >= WARNING_INTERVAL) {
       warnedAt = turn.now();
       turn.act(

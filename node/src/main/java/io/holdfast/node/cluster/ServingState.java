@@ -1,0 +1,37 @@
+package io.holdfast.node.cluster;
+
+/**
+ * Whether data commands may run. A data thread checks the latest gate before it runs commands and
+ * again, with a fresh clock reading, after they have read and before their replies leave. While the
+ * gate is shut it holds commands and replies, for a bounded time.
+ *
+ * @param servesUntil the end of the lease, on the machine's clock
+ */
+public record ServingState(Mode mode, long servesUntil) {
+  /** The gate that a node starts with. */
+  public static final ServingState SHUT = new ServingState(Mode.NO_ROLE, Long.MIN_VALUE);
+
+  /** What the node is to its clients. */
+  public enum Mode {
+    /** Starting, or in a failover: every data command waits. */
+    NO_ROLE,
+    MASTER,
+    /**
+     * A master that is handing over. It starts no command and appends nothing (no expiry, no
+     * eviction), but replies to commands that have run leave as they commit.
+     */
+    PAUSED,
+    /** Writes are answered with READONLY at once; reads need the lease. */
+    REPLICA
+  }
+
+  /** Whether a command may start. */
+  public boolean admits(long now) {
+    return mode != Mode.PAUSED && leased(now);
+  }
+
+  /** Whether what was read before {@code now} may be shown. */
+  public boolean leased(long now) {
+    return now < servesUntil;
+  }
+}

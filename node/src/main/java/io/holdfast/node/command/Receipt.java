@@ -1,7 +1,0 @@
-package io.holdfast.node.command;
-
-/** Hears, once and on the client's own thread, what became of a reply. */
-public interface Receipt {
-  /** {@code sent} says whether the operating system took the reply for a client that was there. */
-  void settle(boolean sent);
-}

@@ -1,9 +1,0 @@
-/**
- * Users, what each may do, and the ACL command. {@code Rules} are written as in Redis, and worked
- * out once into {@code Permissions}. A node's {@code Users} are a copy of the sentinels', or of a
- * file.
- */
-@NullMarked
-package io.holdfast.node.command.acl;
-
-import org.jspecify.annotations.NullMarked;

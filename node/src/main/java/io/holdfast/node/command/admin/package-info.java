@@ -1,5 +1,0 @@
-/** Commands about the node itself: INFO, CONFIG and COMMAND. */
-@NullMarked
-package io.holdfast.node.command.admin;
-
-import org.jspecify.annotations.NullMarked;

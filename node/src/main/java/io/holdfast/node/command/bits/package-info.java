@@ -1,8 +1,0 @@
-/**
- * Commands that take a string as an array of bits. {@code BitCommands} declares them, and {@code
- * Bits} reads and writes runs of bits in native memory.
- */
-@NullMarked
-package io.holdfast.node.command.bits;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Commands about the connection itself: greeting, logging in and CLIENT. */
-@NullMarked
-package io.holdfast.node.command.connection;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Commands on keys of any type, and on whole databases. */
-@NullMarked
-package io.holdfast.node.command.keys;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Commands on strings: whole values, parts of them, counters and LCS. A string needs no package
- * under {@code type}, since it is the bytes of its {@code Entry}.
- */
-@NullMarked
-package io.holdfast.node.command.strings;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** MULTI, EXEC and WATCH: queued commands that run under all of their locks at once. */
-@NullMarked
-package io.holdfast.node.command.transactions;
-
-import org.jspecify.annotations.NullMarked;

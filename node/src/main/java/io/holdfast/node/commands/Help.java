@@ -1,0 +1,29 @@
+package io.holdfast.node.commands;
+
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Reply;
+import java.util.Arrays;
+import java.util.Locale;
+
+/** The HELP subcommand of a command that has subcommands. */
+public final class Help {
+  private Help() {}
+
+  /** Each topic is one line, such as {@code "ID -- Return this connection's id."}. */
+  public static Command command(String container, String... topics) {
+    return new Command(
+        container + "|help",
+        2,
+        Keys.NONE,
+        call -> {
+          Reply reply = call.reply();
+          reply.array(topics.length + 2L);
+          reply.simple(
+              container.toUpperCase(Locale.ROOT)
+                  + " <subcommand> [<arg> [value] [opt] ...]. Subcommands are:");
+          Arrays.stream(topics).forEach(reply::simple);
+          reply.simple("HELP -- Print this help.");
+        });
+  }
+}

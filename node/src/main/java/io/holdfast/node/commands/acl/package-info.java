@@ -1,0 +1,5 @@
+/** The ACL command. */
+@NullMarked
+package io.holdfast.node.commands.acl;
+
+import org.jspecify.annotations.NullMarked;

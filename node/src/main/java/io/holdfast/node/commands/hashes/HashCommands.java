@@ -1,0 +1,225 @@
+package io.holdfast.node.commands.hashes;
+
+import static io.holdfast.node.command.Flag.DENYOOM;
+import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.READONLY;
+import static io.holdfast.node.command.Flag.WRITE;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.commands.Ranges;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Local;
+import io.holdfast.node.exec.Notice;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Type;
+import io.holdfast.node.text.LongDouble;
+import io.holdfast.node.text.Numbers;
+import io.holdfast.node.value.hash.Dictionary;
+
+/** The commands on hashes. */
+public final class HashCommands {
+  public static final Family FAMILY =
+      new Family(
+          "hash",
+          new Command("hset", -4, Keys.FIRST, HashCommands::hset, WRITE, DENYOOM, FAST),
+          new Command("hmset", -4, Keys.FIRST, HashCommands::hmset, WRITE, DENYOOM, FAST),
+          new Command("hsetnx", 4, Keys.FIRST, HashCommands::hsetnx, WRITE, DENYOOM, FAST),
+          new Command("hincrby", 4, Keys.FIRST, HashCommands::hincrby, WRITE, DENYOOM, FAST),
+          new Command(
+              "hincrbyfloat", 4, Keys.FIRST, HashCommands::hincrbyfloat, WRITE, DENYOOM, FAST),
+          new Command("hdel", -3, Keys.FIRST, HashCommands::hdel, WRITE, FAST),
+          new Command("hget", 3, Keys.FIRST, HashCommands::hget, READONLY, FAST),
+          new Command("hmget", -3, Keys.FIRST, HashCommands::hmget, READONLY, FAST),
+          new Command("hexists", 3, Keys.FIRST, HashCommands::hexists, READONLY, FAST),
+          new Command("hstrlen", 3, Keys.FIRST, HashCommands::hstrlen, READONLY, FAST),
+          new Command("hlen", 2, Keys.FIRST, HashCommands::hlen, READONLY, FAST),
+          new Command("hgetall", 2, Keys.FIRST, HashCommands::hgetall, READONLY),
+          new Command("hkeys", 2, Keys.FIRST, c -> list(c, Listing.MEMBERS), READONLY),
+          new Command("hvals", 2, Keys.FIRST, c -> list(c, Listing.VALUES), READONLY),
+          new Command("hrandfield", -2, Keys.FIRST, HashCommands::hrandfield, READONLY),
+          new Command("hscan", -3, Keys.FIRST, HashCommands::hscan, READONLY));
+
+  private static final Local<Dictionary> VIEW = new Local<>(() -> new Dictionary(Type.HASH));
+
+  private HashCommands() {}
+
+  private static Dictionary hash(Call call, Entry entry) {
+    return call.local(VIEW).at(entry);
+  }
+
+  private static boolean find(Call call, Dictionary hash, int field) {
+    return hash.find(call.args().address(field), call.args().length(field));
+  }
+
+  private static boolean put(Call call, Dictionary hash, int field, long value, int length) {
+    return hash.put(call.args().address(field), call.args().length(field), value, length);
+  }
+
+  private static void hset(Call call) {
+    call.reply().integer(setFields(call));
+  }
+
+  private static void hmset(Call call) {
+    setFields(call);
+    call.reply().ok();
+  }
+
+  private static int setFields(Call call) {
+    Args args = call.args();
+    if (args.count() % 2 != 0) {
+      throw CommandException.arity(call.command());
+    }
+    Entry entry = call.key(1);
+    Dictionary hash = hash(call, entry);
+    int added = 0;
+    for (int i = 2; i < args.count(); i += 2) {
+      added += put(call, hash, i, args.address(i + 1), args.length(i + 1)) ? 1 : 0;
+    }
+    call.notify(Notice.HASH, "hset", entry);
+    return added;
+  }
+
+  private static void hsetnx(Call call) {
+    Entry entry = call.key(1);
+    Dictionary hash = hash(call, entry);
+    boolean absent = !find(call, hash, 2);
+    if (absent) {
+      put(call, hash, 2, call.args().address(3), call.args().length(3));
+      call.notify(Notice.HASH, "hset", entry);
+    }
+    call.reply().integer(absent);
+  }
+
+  private static void hincrby(Call call) {
+    long increment = call.args().integer(3);
+    Entry entry = call.key(1);
+    Dictionary hash = hash(call, entry);
+    long sum = increment;
+    if (find(call, hash, 2)) {
+      long old = Numbers.parse(hash.value(), hash.valueLength());
+      if (old == Long.MIN_VALUE && !Numbers.isLong(hash.value(), hash.valueLength())) {
+        throw CommandException.error("hash value is not an integer");
+      }
+      sum += old;
+      if (((old ^ sum) & (increment ^ sum)) < 0) {
+        throw CommandException.error("increment or decrement would overflow");
+      }
+    }
+    call.reply().integer(sum);
+    int digits = Numbers.length(sum);
+    put(call, hash, 2, call.reply().lastBytes(digits), digits);
+    call.notify(Notice.HASH, "hincrby", entry);
+  }
+
+  private static void hincrbyfloat(Call call) {
+    LongDouble increment = LongDouble.parse(call.args().address(3), call.args().length(3));
+    if (increment == null) {
+      throw CommandException.error("value is not a valid float");
+    }
+    if (!increment.isFinite()) {
+      throw CommandException.error("value is NaN or Infinity");
+    }
+    Entry entry = call.key(1);
+    Dictionary hash = hash(call, entry);
+    LongDouble old =
+        find(call, hash, 2) ? LongDouble.parse(hash.value(), hash.valueLength()) : LongDouble.ZERO;
+    if (old == null) {
+      throw CommandException.error("hash value is not a float");
+    }
+    LongDouble sum = old.plus(increment);
+    if (!sum.isFinite()) {
+      throw CommandException.error("increment would produce NaN or Infinity");
+    }
+    byte[] text = sum.toBytes();
+    call.reply().bulk(text);
+    put(call, hash, 2, call.reply().lastBytes(text.length), text.length);
+    call.notify(Notice.HASH, "hincrbyfloat", entry);
+  }
+
+  private static void hdel(Call call) {
+    Args args = call.args();
+    Entry entry = call.key(1);
+    Dictionary hash = hash(call, entry);
+    int removed = 0;
+    for (int i = 2; i < args.count(); i++) {
+      removed += hash.remove(args.address(i), args.length(i)) ? 1 : 0;
+    }
+    if (removed > 0) {
+      call.notifyRemoval(Notice.HASH, "hdel", entry);
+    }
+    call.reply().integer(removed);
+  }
+
+  private static void hget(Call call) {
+    writeValue(call, hash(call, call.key(1)), 2);
+  }
+
+  private static void hmget(Call call) {
+    Dictionary hash = hash(call, call.key(1));
+    call.reply().array(call.args().count() - 2);
+    for (int i = 2; i < call.args().count(); i++) {
+      writeValue(call, hash, i);
+    }
+  }
+
+  private static void writeValue(Call call, Dictionary hash, int field) {
+    if (find(call, hash, field)) {
+      Listing.VALUES.one(call.reply(), hash);
+    } else {
+      call.reply().nil();
+    }
+  }
+
+  private static void hexists(Call call) {
+    call.reply().integer(find(call, hash(call, call.key(1)), 2));
+  }
+
+  private static void hstrlen(Call call) {
+    Dictionary hash = hash(call, call.key(1));
+    call.reply().integer(find(call, hash, 2) ? hash.valueLength() : 0);
+  }
+
+  private static void hlen(Call call) {
+    call.reply().integer(hash(call, call.key(1)).size());
+  }
+
+  private static void hgetall(Call call) {
+    Dictionary hash = hash(call, call.key(1));
+    call.reply().map(hash.size());
+    Listing.BOTH.all(call, hash);
+  }
+
+  private static void list(Call call, Listing listing) {
+    Dictionary hash = hash(call, call.key(1));
+    call.reply().array(hash.size());
+    listing.all(call, hash);
+  }
+
+  private static void hrandfield(Call call) {
+    Args args = call.args();
+    if (args.count() == 2) {
+      Listing.anyMember(call.reply(), hash(call, call.key(1)));
+      return;
+    }
+    long count = Ranges.signed(args, 2);
+    Listing listing = Listing.MEMBERS;
+    if (args.count() > 3) {
+      if (args.count() > 4 || !args.is(3, "withvalues")) {
+        throw CommandException.syntax();
+      }
+      if (Math.abs(count) > Long.MAX_VALUE / 2) {
+        throw CommandException.error("value is out of range");
+      }
+      listing = call.reply().isResp3() ? Listing.PAIRS : Listing.BOTH;
+    }
+    listing.random(call, hash(call, call.key(1)), count);
+  }
+
+  private static void hscan(Call call) {
+    Listing.BOTH.scan(call, call.local(VIEW));
+  }
+}

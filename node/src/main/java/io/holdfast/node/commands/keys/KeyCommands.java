@@ -1,0 +1,149 @@
+package io.holdfast.node.commands.keys;
+
+import static io.holdfast.node.command.Flag.DENYOOM;
+import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.QUICK;
+import static io.holdfast.node.command.Flag.READONLY;
+import static io.holdfast.node.command.Flag.SPLITS;
+import static io.holdfast.node.command.Flag.WRITE;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Notice;
+import io.holdfast.node.store.Entry;
+
+/** Deleting, finding, renaming and copying keys of any type. */
+public final class KeyCommands {
+  public static final Family FAMILY =
+      new Family(
+          "generic",
+          new Command("del", -2, Keys.ALL, KeyCommands::delete, WRITE, QUICK, SPLITS),
+          new Command("unlink", -2, Keys.ALL, KeyCommands::delete, WRITE, FAST, SPLITS),
+          new Command("exists", -2, Keys.ALL, KeyCommands::exists, READONLY, FAST, SPLITS),
+          new Command("touch", -2, Keys.ALL, KeyCommands::touch, READONLY, FAST, SPLITS),
+          new Command("type", 2, Keys.FIRST, KeyCommands::type, READONLY, FAST),
+          new Command("rename", 3, Keys.FIRST_TWO, KeyCommands::rename, WRITE),
+          new Command("renamenx", 3, Keys.FIRST_TWO, KeyCommands::renameNx, WRITE, FAST),
+          new Command("copy", -3, Keys.FIRST_TWO, KeyCommands::copy, WRITE, DENYOOM),
+          new Command("move", 3, Keys.FIRST, KeyCommands::move, WRITE, FAST));
+
+  private KeyCommands() {}
+
+  private static void delete(Call call) {
+    call.checkKeyLengths();
+    int deleted = 0;
+    for (int i = 1; i < call.args().count(); i++) {
+      try (Entry entry = call.peek(i)) {
+        if (entry.delete()) {
+          call.notify(Notice.GENERIC, "del", entry);
+          deleted++;
+        }
+      }
+    }
+    call.reply().integer(deleted);
+  }
+
+  private static void exists(Call call) {
+    int found = 0;
+    for (int i = 1; i < call.args().count(); i++) {
+      try (Entry entry = call.peek(i)) {
+        found += entry.exists() ? 1 : 0;
+      }
+    }
+    call.reply().integer(found);
+  }
+
+  /** Counts as a use even under CLIENT NO-TOUCH. */
+  private static void touch(Call call) {
+    int found = 0;
+    for (int i = 1; i < call.args().count(); i++) {
+      try (Entry entry = open(call, call.session().db, i)) {
+        found += entry.exists() ? 1 : 0;
+      }
+    }
+    call.reply().integer(found);
+  }
+
+  private static void type(Call call) {
+    Entry entry = call.peek(1);
+    call.reply().simple(entry.exists() ? entry.type().label() : "none");
+  }
+
+  private static void rename(Call call) {
+    rename(call, true);
+    call.reply().ok();
+  }
+
+  private static void renameNx(Call call) {
+    call.reply().integer(rename(call, false));
+  }
+
+  private static boolean rename(Call call, boolean replace) {
+    Entry source = call.key(1);
+    if (!source.exists()) {
+      throw CommandException.error("no such key");
+    }
+    Entry target = call.key(2);
+    if (target.isSameKey(source) || (target.exists() && !replace)) {
+      return false;
+    }
+    target.moveFrom(source);
+    call.notify(Notice.GENERIC, "rename_from", source);
+    call.notify(Notice.GENERIC, "rename_to", target);
+    return true;
+  }
+
+  private static void copy(Call call) {
+    Args args = call.args();
+    int db = call.session().db;
+    boolean replace = false;
+    for (int i = 3; i < args.count(); i++) {
+      if (args.is(i, "replace")) {
+        replace = true;
+      } else if (args.is(i, "db") && i + 1 < args.count()) {
+        db = DatabaseCommands.index(args, ++i);
+      } else {
+        throw CommandException.syntax();
+      }
+    }
+    Entry source = call.key(1);
+    Entry target = distinct(open(call, db, 2), source);
+    boolean copies = source.exists() && (replace || !target.exists());
+    if (copies) {
+      call.keyspace().reserve(source.bytes());
+      target.copyFrom(source);
+      call.notify(Notice.GENERIC, "copy_to", target);
+    }
+    call.reply().integer(copies);
+  }
+
+  private static void move(Call call) {
+    int db = DatabaseCommands.index(call.args(), 2);
+    Entry source = call.key(1);
+    Entry target = distinct(open(call, db, 1), source);
+    boolean moves = source.exists() && !target.exists();
+    if (moves) {
+      target.moveFrom(source);
+      call.notify(Notice.GENERIC, "move_from", source);
+      call.notify(Notice.GENERIC, "move_to", target);
+    }
+    call.reply().integer(moves);
+  }
+
+  private static Entry distinct(Entry target, Entry source) {
+    if (target.isSameKey(source)) {
+      throw CommandException.error("source and destination objects are the same");
+    }
+    return target;
+  }
+
+  /** A name has the same partition in every database, so its lock is already held. */
+  private static Entry open(Call call, int db, int i) {
+    Args args = call.args();
+    return call.keyspace().open(db, args.address(i), args.length(i), args.hash(i));
+  }
+}

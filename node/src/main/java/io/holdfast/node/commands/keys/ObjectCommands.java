@@ -1,0 +1,79 @@
+package io.holdfast.node.commands.keys;
+
+import static io.holdfast.node.command.Flag.READONLY;
+
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Keys;
+import io.holdfast.node.commands.Help;
+import io.holdfast.node.exec.Call;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.text.Numbers;
+import java.util.function.BiConsumer;
+
+/** How a key is stored: OBJECT and MEMORY USAGE. None of these counts as a use of the key. */
+public final class ObjectCommands {
+  private static final Keys SECOND = Keys.range(2, 2, 1);
+
+  public static final Family FAMILY =
+      new Family(
+          "generic",
+          inspector("encoding", (call, entry) -> call.reply().bulk(encoding(entry))),
+          inspector("refcount", (call, _) -> call.reply().integer(1)),
+          inspector("idletime", (call, entry) -> call.reply().integer(entry.idleMillis() / 1000)),
+          inspector("freq", (call, entry) -> call.reply().integer(entry.frequency())),
+          Help.command(
+              "object",
+              "ENCODING <key> -- Return Redis's name for the nearest form to the value's own.",
+              "FREQ <key> -- Return how often the key has been used, from 0 to 3.",
+              "IDLETIME <key> -- Return a lower bound on the seconds since the key was used.",
+              "REFCOUNT <key> -- Return 1: values are never shared."),
+          new Command("memory|usage", -3, SECOND, ObjectCommands::usage, READONLY),
+          Help.command(
+              "memory",
+              "USAGE <key> [SAMPLES <count>] -- Return the bytes that the key and its value take."));
+
+  private static final int LONGEST_EMBSTR = 44;
+
+  private ObjectCommands() {}
+
+  private static Command inspector(String name, BiConsumer<Call, Entry> answer) {
+    return new Command("object|" + name, 3, SECOND, call -> inspect(call, answer), READONLY);
+  }
+
+  private static void inspect(Call call, BiConsumer<Call, Entry> answer) {
+    Entry entry = call.peek(2);
+    if (entry.exists()) {
+      answer.accept(call, entry);
+    } else {
+      call.reply().nil();
+    }
+  }
+
+  private static String encoding(Entry entry) {
+    return switch (entry.type()) {
+      case STRING -> {
+        if (Numbers.isLong(entry.valueAddress(), entry.valueLength())) {
+          yield "int";
+        }
+        yield entry.valueLength() <= LONGEST_EMBSTR ? "embstr" : "raw";
+      }
+      case HASH, SET -> entry.isPacked() ? "listpack" : "hashtable";
+      case LIST -> entry.isPacked() ? "listpack" : "quicklist";
+      case ZSET -> entry.isPacked() ? "listpack" : "skiplist";
+    };
+  }
+
+  /** The size is known exactly, so SAMPLES is only checked. */
+  private static void usage(Call call) {
+    Args args = call.args();
+    for (int i = 3; i < args.count(); i += 2) {
+      if (!args.is(i, "samples") || i + 1 == args.count() || args.integer(i + 1) < 0) {
+        throw CommandException.syntax();
+      }
+    }
+    inspect(call, (_, entry) -> call.reply().integer(entry.bytes()));
+  }
+}

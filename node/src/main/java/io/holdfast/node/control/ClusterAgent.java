@@ -1,0 +1,252 @@
+package io.holdfast.node.control;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.holdfast.node.cluster.MachineConfig;
+import io.holdfast.node.cluster.NodeAction;
+import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.node.cluster.NodeMachine;
+import io.holdfast.node.cluster.NodeView;
+import io.holdfast.node.cluster.ServingState;
+import io.holdfast.node.cluster.SnapshotLabel;
+import io.holdfast.node.command.Reply;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.log.ReplicationLog;
+import io.holdfast.node.migration.SlotOwnership;
+import io.holdfast.node.replication.ClockSync;
+import io.holdfast.node.replication.LogSenders;
+import io.holdfast.node.server.Workers;
+import io.holdfast.node.snapshot.ValueEncoder;
+import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Snapshot;
+import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.DataDirectory;
+import io.holdfast.protocol.Transport;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Message;
+import io.holdfast.protocol.cluster.Move;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.link.LinkAcceptor;
+import io.holdfast.protocol.link.LinkDialer;
+import io.holdfast.protocol.link.LinkException;
+import io.holdfast.protocol.link.Peers;
+import io.netty.channel.EventLoop;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The control thread: it feeds the {@link NodeMachine} ticks and messages and carries out its
+ * actions. It never touches the store, so probes and leases go on through any long command.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Timers end with the loop; failures go to onCrash.
+public final class ClusterAgent implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterAgent.class);
+  private static final NodeView BEFORE_START =
+      new NodeView(
+          ClusterMap.EMPTY, List.of(), ServingState.Mode.NO_ROLE, false, false, List.of(), null);
+
+  private final Engine engine;
+  private final ReplicationLog log;
+  private final Workers workers;
+  private final Identity identity;
+  private final LinkDialer dialer;
+  private final Consumer<ClusterMap> onMap;
+  private final Consumer<Throwable> onCrash;
+  private final MapFile maps;
+  private final DataPlane data;
+  private final WorkerWatchdog watchdog;
+  private final SharedSettings settings;
+  private final EventLoop loop =
+      new MultiThreadIoEventLoopGroup(
+              1, new DefaultThreadFactory("control"), Transport.BEST.ioHandlers())
+          .next();
+  private final Map<Address, String> rejections = new HashMap<>();
+  private final CompletableFuture<Optional<SnapshotLabel>> exit = new CompletableFuture<>();
+
+  private @Nullable NodeMachine machine;
+  private @Nullable Peers<Message> peers;
+  private volatile NodeView view = BEFORE_START;
+
+  public ClusterAgent(
+      Workers workers,
+      ReplicationLog log,
+      SlotOwnership slots,
+      DataDirectory directory,
+      Identity identity,
+      LinkDialer dialer,
+      Consumer<ClusterMap> onMap,
+      Consumer<Throwable> onCrash)
+      throws IOException {
+    this.maps = new MapFile(directory);
+    this.engine = workers.all().getFirst().engine();
+    this.log = log;
+    this.workers = workers;
+    this.identity = identity;
+    this.dialer = dialer;
+    this.onMap = onMap;
+    this.onCrash = onCrash;
+    this.data = new DataPlane(workers, log, slots, dialer, this::raise);
+    this.watchdog = new WorkerWatchdog(workers.all());
+    this.settings =
+        new SharedSettings(
+            engine.parameters(), engine.users(), dialer, loop, () -> view.sentinels());
+    engine.encodeValuesWith(ClusterAgent::encode);
+    engine.parameters().shareWith(settings::change);
+    engine.users().keepWith(settings::change);
+  }
+
+  /** Registers with the sentinels. {@code snapshot} labels the data that was loaded, if any. */
+  public void start(
+      NodeInfo self,
+      String shard,
+      List<Address> sentinels,
+      @Nullable SnapshotLabel snapshot,
+      LinkAcceptor acceptor) {
+    MachineConfig config =
+        new MachineConfig(self, shard, sentinels, identity.clusterId(), snapshot);
+    loop.execute(
+        () -> {
+          machine = new NodeMachine(config, System.nanoTime());
+          peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
+          acceptor.serve("map", loop, request -> request.reply(maps.newest()));
+          ClockSync.serve(engine.clock(), acceptor, loop);
+          data.admitLinks(acceptor);
+          loop.scheduleWithFixedDelay(this::tick, 0, NodeMachine.TICK.toNanos(), NANOSECONDS);
+        });
+  }
+
+  /** The node's place in the cluster as of the latest event. Any thread may ask. */
+  public NodeView view() {
+    return view;
+  }
+
+  /**
+   * Leaves the shard in good order, handing over first if it is master. Completes when the data is
+   * at rest, with the label to save it under.
+   */
+  public CompletableFuture<Optional<SnapshotLabel>> leave() {
+    raise(new NodeEvent.ShutdownRequested(), () -> {});
+    return exit;
+  }
+
+  LogSenders senders() {
+    return data.senders();
+  }
+
+  private void raise(NodeEvent event, Runnable then) {
+    if (!loop.isShuttingDown()) {
+      loop.execute(
+          () -> {
+            handle(event);
+            then.run();
+          });
+    }
+  }
+
+  private void tick() {
+    watchdog.sample(System.nanoTime());
+    boolean occupied = data.wasOccupied();
+    handle(new NodeEvent.Tick(log.tail(), watchdog.progress(), occupied || watchdog.isBusy()));
+  }
+
+  private void handle(NodeEvent event) {
+    try {
+      NodeMachine brain = Objects.requireNonNull(machine);
+      long now = System.nanoTime();
+      List<NodeAction> actions = brain.handle(event, now);
+      view = brain.view(now);
+      maps.offer(view.map());
+      settings.follow(view.map().version(), view.map().settings());
+      onMap.accept(view.map());
+      for (NodeAction action : actions) {
+        perform(action);
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      engine.setServingState(ServingState.SHUT);
+      onCrash.accept(e);
+    }
+  }
+
+  private void perform(NodeAction action) throws IOException {
+    switch (action) {
+      case NodeAction.SetServingState(ServingState servingState) -> setServingState(servingState);
+      case NodeAction.Send(Address to, Message message) ->
+          Objects.requireNonNull(peers).send(to, message);
+      case NodeAction.WakeAt(long time) ->
+          loop.schedule(this::tick, time - System.nanoTime(), NANOSECONDS);
+      case NodeAction.RememberCluster(String clusterId) -> identity.join(clusterId);
+      case NodeAction.Log(boolean warning, String text) ->
+          (warning ? LOG.atWarn() : LOG.atInfo()).log("{}", text);
+      case NodeAction.Lead lead -> data.lead(lead);
+      case NodeAction.ReleaseReplies _ -> data.releaseReplies();
+      case NodeAction.Drain _ -> data.drain();
+      case NodeAction.StopLeading _ -> data.stopLeading();
+      case NodeAction.CloseClients _ -> engine.sessions().forEach(session -> session.link.close());
+      case NodeAction.AcceptLink accept -> data.accept(accept);
+      case NodeAction.CloseLink(long linkId) -> data.closeLink(linkId);
+      case NodeAction.Follow follow -> data.follow(follow);
+      case NodeAction.StopFollowing _ -> data.stopFollowing();
+      case NodeAction.BeginMove(Move move, boolean source) -> data.moves().begin(move, source);
+      case NodeAction.ImportSlots _ -> data.moves().importSlots();
+      case NodeAction.PauseSlots _ -> data.moves().pauseSlots();
+      case NodeAction.EndMove end ->
+          workers.atRest(executor -> data.moves().end(end.slots(), executor));
+      case NodeAction.Exit leave -> exit.complete(Optional.ofNullable(leave.label()));
+    }
+  }
+
+  private static void encode(Entry entry, RespWriter out) {
+    ValueEncoder encoder = new ValueEncoder(new Reply(out.buffer()));
+    for (long cursor = 0; cursor != Snapshot.DONE; ) {
+      cursor = encoder.encode(entry, cursor);
+    }
+  }
+
+  /** A lease that is merely extended has nothing waiting on it, so it wakes no worker. */
+  private void setServingState(ServingState servingState) {
+    ServingState before = engine.servingState();
+    engine.setServingState(servingState);
+    if (servingState.mode() != before.mode() || !before.leased(System.nanoTime())) {
+      workers.servingStateChanged();
+    }
+  }
+
+  @Override
+  public void close() {
+    loop.parent().shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly();
+    maps.close();
+  }
+
+  private final class Inbox implements Peers.Listener<Message> {
+    @Override
+    public void received(Message message) {
+      if (message instanceof Message.ToNode toNode) {
+        handle(new NodeEvent.Received(toNode));
+      }
+    }
+
+    @Override
+    public void unreachable(Address address, LinkException why) {
+      String text = String.valueOf(why.getMessage());
+      if (why.kind() == LinkException.Kind.REFUSED) {
+        handle(new NodeEvent.Refused(address));
+      } else if (why.kind() == LinkException.Kind.REJECTED
+          && !text.equals(rejections.put(address, text))) {
+        LOG.warn("{}", text);
+      }
+    }
+  }
+}

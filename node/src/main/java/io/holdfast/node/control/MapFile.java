@@ -1,0 +1,63 @@
+package io.holdfast.node.control;
+
+import io.holdfast.protocol.DataDirectory;
+import io.holdfast.protocol.VersionedFile;
+import io.holdfast.protocol.cluster.ClusterMap;
+import java.io.IOException;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the newest map on disk, from which a lost sentinel group can be founded again. */
+final class MapFile implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(MapFile.class);
+  private static final int FORMAT_VERSION = 1;
+
+  private final VersionedFile<ClusterMap> file;
+
+  /** One write may wait behind another; it will find the newest map. */
+  private final ExecutorService writer =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          5,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(1),
+          Thread.ofPlatform().name("map-keeper").factory(),
+          new ThreadPoolExecutor.DiscardPolicy());
+
+  private volatile ClusterMap newest;
+
+  MapFile(DataDirectory directory) throws IOException {
+    file = directory.file("map.json", FORMAT_VERSION, ClusterMap.class);
+    newest = file.read().orElse(ClusterMap.EMPTY);
+  }
+
+  ClusterMap newest() {
+    return newest;
+  }
+
+  void offer(ClusterMap map) {
+    if (map.version() > newest.version()
+        || (map.founded() && !map.clusterId().equals(newest.clusterId()))) {
+      newest = map;
+      writer.execute(this::write);
+    }
+  }
+
+  private void write() {
+    try {
+      file.write(newest);
+    } catch (IOException e) {
+      LOG.warn("Cannot write {}: {}", file.path(), e.toString());
+    }
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+}

@@ -1,0 +1,23 @@
+package io.holdfast.node.exec;
+
+/** The classes of keyspace notification, with their letters in {@code notify-keyspace-events}. */
+public enum Notice {
+  GENERIC('g'),
+  STRING('$'),
+  LIST('l'),
+  SET('s'),
+  HASH('h'),
+  ZSET('z'),
+  EXPIRED('x'),
+  EVICTED('e');
+
+  private final char letter;
+
+  Notice(char letter) {
+    this.letter = letter;
+  }
+
+  public char letter() {
+    return letter;
+  }
+}

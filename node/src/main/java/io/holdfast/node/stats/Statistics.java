@@ -1,0 +1,122 @@
+package io.holdfast.node.stats;
+
+import io.holdfast.node.command.Command;
+import io.holdfast.node.command.Family;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Executor;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * The sum of every thread's {@link ThreadStats}, and what the threads share. Any thread may use it.
+ */
+public final class Statistics {
+  /** A script can invent error codes. Beyond these limits they count as {@code OTHER}. */
+  private static final int MOST_ERROR_CODES = 128;
+
+  private static final int LONGEST_ERROR_CODE = 32;
+
+  /** The rate of commands is taken over the last 1.6 s, as in Redis. */
+  private static final int READINGS = 17;
+
+  private static final long BETWEEN_READINGS = TimeUnit.MILLISECONDS.toNanos(95);
+
+  private record Reading(long nanos, long commands) {}
+
+  private final Engine engine;
+  private final SlowLog slowLog = new SlowLog();
+  private final Monitors monitors = new Monitors();
+  private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
+  private final Deque<Reading> readings = new ArrayDeque<>();
+  private volatile Map<String, CommandFigures> atReset = Map.of();
+
+  public Statistics(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Counts an error reply by its first word. */
+  public void countError(String text) {
+    int end = 0;
+    while (end < text.length() && text.charAt(end) >= 'A' && text.charAt(end) <= 'Z') {
+      end++;
+    }
+    String code = end == 0 || end > LONGEST_ERROR_CODE ? "OTHER" : text.substring(0, end);
+    boolean fits = errors.size() < MOST_ERROR_CODES || errors.containsKey(code);
+    errors.computeIfAbsent(fits ? code : "OTHER", _ -> new LongAdder()).increment();
+  }
+
+  /** Each data thread calls this ten times a second. */
+  public synchronized void tick(long nanos) {
+    if (readings.isEmpty() || nanos - readings.getLast().nanos() >= BETWEEN_READINGS) {
+      readings.add(new Reading(nanos, engine.total(Executor::commands)));
+      if (readings.size() > READINGS) {
+        readings.remove();
+      }
+    }
+  }
+
+  /** By name, the commands that clients have sent since the last reset. */
+  public SortedMap<String, CommandFigures> commands() {
+    Map<String, CommandFigures> before = atReset;
+    SortedMap<String, CommandFigures> all = sinceStart();
+    before.forEach((name, old) -> all.computeIfPresent(name, (_, now) -> less(now, old)));
+    all.values().removeIf(figures -> figures.calls == 0 && figures.rejected == 0);
+    return all;
+  }
+
+  /** By code, the error replies since the last reset. */
+  public SortedMap<String, Long> errors() {
+    SortedMap<String, Long> counts = new TreeMap<>();
+    errors.forEach((code, count) -> counts.put(code, count.sum()));
+    return counts;
+  }
+
+  public synchronized long commandsPerSecond() {
+    if (readings.size() < 2) {
+      return 0;
+    }
+    Reading first = readings.getFirst();
+    Reading last = readings.getLast();
+    return Math.round((last.commands() - first.commands()) * 1e9 / (last.nanos() - first.nanos()));
+  }
+
+  public void reset() {
+    atReset = sinceStart();
+    errors.clear();
+  }
+
+  public SlowLog slowLog() {
+    return slowLog;
+  }
+
+  public Monitors monitors() {
+    return monitors;
+  }
+
+  boolean wantsEveryCommand() {
+    return monitors.isWatched() || slowLog.catchesQuickCommands();
+  }
+
+  private static CommandFigures less(CommandFigures now, CommandFigures old) {
+    now.add(old, -1);
+    return now;
+  }
+
+  private SortedMap<String, CommandFigures> sinceStart() {
+    SortedMap<String, CommandFigures> all = new TreeMap<>();
+    for (Family family : engine.table().families()) {
+      for (Command command : family.commands()) {
+        CommandFigures sum = new CommandFigures();
+        engine.executors().forEach(thread -> thread.stats().addTo(sum, command));
+        all.put(command.name(), sum);
+      }
+    }
+    return all;
+  }
+}

@@ -1,5 +1,0 @@
-/** Hashes, and the dictionary that they share with sets. */
-@NullMarked
-package io.holdfast.node.type.hash;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Lists: packed in their item while short, and then a row of chunks. */
-@NullMarked
-package io.holdfast.node.type.list;
-
-import org.jspecify.annotations.NullMarked;

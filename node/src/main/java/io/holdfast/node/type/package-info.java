@@ -1,8 +1,0 @@
-/**
- * What is inside the values. Each collection has a package below this one, which knows the store
- * and no protocol.
- */
-@NullMarked
-package io.holdfast.node.type;
-
-import org.jspecify.annotations.NullMarked;

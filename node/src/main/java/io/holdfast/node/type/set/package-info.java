@@ -1,5 +1,0 @@
-/** Operations on several sets. A set itself is a dictionary with no values. */
-@NullMarked
-package io.holdfast.node.type.set;
-
-import org.jspecify.annotations.NullMarked;

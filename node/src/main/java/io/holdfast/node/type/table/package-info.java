@@ -1,5 +1,0 @@
-/** The hash table inside every large hash, set and sorted set. */
-@NullMarked
-package io.holdfast.node.type.table;
-
-import org.jspecify.annotations.NullMarked;

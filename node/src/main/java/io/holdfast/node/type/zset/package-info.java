@@ -1,8 +1,0 @@
-/**
- * Sorted sets: packed when small, a member table and a B+ tree when large, and the operations that
- * combine them.
- */
-@NullMarked
-package io.holdfast.node.type.zset;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package io.holdfast.protocol.cluster;
-
-/**
- * A master's acceptance of a {@link StreamRequest}.
- *
- * @param fullSync whether a full sync follows, and not the log from the replica's position
- */
-public record StreamAnswer(boolean fullSync, History history) {}
