@@ -7,11 +7,11 @@ import static io.holdfast.node.command.Flag.NO_MULTI;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Libc;
 import java.security.MessageDigest;
 import java.util.concurrent.CompletableFuture;
@@ -30,9 +30,8 @@ final class Lifecycle {
   Family family() {
     return new Family(
         "server",
-        new Command(
-            "shutdown", -1, Keys.NONE, this::shutDown, ADMIN, NOSCRIPT, NO_MULTI, ALLOW_BUSY),
-        new Command("hf.crash", 2, Keys.NONE, this::crash, ADMIN, NOSCRIPT, NO_MULTI, ALLOW_BUSY));
+        new Row("shutdown", -1, Keys.NONE, this::shutDown, ADMIN, NOSCRIPT, NO_MULTI, ALLOW_BUSY),
+        new Row("hf.crash", 2, Keys.NONE, this::crash, ADMIN, NOSCRIPT, NO_MULTI, ALLOW_BUSY));
   }
 
   CompletableFuture<Void> stopped() {

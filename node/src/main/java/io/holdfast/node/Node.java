@@ -146,11 +146,11 @@ public final class Node implements Closeable {
       workers
           .exclusively(
               executor -> {
-                engine.popSettler().putBackAll(executor);
+                engine.shardState().popSettler().putBackAll(executor);
                 return true;
               })
           .join();
-      engine.setServingState(ALWAYS_MASTER);
+      engine.admission().setServingState(ALWAYS_MASTER);
       workers.servingStateChanged();
       return;
     }
@@ -242,7 +242,7 @@ public final class Node implements Closeable {
     if (agent != null) {
       return agent.leave();
     }
-    engine.setServingState(new ServingState(ServingState.Mode.PAUSED, Long.MAX_VALUE));
+    engine.admission().setServingState(new ServingState(ServingState.Mode.PAUSED, Long.MAX_VALUE));
     return workers.exclusively(_ -> Optional.of(SnapshotLabel.STANDALONE));
   }
 }

@@ -64,11 +64,11 @@ public final class NodeHealth {
     }
     return new NodeFigures(
         TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt),
-        engine.total(Executor::commands),
-        engine.total(thread -> thread.keyspace().hits()),
-        engine.total(thread -> thread.keyspace().misses()),
+        engine.executors().total(Executor::commands),
+        engine.executors().total(thread -> thread.keyspace().hits()),
+        engine.executors().total(thread -> thread.keyspace().misses()),
         store.size(),
-        engine.sessions().size(),
+        engine.sessions().all().size(),
         store.pool().used(),
         store.pool().limit(),
         replication.lag(),

@@ -39,7 +39,7 @@ public final class Proxy implements Closeable {
     String id = core.runId;
     Engine engine = core.engine;
     Workers workers = core.workers;
-    engine.setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
+    engine.admission().setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
     LinkDialer dialer = new LinkDialer(config.credentials());
     settings =
         new SharedSettings(

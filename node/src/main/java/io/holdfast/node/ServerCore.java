@@ -126,7 +126,7 @@ final class ServerCore {
       routing.close();
     }
     scripting.close();
-    engine.popsInDoubt().clear();
+    engine.shardState().popsInDoubt().clear();
     engine.store().close();
     if (engine.log() != null) {
       engine.log().close();

@@ -1,5 +1,7 @@
 package io.holdfast.node;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -12,8 +14,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Dependencies run one way: front ends, commands, types, the store, memory. */
+/** Dependencies run one way: front ends, handlers, execution, values, the store, memory. */
 class ArchitectureTest {
   private static final String ROOT = "io.holdfast.node.";
   private static final JavaClasses NODE =
@@ -27,17 +30,31 @@ class ArchitectureTest {
     "text, text memory",
     "log, log text memory",
     "store, store memory",
-    "type, type store text memory"
+    "value, value store text memory",
+    "rdb, rdb text memory"
   })
   void theLowerLayersKnowNoProtocolAndNoNetwork(String layer, String below) {
-    Stream<String> own = Arrays.stream(below.split(" ")).map(name -> ROOT + name + "..");
+    Stream<String> own = Arrays.stream(packages(below));
     classes()
         .that()
         .resideInAPackage(ROOT + layer + "..")
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            Stream.concat(own, Stream.of("java..", "org.jspecify..", "")).toArray(String[]::new))
+            Stream.concat(own, Stream.of("java..", "com.sun.management", "org.jspecify..", ""))
+                .toArray(String[]::new))
+        .check(NODE);
+  }
+
+  @Test
+  void declarationsKnowNothingThatRunsThem() {
+    classes()
+        .that()
+        .resideInAPackage(ROOT + "command")
+        .should()
+        .onlyDependOnClassesThat(
+            resideOutsideOfPackages(ROOT + ".", "io.netty..")
+                .or(resideInAnyPackage(packages("command store text memory"))))
         .check(NODE);
   }
 
@@ -45,16 +62,35 @@ class ArchitectureTest {
   void commandsAndTheStateMachineKnowNoFrontEnd() {
     noClasses()
         .that()
-        .resideInAnyPackage(ROOT + "command..", ROOT + "cluster..")
+        .resideInAnyPackage(packages("commands exec session acl config stats state cluster"))
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(
-            ROOT + "server..", ROOT + "resp..", ROOT + "replication..", "io.netty..")
+        .resideInAnyPackage(packages("server resp memcached forward replication migration control"))
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAPackage("io.netty..")
         .check(NODE);
   }
 
   @Test
-  void packagesFormNoCycle() {
-    SlicesRuleDefinition.slices().matching(ROOT + "(*)..").should().beFreeOfCycles().check(NODE);
+  void runningACommandKnowsNoHandler() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages("exec session acl config stats state"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packages("commands scripting"))
+        .check(NODE);
+  }
+
+  /** First among the top packages with all that is in them, and then among those inside each. */
+  @ParameterizedTest
+  @ValueSource(strings = {"io.holdfast.node.(*)..", "io.holdfast.(**)"})
+  void packagesFormNoCycleAtAnyDepth(String slices) {
+    SlicesRuleDefinition.slices().matching(slices).should().beFreeOfCycles().check(NODE);
+  }
+
+  private static String[] packages(String names) {
+    return Arrays.stream(names.split(" ")).map(name -> ROOT + name + "..").toArray(String[]::new);
   }
 }

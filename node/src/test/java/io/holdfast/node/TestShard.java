@@ -68,7 +68,7 @@ public final class TestShard implements AutoCloseable {
 
   public Node add(String name, UnaryOperator<NodeConfig.Builder> settings) throws IOException {
     Node node = start(name, settings);
-    until(() -> node.engine().servingState().admits(System.nanoTime()));
+    until(() -> node.engine().admission().servingState().admits(System.nanoTime()));
     awaitOnline(node);
     return node;
   }

@@ -9,6 +9,7 @@ import io.holdfast.node.commands.strings.StringCommands;
 import io.holdfast.node.exec.Batch;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.ReplyConditions;
 import io.holdfast.node.resp.RequestParser;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.state.Clock;
@@ -36,7 +37,7 @@ final class BareEngine implements AutoCloseable {
     engine = new Engine(store, new Clock(System::currentTimeMillis), null);
     engine.table().add(StringCommands.FAMILY);
     engine.table().add(CounterCommands.FAMILY);
-    engine.setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
+    engine.admission().setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
     executors =
         IntStream.range(0, threads).mapToObj(i -> new Executor(engine, i, () -> {})).toList();
   }
@@ -81,25 +82,27 @@ final class BareEngine implements AutoCloseable {
 
   private final class Client implements AutoCloseable {
     private final Executor executor;
+    private final ReplyConditions conditions = new ReplyConditions();
     private final Requests requests;
     private final ByteBuffer input;
     private final long address;
     private final RequestParser parser = new RequestParser(engine.table());
-    private final Session session = engine.openSession(Session.Link.NOBODY);
+    private final Session session =
+        engine.sessions().open(Session.Link.NOBODY, engine.clock().millis());
 
     Client(Executor executor, Requests requests) {
       this.executor = executor;
       this.requests = requests;
       input = requests.newBatch(PIPELINE);
       address = MemorySegment.ofBuffer(input.clear()).address();
-      session.authenticated = true;
+      session.login.reset(true);
     }
 
     void runBatch() {
       requests.next(input, PIPELINE);
       Batch batch = executor.batch();
       Reply reply = executor.reply();
-      executor.readClocks();
+      executor.beginTurn(conditions, null, Reply.LONGEST);
       reply.buffer().truncate(0);
       for (long at = address, end = at + input.limit();
           at < end;
@@ -122,7 +125,7 @@ final class BareEngine implements AutoCloseable {
 
     @Override
     public void close() {
-      engine.closeSession(session);
+      engine.sessions().close(session);
     }
   }
 }

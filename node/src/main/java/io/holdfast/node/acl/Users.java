@@ -4,10 +4,8 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.CommandInfo;
+import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Flag;
-import io.holdfast.node.exec.Engine;
-import io.holdfast.node.session.Entrance;
-import io.holdfast.node.session.Session;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
@@ -37,6 +35,11 @@ public final class Users {
     CompletableFuture<?> propose(Change.SetUser change);
   }
 
+  /** Closes the connections that could outlast a user's lost rights. */
+  public interface Revocation {
+    void disconnect(User user, boolean onlySubscribers);
+  }
+
   /** From a user's stored rules to its new ones. Null stands for no such user. */
   public interface Edit {
     @Nullable String apply(@Nullable String rules);
@@ -46,15 +49,17 @@ public final class Users {
 
   private static final int MOST_ATTEMPTS = 16;
 
-  private final Engine engine;
+  private final CommandTable commands;
+  private final Revocation revocation;
   private final Map<String, User> byName = new ConcurrentHashMap<>();
   private final Map<Command, Function<Args, String>> standIns = new HashMap<>();
   private volatile Map<String, String> rules = Map.of();
   private volatile Keeper keeper =
       _ -> CompletableFuture.failedFuture(CommandException.error("users cannot be changed here"));
 
-  public Users(Engine engine) {
-    this.engine = engine;
+  public Users(CommandTable commands, Revocation revocation) {
+    this.commands = commands;
+    this.revocation = revocation;
   }
 
   public void keepWith(Keeper keeper) {
@@ -77,17 +82,11 @@ public final class Users {
     return user != null ? user : new User(name, none(name), this);
   }
 
-  /** Returns false, and leaves the session as it was, if the pair is wrong or the user is off. */
-  public boolean logIn(Session session, String name, byte[] password, Credentials credentials) {
-    boolean isDefault = name.equals(DEFAULT);
-    if (isDefault
-        ? credentials.hasPassword() && !credentials.acceptsPassword(password)
-        : !Accounts.admit(rules.get(name), password)) {
-      return false;
-    }
-    session.user = isDefault ? null : named(name);
-    session.authenticated = true;
-    return true;
+  /** Whether the user is on, and has this password. */
+  public boolean admits(String name, byte[] password, Credentials credentials) {
+    return name.equals(DEFAULT)
+        ? !credentials.hasPassword() || credentials.acceptsPassword(password)
+        : Accounts.admit(rules.get(name), password);
   }
 
   /** Takes the keeper's users, and closes the connections that could outlast a lost right. */
@@ -95,7 +94,7 @@ public final class Users {
     if (next.equals(rules)) {
       return;
     }
-    List<CommandInfo> table = CommandInfo.rows(engine.table());
+    List<CommandInfo> table = CommandInfo.rows(commands);
     next.forEach(
         (name, text) -> {
           if (!text.equals(rules.get(name))) {
@@ -107,7 +106,7 @@ public final class Users {
       if (!next.containsKey(user.name())) {
         byName.remove(user.name());
         user.permissions = none(user.name());
-        disconnect(user, false);
+        revocation.disconnect(user, false);
       }
     }
   }
@@ -143,7 +142,7 @@ public final class Users {
 
   Command judge(Command command, Args args) {
     Function<Args, String> standIn = command.is(Flag.INTERNAL) ? standIns.get(command) : null;
-    return standIn == null ? command : engine.table().named(standIn.apply(args)).orElseThrow();
+    return standIn == null ? command : commands.named(standIn.apply(args)).orElseThrow();
   }
 
   private void update(String name, Permissions permissions) {
@@ -151,17 +150,7 @@ public final class Users {
     Permissions earlier = user.permissions;
     user.permissions = permissions;
     if (!permissions.hasEveryChannelOf(earlier)) {
-      disconnect(user, true);
-    }
-  }
-
-  private void disconnect(User user, boolean onlySubscribers) {
-    for (Session session : engine.sessions()) {
-      if (user.equals(session.user)
-          && session.entrance != Entrance.LINK
-          && (!onlySubscribers || session.subscriptions > 0)) {
-        session.link.close();
-      }
+      revocation.disconnect(user, true);
     }
   }
 

@@ -62,7 +62,7 @@ public sealed interface NodeEvent {
    * A replica has dialled. The answer is {@link NodeAction.AcceptLink} or {@link
    * NodeAction.CloseLink}, in the same call.
    *
-   * @param link the shell's number for this connection, never reused
+   * @param linkId the shell's number for this connection, never reused
    * @param logStart the lowest offset that the log can still stream from
    */
   record SyncRequested(long linkId, SyncRequest request, long logStart, long tail)

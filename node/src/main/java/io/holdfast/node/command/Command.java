@@ -1,6 +1,5 @@
 package io.holdfast.node.command;
 
-import io.holdfast.node.exec.Call;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
@@ -8,14 +7,10 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * One row of the command table. Dispatch, locking, prefetching, replication, COMMAND and the
- * reference page all come from it.
+ * What the command table declares of one command. Dispatch, locking, prefetching, replication,
+ * COMMAND and the reference page all come from it.
  */
-public final class Command {
-  /** Does the work, holding the locks of the declared keys. */
-  public interface Handler {
-    void run(Call call);
-  }
+public abstract class Command {
 
   /** How many names there can be. */
   public static final int MOST = 1024;
@@ -26,7 +21,7 @@ public final class Command {
   private final String name;
   private final int arity;
   private final Keys keys;
-  private final Handler handler;
+
   private final int flags;
   private final boolean usesStore;
   private final int number;
@@ -37,63 +32,59 @@ public final class Command {
    * @param name as in {@code "get"}, or {@code "client|list"} for a subcommand
    * @param arity counts the name; if negative, the least
    */
-  public Command(String name, int arity, Keys keys, Handler handler, Flag... flags) {
+  protected Command(String name, int arity, Keys keys, Flag... flags) {
     this.name = name.toLowerCase(Locale.ROOT);
     this.number = numberFor(this.name);
     this.arity = arity;
     this.keys = keys;
-    this.handler = handler;
+
     this.flags = Arrays.stream(flags).mapToInt(Flag::bit).reduce(0, (a, b) -> a | b);
     this.usesStore = keys.any() || is(Flag.WRITE) || is(Flag.MAY_REPLICATE) || is(Flag.WHOLE_STORE);
   }
 
-  public String name() {
+  public final String name() {
     return name;
   }
 
   /** Below {@link #MOST}, and the same for all commands of one name. */
-  public int number() {
+  public final int number() {
     return number;
   }
 
   /** Whether it costs so little that timing each run would show. */
-  public boolean isQuick() {
+  public final boolean isQuick() {
     return (flags & QUICK_BITS) != 0;
   }
 
-  public int arity() {
+  public final int arity() {
     return arity;
   }
 
-  public Keys keys() {
+  public final Keys keys() {
     return keys;
   }
 
-  public boolean is(Flag flag) {
+  public final boolean is(Flag flag) {
     return (flags & flag.bit()) != 0;
   }
 
   /** Whether it can add to the log, by itself or through the commands that it runs. */
-  public boolean mayWrite() {
+  public final boolean mayWrite() {
     return is(Flag.WRITE) || is(Flag.MAY_REPLICATE);
   }
 
   /** Whether it takes locks, and so must wait for the node to have a role and a lease. */
-  public boolean usesStore() {
+  public final boolean usesStore() {
     return usesStore;
   }
 
-  public boolean accepts(int argumentCount) {
+  public final boolean accepts(int argumentCount) {
     return arity < 0 ? argumentCount >= -arity : argumentCount == arity;
   }
 
   private static synchronized int numberFor(String name) {
     NUMBERS.putIfAbsent(name, NUMBERS.size());
     return Objects.checkIndex(NUMBERS.get(name), MOST);
-  }
-
-  public Handler handler() {
-    return handler;
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.holdfast.node.command;
 
-
 /** What the dispatcher must know of a command. The first group are Redis's, as COMMAND shows. */
 public enum Flag {
   /** May change keys: a replica refuses it, and it is logged if it did. */
@@ -36,16 +35,18 @@ public enum Flag {
   RUNS_QUEUE,
   /** Stands before another command, and is stripped by the parser: see {@code ExactlyOnce}. */
   WRAPPER,
+  /** Runs even if no room can be made for it, and says so itself, in its own protocol's words. */
+  REPORTS_OOM,
   /**
-   * Is sent by the memcached front end, never by a RESP client, and replies in memcached's words.
-   * It runs even if no room can be made for it, and says so itself.
+   * Keeps its options in binary in word 2, and leaves unused words empty. Neither is shown to
+   * people.
    */
-  MEMCACHED,
+  BINARY_OPTIONS,
   /** Is a write only in passing, as a read that hands out a CAS token is: it may be sent twice. */
   REPEATABLE,
   /** Sees the placeholder of a lease, which to other commands is a missing key. */
   SEES_PLACEHOLDERS,
-  /** Comes only from the log or a snapshot. To a client it does not exist. */
+  /** Comes only from the log, a snapshot or a front end itself. A client cannot name it. */
   INTERNAL;
 
   /** Whether Redis has this flag. */

@@ -58,7 +58,7 @@ public final class Blocking {
    *     else {@link #NOTHING} or {@link #ASLEEP}
    */
   public static int await(Call call, int first, int last, Type type, long timeoutMillis) {
-    WaitingLines lines = call.engine().waitingLines();
+    WaitingLines lines = call.engine().keyEvents().waitingLines();
     Session.Wait place = WaitingLines.placeOf(call);
     boolean lastChance = call.isNested() || call.timedOut();
     boolean gaveWay = false;

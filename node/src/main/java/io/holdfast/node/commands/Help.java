@@ -3,6 +3,7 @@ package io.holdfast.node.commands;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.exec.Row;
 import java.util.Arrays;
 import java.util.Locale;
 
@@ -12,7 +13,7 @@ public final class Help {
 
   /** Each topic is one line, such as {@code "ID -- Return this connection's id."}. */
   public static Command command(String container, String... topics) {
-    return new Command(
+    return new Row(
         container + "|help",
         2,
         Keys.NONE,

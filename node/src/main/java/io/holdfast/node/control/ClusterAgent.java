@@ -175,7 +175,7 @@ public final class ClusterAgent implements AutoCloseable {
         perform(action);
       }
     } catch (IOException | RuntimeException | Error e) {
-      engine.setServingState(ServingState.SHUT);
+      engine.admission().setServingState(ServingState.SHUT);
       onCrash.accept(e);
     }
   }
@@ -194,7 +194,8 @@ public final class ClusterAgent implements AutoCloseable {
       case NodeAction.ReleaseReplies _ -> data.releaseReplies();
       case NodeAction.Drain _ -> data.drain();
       case NodeAction.StopLeading _ -> data.stopLeading();
-      case NodeAction.CloseClients _ -> engine.sessions().forEach(session -> session.link.close());
+      case NodeAction.CloseClients _ ->
+          engine.sessions().all().forEach(session -> session.link.close());
       case NodeAction.AcceptLink accept -> data.accept(accept);
       case NodeAction.CloseLink(long linkId) -> data.closeLink(linkId);
       case NodeAction.Follow follow -> data.follow(follow);
@@ -217,8 +218,8 @@ public final class ClusterAgent implements AutoCloseable {
 
   /** A lease that is merely extended has nothing waiting on it, so it wakes no worker. */
   private void setServingState(ServingState servingState) {
-    ServingState before = engine.servingState();
-    engine.setServingState(servingState);
+    ServingState before = engine.admission().servingState();
+    engine.admission().setServingState(servingState);
     if (servingState.mode() != before.mode() || !before.leased(System.nanoTime())) {
       workers.servingStateChanged();
     }

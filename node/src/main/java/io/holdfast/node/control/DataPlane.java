@@ -112,7 +112,7 @@ final class DataPlane {
           long start = log.tail();
           log.appendContext(engine.clock().millis());
           moves.end(lead.slots(), executor);
-          engine.popSettler().putBackAll(executor);
+          engine.shardState().popSettler().putBackAll(executor);
           control.raise(new NodeEvent.Leading(start, log.tail()));
           ledEpoch = lead.epoch();
           List.copyOf(early.keySet()).forEach(this::announce);

@@ -5,12 +5,12 @@ import static io.holdfast.node.command.Flag.NOSCRIPT;
 
 import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.cluster.ServingState;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.replication.LogSenders;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
@@ -45,14 +45,14 @@ public final class ReplicationCommands {
   public Family family() {
     return new Family(
         "server",
-        new Command("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST),
-        new Command("wait", 3, Keys.NONE, this::await),
-        new Command("hf.hello", 1, Keys.NONE, ReplicationCommands::greet, NOSCRIPT, FAST),
-        new Command("hf.cluster", 1, Keys.NONE, this::cluster, NOSCRIPT));
+        new Row("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST),
+        new Row("wait", 3, Keys.NONE, this::await),
+        new Row("hf.hello", 1, Keys.NONE, ReplicationCommands::greet, NOSCRIPT, FAST),
+        new Row("hf.cluster", 1, Keys.NONE, this::cluster, NOSCRIPT));
   }
 
   private static void greet(Call call) {
-    call.session().knowsShards = true;
+    call.session().options.knowsShards = true;
     call.reply().integer(CLIENT_PROTOCOL);
   }
 
@@ -94,7 +94,7 @@ public final class ReplicationCommands {
 
   /** A write's own reply has waited for the in-sync replicas. This can wait for standbys too. */
   private void await(Call call) {
-    if (call.engine().servingState().mode() == ServingState.Mode.REPLICA) {
+    if (call.engine().admission().servingState().mode() == ServingState.Mode.REPLICA) {
       throw CommandException.error("WAIT cannot be used with replica instances.");
     }
     long wanted = call.args().integer(1);

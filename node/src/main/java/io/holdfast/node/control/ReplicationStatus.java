@@ -110,7 +110,7 @@ public final class ReplicationStatus {
   /** Null if the node serves as master, or is a replica that has caught up. */
   public @Nullable String whyNotReady() {
     Now now = now();
-    ServingState servingState = engine.servingState();
+    ServingState servingState = engine.admission().servingState();
     if (servingState.mode() == ServingState.Mode.NO_ROLE) {
       return "it has no role yet";
     }

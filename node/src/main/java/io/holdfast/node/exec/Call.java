@@ -19,7 +19,6 @@ import io.holdfast.node.store.StoreException;
 import io.holdfast.node.text.RespWriter;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -95,7 +94,7 @@ public final class Call {
 
   /** The key that argument {@code i} names. */
   public Entry key(int i) {
-    if (session().noTouch) {
+    if (session().options.noTouch) {
       return peek(i);
     }
     Args words = args();
@@ -142,14 +141,14 @@ public final class Call {
 
   /** Raises a keyspace notification, if they are on. */
   public void notify(Notice kind, String event, Entry entry) {
-    if (engine().notifier() != null) {
+    if (engine().publishing().notifier() != null) {
       journal.notify(kind, event, entry.db(), entry.keyAddress(), entry.keyLength());
     }
   }
 
   /** The same for a removal of elements, and then {@code del} if they were the last. */
   public void notifyRemoval(Notice kind, String event, Entry entry) {
-    if (engine().notifier() != null) {
+    if (engine().publishing().notifier() != null) {
       notify(kind, event, entry);
       if (!entry.exists()) {
         notify(Notice.GENERIC, "del", entry);
@@ -159,9 +158,7 @@ public final class Call {
 
   /** Tells observers that a database was flushed or swapped. */
   public void changedAll(int db) {
-    for (KeyObserver observer : engine().observers()) {
-      observer.changedAll(db);
-    }
+    engine().keyEvents().changedAll(db);
   }
 
   /** Whether there is a log to write to. If not, {@link #log} may as well be skipped. */
@@ -205,7 +202,7 @@ public final class Call {
    */
   public void flushPushes() {
     if (!nested && session().entrance != Entrance.LINK) {
-      keyspace.see(session().link.takePushes(reply().buffer()));
+      executor.appendPushes(session(), reply().buffer());
     }
   }
 
@@ -237,24 +234,17 @@ public final class Call {
    */
   public void sleep(Session.Wait wait, long timeoutMillis) {
     sleeping = true;
-    if (session().wait == null) {
-      // An interruption may have come just too late for the last command.
-      session().failsOnTimeout = false;
-      long nanos = Math.min(TimeUnit.MILLISECONDS.toNanos(timeoutMillis), Long.MAX_VALUE / 4);
-      session().waitsUntil = timeoutMillis > 0 ? System.nanoTime() + nanos : 0;
-    }
-    session().wait = wait;
+    session().current.sleep(wait, timeoutMillis);
   }
 
   /** What an earlier run of this command went to sleep on, if there was one. */
   public Session.@Nullable Wait waitingFor() {
-    return nested ? null : session().wait;
+    return nested ? null : session().current.sleepingOn();
   }
 
   public boolean timedOut() {
-    long until = session().waitsUntil;
-    boolean over = session().wait != null && until != 0 && System.nanoTime() - until >= 0;
-    if (over && session().failsOnTimeout) {
+    boolean over = session().current.hasTimedOut();
+    if (over && session().current.failsOnTimeout()) {
       throw new CommandException("UNBLOCKED client unblocked via CLIENT UNBLOCK");
     }
     return over;
@@ -320,7 +310,7 @@ public final class Call {
       if (nested && writes) {
         admitNestedWrite();
       }
-      command.handler().run(this);
+      ((Row) command).handler.run(this);
       failed = false;
     } catch (CommandException e) {
       fail(mark, e);

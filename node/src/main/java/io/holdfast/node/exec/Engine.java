@@ -2,62 +2,36 @@ package io.holdfast.node.exec;
 
 import io.holdfast.node.acl.Users;
 import io.holdfast.node.cluster.CommitPoint;
-import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.config.Parameters;
 import io.holdfast.node.log.ReplicationLog;
-import io.holdfast.node.session.Session;
+import io.holdfast.node.session.Sessions;
 import io.holdfast.node.state.Clock;
-import io.holdfast.node.state.DelayedFlush;
-import io.holdfast.node.state.ReplicatedState;
-import io.holdfast.node.state.ReplyRecords;
-import io.holdfast.node.state.TokenCounter;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.node.stats.Statistics;
 import io.holdfast.node.store.Store;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What all of a node's threads share to run commands. */
+/** The parts that all of a node's threads share to run commands. */
 public final class Engine {
-
   private final Store store;
   private final Clock clock;
   private final @Nullable ReplicationLog log;
-  private final ReplyRecords replyRecords = new ReplyRecords(System::nanoTime);
-  private final DelayedFlush delayedFlush = new DelayedFlush();
-  private final TokenCounter tokens = new TokenCounter();
-  private final PopsInDoubt popsInDoubt = new PopsInDoubt();
-  private final PopSettler popSettler = new PopSettler(this, popsInDoubt);
   private final CommandTable table = new CommandTable();
-  private final InfoSections info = new InfoSections();
-  private final Users users = new Users(this);
+  private final Sessions sessions = new Sessions();
+  private final Users users = new Users(table, sessions::disconnect);
   private final Parameters parameters = new Parameters();
-  private final Map<Long, Session> sessions = new ConcurrentHashMap<>();
-  private final AtomicLong sessionIds = new AtomicLong();
-  private final List<Executor> executors = new CopyOnWriteArrayList<>();
-  private final List<ReplicatedState> replicated = new CopyOnWriteArrayList<>();
+  private final InfoSections info = new InfoSections();
+  private final Statistics statistics = new Statistics(table);
+  private final Executors executors = new Executors();
+  private final Admission admission = new Admission();
+  private final KeyEvents keyEvents = new KeyEvents();
+  private final Publishing publishing = new Publishing();
+  private final ShardState shardState = new ShardState(this);
   private final AtomicInteger snapshotsBehind = new AtomicInteger();
 
-  private final Statistics statistics = new Statistics(this);
-  private final WaitingLines waitingLines = new WaitingLines(this);
-  private final List<Runnable> slotListeners = new CopyOnWriteArrayList<>();
-  private volatile ServingState servingState = ServingState.SHUT;
-  private volatile SlotTable slots = SlotTable.WHOLE;
-  private volatile @Nullable Relay relay;
   private volatile @Nullable CommitPoint commits;
-  private volatile KeyObserver[] observers = {};
-  private volatile @Nullable Notifier notifier;
-  private volatile @Nullable String busyError;
   private volatile @Nullable LogTap tap;
   private volatile FailedWrite.@Nullable Encoder valueEncoder;
 
@@ -66,10 +40,6 @@ public final class Engine {
     this.store = store;
     this.clock = clock;
     this.log = log;
-    replicated.add(replyRecords);
-    replicated.add(delayedFlush);
-    replicated.add(tokens);
-    replicated.add(popsInDoubt);
   }
 
   public Store store() {
@@ -88,10 +58,6 @@ public final class Engine {
     return table;
   }
 
-  public InfoSections info() {
-    return info;
-  }
-
   public Users users() {
     return users;
   }
@@ -100,65 +66,36 @@ public final class Engine {
     return parameters;
   }
 
+  public InfoSections info() {
+    return info;
+  }
+
   public Statistics statistics() {
     return statistics;
   }
 
-  public ReplyRecords replyRecords() {
-    return replyRecords;
+  public Sessions sessions() {
+    return sessions;
   }
 
-  public DelayedFlush delayedFlush() {
-    return delayedFlush;
+  public Executors executors() {
+    return executors;
   }
 
-  public TokenCounter tokens() {
-    return tokens;
+  public Admission admission() {
+    return admission;
   }
 
-  public PopsInDoubt popsInDoubt() {
-    return popsInDoubt;
+  public KeyEvents keyEvents() {
+    return keyEvents;
   }
 
-  public PopSettler popSettler() {
-    return popSettler;
+  public Publishing publishing() {
+    return publishing;
   }
 
-  public ServingState servingState() {
-    return servingState;
-  }
-
-  public void setServingState(ServingState servingState) {
-    this.servingState = servingState;
-  }
-
-  /** Read it under the command's locks. */
-  public SlotTable slots() {
-    return slots;
-  }
-
-  /** The caller holds every partition. */
-  public void setSlots(SlotTable table) {
-    slots = table;
-    slotListeners.forEach(Runnable::run);
-  }
-
-  /** Runs the listener after each change to {@link #slots}, with every partition held. */
-  public void onSlotsChange(Runnable listener) {
-    slotListeners.add(listener);
-  }
-
-  /** Makes blocked clients look again, since their keys may now be another node's. */
-  public void wakeSleepers() {
-    sessions().stream().filter(Session::isSleeping).forEach(session -> session.link.wake());
-  }
-
-  public @Nullable Relay relay() {
-    return relay;
-  }
-
-  public void setRelay(Relay relay) {
-    this.relay = relay;
+  public ShardState shardState() {
+    return shardState;
   }
 
   /** The caller holds every partition. */
@@ -168,14 +105,6 @@ public final class Engine {
 
   @Nullable LogTap tap() {
     return tap;
-  }
-
-  public void encodeValuesWith(FailedWrite.Encoder encoder) {
-    valueEncoder = encoder;
-  }
-
-  FailedWrite.@Nullable Encoder valueEncoder() {
-    return valueEncoder;
   }
 
   /** Sets what replies wait for: a master's tracker, or nothing. */
@@ -200,90 +129,11 @@ public final class Engine {
     snapshotsBehind.addAndGet(behind ? 1 : -1);
   }
 
-  public void replicate(ReplicatedState state) {
-    replicated.add(state);
+  public void encodeValuesWith(FailedWrite.Encoder encoder) {
+    valueEncoder = encoder;
   }
 
-  public List<ReplicatedState> replicated() {
-    return replicated;
-  }
-
-  /** While there is one, this error answers every command but those that {@code ALLOW_BUSY}. */
-  public void setBusyError(@Nullable String error) {
-    busyError = error;
-  }
-
-  @Nullable String busyError() {
-    return busyError;
-  }
-
-  public synchronized void observe(KeyObserver observer) {
-    observers =
-        Stream.concat(Arrays.stream(observers), Stream.of(observer)).toArray(KeyObserver[]::new);
-  }
-
-  public synchronized void stopObserving(KeyObserver observer) {
-    observers =
-        Arrays.stream(observers)
-            .filter(other -> !other.equals(observer))
-            .toArray(KeyObserver[]::new);
-  }
-
-  public WaitingLines waitingLines() {
-    return waitingLines;
-  }
-
-  /** Tells observers that every key may have changed. */
-  public void changedAll() {
-    for (KeyObserver observer : observers) {
-      for (int db = 0; db < Store.DATABASES; db++) {
-        observer.changedAll(db);
-      }
-    }
-  }
-
-  KeyObserver[] observers() {
-    return observers;
-  }
-
-  /** Null while keyspace notifications are off. */
-  public void setNotifier(@Nullable Notifier notifier) {
-    this.notifier = notifier;
-  }
-
-  @Nullable Notifier notifier() {
-    return notifier;
-  }
-
-  public Session openSession(Session.Link link) {
-    Session session = new Session(sessionIds.incrementAndGet(), link, clock.millis());
-    sessions.put(session.id, session);
-    return session;
-  }
-
-  public void closeSession(Session session) {
-    sessions.remove(session.id);
-    session.discardStates();
-  }
-
-  public Collection<Session> sessions() {
-    return sessions.values();
-  }
-
-  public long sessionsEver() {
-    return sessionIds.get();
-  }
-
-  void register(Executor executor) {
-    executors.add(executor);
-  }
-
-  public List<Executor> executors() {
-    return List.copyOf(executors);
-  }
-
-  /** Adds up a count that each thread keeps for itself. */
-  public long total(ToLongFunction<Executor> count) {
-    return executors.stream().mapToLong(count).sum();
+  FailedWrite.@Nullable Encoder valueEncoder() {
+    return valueEncoder;
   }
 }

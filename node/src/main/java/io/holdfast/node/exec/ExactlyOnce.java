@@ -41,14 +41,14 @@ public final class ExactlyOnce {
   public static final Family FAMILY =
       new Family(
           "connection",
-          new Command(ONCE, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
-          new Command(AGAIN, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
-          new Command(ReplyRecords.RECORD, 3, Keys.NONE, ExactlyOnce::replay, WRITE, INTERNAL),
-          new Command(
+          new Row(ONCE, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
+          new Row(AGAIN, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
+          new Row(ReplyRecords.RECORD, 3, Keys.NONE, ExactlyOnce::replay, WRITE, INTERNAL),
+          new Row(
               ReplyRecords.FORGETFUL,
               1,
               Keys.NONE,
-              call -> call.engine().replyRecords().becomeForgetful(),
+              call -> call.engine().shardState().replyRecords().becomeForgetful(),
               WRITE,
               INTERNAL));
 
@@ -69,7 +69,7 @@ public final class ExactlyOnce {
   ExactlyOnce(Executor executor, Journal journal) {
     this.executor = executor;
     this.journal = journal;
-    this.records = executor.engine().replyRecords();
+    this.records = executor.engine().shardState().replyRecords();
   }
 
   /** Makes a well-formed wrapper's words show the command inside, and returns whether it did. */
@@ -105,7 +105,7 @@ public final class ExactlyOnce {
    */
   public static boolean isEnquiry(Session session, Command command) {
     Session.Transaction queue = session.transaction;
-    if (!session.inDoubt || queue == null || !command.is(Flag.RUNS_QUEUE)) {
+    if (!session.current.isInDoubt() || queue == null || !command.is(Flag.RUNS_QUEUE)) {
       return false;
     }
     return queue.hasFailed()
@@ -130,7 +130,7 @@ public final class ExactlyOnce {
 
   /** Runs on a master that holds the command's locks and may serve it. */
   Outcome execute(Session session, Command command, Args args, Reply reply) {
-    session.inDoubt = false;
+    session.current.setInDoubt(false);
     switch (records.claim(args.token(), args.isResent(), reply)) {
       case RUN -> {
         return runAndRecord(session, command, args, reply);
@@ -143,7 +143,7 @@ public final class ExactlyOnce {
       case MAYBE_FORGOTTEN -> reply.error("UNKNOWN the record of this write may have been dropped");
     }
     executor.awaitWholeLog();
-    session.endWait();
+    session.current.end();
     if (command.is(Flag.RUNS_QUEUE) && session.transaction != null) {
       long mark = reply.mark();
       executor.invoke(
@@ -201,7 +201,10 @@ public final class ExactlyOnce {
   private static void replay(Call call) {
     Args args = call.args();
     if (args.length(1) == ReplyRecords.TOKEN_BYTES) {
-      call.engine().replyRecords().record(args.address(1), args.address(2), args.length(2));
+      call.engine()
+          .shardState()
+          .replyRecords()
+          .record(args.address(1), args.address(2), args.length(2));
     }
   }
 

@@ -32,6 +32,8 @@ public final class Executor implements AutoCloseable {
   /** What became of a command. All but {@code DONE} leave no reply. */
   public enum Outcome {
     DONE,
+    /** The turn ran out while room was being made: try again after the other clients. */
+    YIELDED,
     /** A lock is held, or replicas are behind: try again in a moment. */
     CONTENDED,
     /** No role, no lease or no room for the reply: try again at the next gate or tick. */
@@ -62,7 +64,11 @@ public final class Executor implements AutoCloseable {
 
   private long now;
   private long nanos;
-  private boolean needsLease;
+
+  /** The client whose turn it is. */
+  private ReplyConditions conditions = new ReplyConditions();
+
+  private @Nullable Router router;
   private long longestRead = Reply.LONGEST;
   private long commands;
 
@@ -82,10 +88,10 @@ public final class Executor implements AutoCloseable {
     this.once = new ExactlyOnce(this, journal);
     this.roomMaker = new RoomMaker(engine.store(), keyspace.reclaimer());
     this.breath = breath;
-    this.stats = new ThreadStats(engine.statistics());
+    this.stats = engine.statistics().forThread();
     this.refusals = new Refusals(engine, stats);
     this.home = number % engine.store().partitions();
-    engine.register(this);
+    engine.executors().register(this);
   }
 
   public Engine engine() {
@@ -106,16 +112,30 @@ public final class Executor implements AutoCloseable {
     return reply;
   }
 
-  /** Reads the clocks, for the requests that have arrived by now. */
-  public void readClocks() {
+  private void readClocks() {
     now = engine.clock().millis();
     nanos = System.nanoTime();
     stats.pace(nanos);
   }
 
-  /** Says how long a reply the client has room for. A read that would make a longer one waits. */
-  public void setLongestRead(long bytes) {
-    longestRead = bytes;
+  /**
+   * Prepares for the requests of one client that have arrived by now.
+   *
+   * @param conditions gets what their replies must wait for
+   * @param router null on a node that stands alone
+   * @param longestRead how long a reply the client has room for; a read that would make a longer
+   *     one waits
+   */
+  public void beginTurn(ReplyConditions conditions, @Nullable Router router, long longestRead) {
+    this.conditions = conditions;
+    this.router = router;
+    this.longestRead = longestRead;
+    readClocks();
+  }
+
+  /** Puts the messages that were pushed to the client among its replies. */
+  public void appendPushes(Session session, Buffer replies) {
+    conditions.awaitCommit(session.link.movePushesTo(replies));
   }
 
   /** Runs a client's command, or writes the reason why not. */
@@ -123,25 +143,31 @@ public final class Executor implements AutoCloseable {
     if (!args.isWrapped() || !args.isResent()) {
       return admit(session, command, args, reply);
     }
-    session.inDoubt = true;
+    session.current.setInDoubt(true);
     try {
       return admit(session, command, args, reply);
     } finally {
-      session.inDoubt = false;
+      session.current.setInDoubt(false);
     }
   }
 
   /** Answers a resend that cannot be received whole. See {@link ExactlyOnce#recall}. */
   public Outcome recall(Session session, long token, Reply reply, String error) {
+    keyspace.forgetSeen();
     boolean ran =
         withLocks(
             wanted -> wanted.wantPartition(home),
-            () -> needsLease |= once.recall(session, token, reply, error));
+            () -> {
+              if (once.recall(session, token, reply, error)) {
+                conditions.awaitLease();
+              }
+              conditions.awaitCommit(journal.commit());
+            });
     return ran ? Outcome.DONE : Outcome.CONTENDED;
   }
 
   private Outcome admit(Session session, @Nullable Command command, Args args, Reply reply) {
-    if (command == null || (command.is(Flag.INTERNAL) && !mayRunInternal(session, command))) {
+    if (command == null || (command.is(Flag.INTERNAL) && !session.login.mayRunInternal())) {
       return refusals.reject(
           session, engine.table().resolve(args), reply, engine.table().whyNot(args).text());
     }
@@ -149,12 +175,8 @@ public final class Executor implements AutoCloseable {
     if (objection != null) {
       return refusals.refuse(session, command, reply, objection);
     }
-    session.lastActiveAt = now;
-    if (!command.equals(session.lastCommand)) {
-      session.lastCommand = command;
-    }
-    Outcome routed =
-        session.router == null ? null : session.router.route(command, args, reply, this);
+    session.info.noteCommand(command, now);
+    Outcome routed = router == null ? null : router.route(command, args, reply, this);
     if (routed != null) {
       return routed;
     }
@@ -168,16 +190,13 @@ public final class Executor implements AutoCloseable {
     if (!lock(session, command, args)) {
       return Outcome.CONTENDED;
     }
+    keyspace.forgetSeen();
     try {
       return executeLocked(session, command, args, reply);
     } finally {
-      journal.commit();
+      conditions.awaitCommit(journal.commit());
       locks.release();
     }
-  }
-
-  private static boolean mayRunInternal(Session session, Command command) {
-    return session.entrance == Entrance.LINK || (session.memcached && command.is(Flag.MEMCACHED));
   }
 
   private Outcome enqueue(
@@ -186,7 +205,8 @@ public final class Executor implements AutoCloseable {
       if (command.is(Flag.NO_MULTI) || args.isWrapped()) {
         throw CommandException.error("Command not allowed inside a transaction");
       }
-      if (command.is(Flag.WRITE) && engine.servingState().mode() == ServingState.Mode.REPLICA) {
+      if (command.is(Flag.WRITE)
+          && engine.admission().servingState().mode() == ServingState.Mode.REPLICA) {
         throw CommandException.readOnly();
       }
       transaction.queue(command, args);
@@ -222,21 +242,21 @@ public final class Executor implements AutoCloseable {
 
   /** The gate is read under the locks, so whoever shuts it and then takes them all is alone. */
   private Outcome executeLocked(Session session, Command command, Args args, Reply reply) {
-    ServingState servingState = engine.servingState();
+    ServingState servingState = engine.admission().servingState();
     boolean master = servingState.mode() == ServingState.Mode.MASTER;
     if (servingState.mode() == ServingState.Mode.REPLICA) {
       if (session.entrance == Entrance.LINK || session.entrance == Entrance.MASTERS) {
         return refusals.misplaced(session, command, reply);
       } else if (command.is(Flag.WRITE)) {
         return refusals.reject(session, command, reply, CommandException.readOnly().text());
-      } else if (session.inDoubt) {
+      } else if (session.current.isInDoubt()) {
         return refusals.refuse(session, command, reply, CommandException.readOnly().text());
       }
     }
     if (!servingState.admits(nanos)) {
       return refusals.holdAt(servingState, session, command, reply);
     }
-    SlotTable.State slots = guard.enter(engine.slots(), session, command, args);
+    SlotTable.State slots = guard.enter(engine.admission().slots(), session, command, args);
     if (slots != SlotTable.State.MINE) {
       return slots == SlotTable.State.PAUSED
           ? refusals.hold(session, command, reply, "this slot is being moved")
@@ -246,19 +266,21 @@ public final class Executor implements AutoCloseable {
     if (writes && LargeValues.awaitMove(engine, session, command, args)) {
       return refusals.hold(session, command, reply, "a large key of this command is being moved");
     }
-    session.heldSince = 0;
+    session.current.endHold();
     if (writes
         && (engine.isBehind() || LargeValues.awaitSnapshot(engine, session, command, args))) {
       return Outcome.CONTENDED;
     }
-    if (command.is(Flag.BLOCKING) && engine.popsInDoubt().holdsBack(session)) {
+    if (command.is(Flag.BLOCKING) && engine.shardState().popsInDoubt().holdsBack(session)) {
       return Outcome.DEFERRED;
     }
-    if (master && engine.delayedFlush().isDue(now)) {
+    if (master && engine.shardState().delayedFlush().isDue(now)) {
       return Outcome.CONTENDED;
     }
     journal.assume(master ? Keyspace.Role.MASTER : Keyspace.Role.REPLICA, now);
-    needsLease |= master;
+    if (master) {
+      conditions.awaitLease();
+    }
     return master && args.isWrapped()
         ? once.execute(session, command, args, reply)
         : run(session, command, args, reply);
@@ -271,7 +293,10 @@ public final class Executor implements AutoCloseable {
       if (room == Reclaimer.Room.CONTENDED) {
         return Outcome.CONTENDED;
       }
-      if (room == Reclaimer.Room.FULL && !command.is(Flag.MEMCACHED)) {
+      if (room == Reclaimer.Room.UNFINISHED) {
+        return Outcome.YIELDED;
+      }
+      if (room == Reclaimer.Room.FULL && !command.is(Flag.REPORTS_OOM)) {
         return refusals.reject(
             session,
             command,
@@ -317,7 +342,7 @@ public final class Executor implements AutoCloseable {
       return Outcome.ASLEEP;
     }
     stats.end(began, session, command, args);
-    session.endWait();
+    session.current.end();
     commands++;
     return Outcome.DONE;
   }
@@ -353,7 +378,7 @@ public final class Executor implements AutoCloseable {
     }
     try {
       readClocks();
-      ServingState servingState = engine.servingState();
+      ServingState servingState = engine.admission().servingState();
       boolean master =
           servingState.mode() == ServingState.Mode.MASTER && servingState.admits(nanos);
       journal.assume(master ? Keyspace.Role.MASTER : Keyspace.Role.REPLICA, now);
@@ -382,18 +407,6 @@ public final class Executor implements AutoCloseable {
         wanted -> wanted.wantPartition(home), () -> lent[0] = roomMaker.forInput(bytes, nanos));
     engine.store().pool().charge(Math.max(0, lent[0]));
     return lent[0];
-  }
-
-  /** Whether the turn ran out while room was being made, so that another is due at once. */
-  public boolean takeYielded() {
-    return roomMaker.takeYielded();
-  }
-
-  /** Whether a reply since the last call came from a master's store, and so needs its lease. */
-  public boolean takeNeedsLease() {
-    boolean needed = needsLease;
-    needsLease = false;
-    return needed;
   }
 
   public long commands() {

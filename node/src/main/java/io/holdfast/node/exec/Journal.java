@@ -129,8 +129,8 @@ final class Journal implements Keyspace.Listener {
     return true;
   }
 
-  /** Ends the current record. */
-  void commit() {
+  /** Ends the current record. Returns the offset that a reply which depends on it must wait for. */
+  long commit() {
     if (gatheredCount != 0) {
       appendGathered();
     }
@@ -141,10 +141,11 @@ final class Journal implements Keyspace.Listener {
       deliveryBytes = 0;
       droppedNotices = false;
     }
+    return keyspace.seen();
   }
 
   void notify(Notice kind, String event, int db, long key, int length) {
-    Notifier notifier = engine.notifier();
+    Notifier notifier = engine.publishing().notifier();
     LongConsumer delivery =
         notifier == null || engine.store().movingKeys().hides(key, length)
             ? null
@@ -157,9 +158,7 @@ final class Journal implements Keyspace.Listener {
 
   @Override
   public void changed(Entry entry) {
-    for (KeyObserver observer : engine.observers()) {
-      observer.changed(entry.db(), entry.keyAddress(), entry.keyLength(), entry.hash());
-    }
+    engine.keyEvents().changed(entry);
   }
 
   @Override
@@ -171,9 +170,7 @@ final class Journal implements Keyspace.Listener {
       evicted++;
       notify(Notice.EVICTED, "evicted", db, key, length);
     }
-    for (KeyObserver observer : engine.observers()) {
-      observer.changed(db, key, length, hash);
-    }
+    engine.keyEvents().changed(db, key, length, hash);
     if (log == null) {
       return 0;
     }

@@ -81,7 +81,7 @@ public final class PopSettler {
   }
 
   private boolean isServing() {
-    return engine.servingState().mode() == ServingState.Mode.MASTER;
+    return engine.admission().servingState().mode() == ServingState.Mode.MASTER;
   }
 
   /** Writes one record, whatever the gate says. */
@@ -104,12 +104,12 @@ public final class PopSettler {
       out.bulkLong(pop.id);
     }
     journal.commit();
-    keyspace.takeSeen(); // The next client's reply does not depend on this.
+
     journal.assume(before, keyspace.now());
     pops.forget(pop.id);
   }
 
   private boolean isServedHere(long key, int length) {
-    return engine.slots().of(KeySlot.of(key, length)) == SlotTable.State.MINE;
+    return engine.admission().slots().of(KeySlot.of(key, length)) == SlotTable.State.MINE;
   }
 }

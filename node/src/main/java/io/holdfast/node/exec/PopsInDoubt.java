@@ -4,7 +4,6 @@ import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
@@ -41,18 +40,18 @@ public final class PopsInDoubt implements ReplicatedState {
   public static final Family FAMILY =
       new Family(
           "server",
-          new Command(
+          new Row(
               PoppedElements.RECORD,
               -PoppedElements.FIRST_WORD - 1,
               Keys.NONE,
-              call -> call.engine().popsInDoubt().replay(call.args()),
+              call -> call.engine().shardState().popsInDoubt().replay(call.args()),
               WRITE,
               INTERNAL),
-          new Command(
+          new Row(
               SETTLED,
               2,
               Keys.NONE,
-              call -> call.engine().popsInDoubt().forget(call.args().integer(1)),
+              call -> call.engine().shardState().popsInDoubt().forget(call.args().integer(1)),
               WRITE,
               INTERNAL));
 
@@ -77,7 +76,7 @@ public final class PopsInDoubt implements ReplicatedState {
     if (!call.isLogging()
         || !call.command().is(Flag.BLOCKING)
         || call.isNested()
-        || session.repliesToSkip > 0) {
+        || session.options.repliesToSkip > 0) {
       return;
     }
     RelayedReceipt relayed = session.stateIfAny(RelayedReceipt.class);
@@ -96,7 +95,7 @@ public final class PopsInDoubt implements ReplicatedState {
       pop.writeTo(call::log);
     }
     add(pop);
-    Receipt receipt = call.engine().popSettler().receiptFor(pop);
+    Receipt receipt = call.engine().shardState().popSettler().receiptFor(pop);
     if (promised != null) {
       promised.await(receipt);
     } else {
@@ -121,7 +120,7 @@ public final class PopsInDoubt implements ReplicatedState {
   /** Whether this client's blocking command must wait. If for long, it gives up its place. */
   boolean holdsBack(Session session) {
     if (weight > BUDGET && session.link.awaitsReceipts()) {
-      session.stepAside();
+      session.current.stepAside();
       return true;
     }
     return draining;

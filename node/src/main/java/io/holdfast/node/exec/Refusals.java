@@ -36,26 +36,28 @@ public final class Refusals {
 
   /** The error for a client that may not give this command now, if there is one. */
   @Nullable String objection(Session session, Command command, Args args) {
-    if (!session.authenticated && !command.is(Flag.NO_AUTH)) {
+    if (!session.login.isAuthenticated() && !command.is(Flag.NO_AUTH)) {
       return "NOAUTH Authentication required.";
     }
-    Denial denial = session.denial(command, args);
+    Denial denial = session.login.denial(command, args);
     // An ACL SETUSER that took away its own user's rights still gets its answer.
-    if (denial != null && !(session.isSleeping() && command.is(Flag.ADMIN))) {
+    if (denial != null && !(session.current.isSleeping() && command.is(Flag.ADMIN))) {
       return "NOPERM " + denial.brief();
     }
-    if (session.subscriptions > 0 && session.protocol == 2 && !command.is(Flag.WHILE_SUBSCRIBED)) {
+    if (session.listening.subscriptions() > 0
+        && session.protocol == 2
+        && !command.is(Flag.WHILE_SUBSCRIBED)) {
       return "ERR Can't execute '"
           + command
           + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this"
           + " context";
     }
-    String busy = engine.busyError();
+    String busy = engine.admission().busyError();
     if (busy == null || command.is(Flag.ALLOW_BUSY)) {
       return null;
     }
     // A command that was asleep before the script began, or may have run, waits for its locks.
-    return session.isSleeping() || (args.isWrapped() && args.isResent()) ? null : busy;
+    return session.current.isSleeping() || (args.isWrapped() && args.isResent()) ? null : busy;
   }
 
   /** The command was sent here by a map that is behind, or ahead of, what this node has done. */
@@ -67,11 +69,7 @@ public final class Refusals {
 
   /** Lets a command wait for a failover or a move, and refuses it if that takes too long. */
   public Outcome hold(Session session, Command command, Reply reply, String why) {
-    long nanos = System.nanoTime();
-    if (session.heldSince == 0 || nanos - session.heldSince > 2 * LONGEST_HOLD) {
-      session.heldSince = nanos;
-    }
-    long held = nanos - session.heldSince;
+    long held = session.current.hold(2 * LONGEST_HOLD);
     if (session.entrance == Entrance.LINK) {
       return held < LONGEST_LINK_HOLD ? Outcome.DEFERRED : Outcome.ELSEWHERE;
     }
@@ -93,8 +91,8 @@ public final class Refusals {
 
   /** A router has found the command another node, so it no longer waits for anything here. */
   public Outcome passOn(Session session) {
-    session.heldSince = 0;
-    session.endWait();
+    session.current.endHold();
+    session.current.end();
     return Outcome.DONE;
   }
 
@@ -105,7 +103,9 @@ public final class Refusals {
     }
     session.transaction.end();
     boolean asItIs =
-        session.inDoubt || error.startsWith("MOVED") || error.equals(KeySlot.CROSS_SLOT);
+        session.current.isInDoubt()
+            || error.startsWith("MOVED")
+            || error.equals(KeySlot.CROSS_SLOT);
     return reject(
         session, command, reply, asItIs ? error : CommandException.execAborted(error).text());
   }
@@ -122,8 +122,8 @@ public final class Refusals {
     if (session.transaction != null) {
       session.transaction.fail();
     }
-    session.endWait();
-    String truth = session.inDoubt ? ExactlyOnce.toResend(error) : error;
+    session.current.end();
+    String truth = session.current.isInDoubt() ? ExactlyOnce.toResend(error) : error;
     reply.error(truth);
     countError(truth);
     return Outcome.DONE;

@@ -16,36 +16,32 @@ public final class RoomMaker {
 
   private final Store store;
   private final Reclaimer reclaimer;
-  private boolean yielded;
 
   RoomMaker(Store store, Reclaimer reclaimer) {
     this.store = store;
     this.reclaimer = reclaimer;
   }
 
-  /** For a command that is about to run, in a turn that began at this time. */
+  /**
+   * For a command that is about to run, in a turn that began at this time. If that is {@code
+   * UNFINISHED}, the command has a claim and is to come back at once.
+   */
   Room forCommand(Session session, long bytes, long turnNanos) {
-    session.dropClaim();
+    session.current.dropClaim();
     Room room = reclaimer.makeRoom(bytes, turnNanos + SLICE);
     if (room != Room.UNFINISHED) {
       return room;
     }
-    session.claim = store.claim(roomUpTo(bytes));
-    yielded = session.claim != null;
-    return yielded ? Room.CONTENDED : reclaimer.makeRoom(bytes);
+    return session.current.keepClaim(store.claim(roomUpTo(bytes)))
+        ? Room.UNFINISHED
+        : reclaimer.makeRoom(bytes);
   }
 
   /** For part of a request that is still arriving. Returns how much of it now fits, or -1. */
   long forInput(long bytes, long turnNanos) {
     Room room = reclaimer.makeRoom(bytes, turnNanos + SLICE);
-    yielded = room == Room.UNFINISHED;
-    return room == Room.FULL ? -1 : yielded ? roomUpTo(bytes) : bytes;
-  }
 
-  boolean takeYielded() {
-    boolean did = yielded;
-    yielded = false;
-    return did;
+    return room == Room.FULL ? -1 : room == Room.UNFINISHED ? roomUpTo(bytes) : bytes;
   }
 
   private long roomUpTo(long bytes) {

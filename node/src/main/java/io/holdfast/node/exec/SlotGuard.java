@@ -10,8 +10,8 @@ import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
 
 /**
- * Keeps one thread's commands to the slots that the node serves. A {@link Session.Router} chooses a
- * node by the map, which may be out of date; this check is made under the locks, and is final.
+ * Keeps one thread's commands to the slots that the node serves. A {@link Router} chooses a node by
+ * the map, which may be out of date; this check is made under the locks, and is final.
  */
 final class SlotGuard {
   /** Whether the running command's scripts and patterns must keep to one slot. */
@@ -59,9 +59,9 @@ final class SlotGuard {
   private static boolean coversWhatIsExpected(SlotTable slots, Session session, Command command) {
     return switch (session.entrance) {
       case CLUSTER -> true;
-      case LINK -> session.expectedSlots == SlotTable.stamp(slots.layout().owned());
+      case LINK -> session.options.expectedSlots == SlotTable.stamp(slots.layout().owned());
       case PLAIN, MASTERS ->
-          !slots.anyElsewhere() || (session.knowsShards && command.is(Flag.READONLY));
+          !slots.anyElsewhere() || (session.options.knowsShards && command.is(Flag.READONLY));
     };
   }
 

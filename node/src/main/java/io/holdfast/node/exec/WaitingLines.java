@@ -122,7 +122,7 @@ public final class WaitingLines implements KeyObserver {
     }
   }
 
-  private final Engine engine;
+  private final KeyEvents events;
   private final Quota linesQuota = new Quota();
   private final Quota wideQuota = new Quota();
   private final Map<Name, SequencedSet<Waiter>> lines = new HashMap<>();
@@ -136,8 +136,8 @@ public final class WaitingLines implements KeyObserver {
   private long tickets;
   private int waiters;
 
-  WaitingLines(Engine engine) {
-    this.engine = engine;
+  WaitingLines(KeyEvents events) {
+    this.events = events;
   }
 
   /** Whether nobody waits for this key ahead of the caller, which holds the key's lock. */
@@ -217,7 +217,7 @@ public final class WaitingLines implements KeyObserver {
 
   private Waiter count(Waiter waiter) {
     if (waiters++ == 0) {
-      engine.observe(this);
+      events.observe(this);
     }
     return waiter;
   }
@@ -231,7 +231,7 @@ public final class WaitingLines implements KeyObserver {
     waiter.leave();
     waiter.share.release();
     if (--waiters == 0) {
-      engine.stopObserving(this);
+      events.stopObserving(this);
     }
   }
 

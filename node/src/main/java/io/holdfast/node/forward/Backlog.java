@@ -78,7 +78,7 @@ final class Backlog implements ForwardedRequests {
     Request request = forwarder.request(command);
     request.client = this;
     request.slot = slot;
-    request.silent = session.repliesToSkip > 0;
+    request.silent = session.options.repliesToSkip > 0;
     return request;
   }
 
@@ -87,8 +87,8 @@ final class Backlog implements ForwardedRequests {
     request.endsOnError = foreign != null && foreign.errorEndsConnection(args);
     int dialect = foreign != null ? Frames.FOREIGN : session.protocol;
     // A quick command has been checked in full. Others may run commands or find keys of their own.
-    User user = request.command().isQuick() ? null : session.user;
-    int all = session.noTouch ? flags | Frames.NO_TOUCH : flags;
+    User user = request.command().isQuick() ? null : session.login.user();
+    int all = session.options.noTouch ? flags | Frames.NO_TOUCH : flags;
     if (request.command().is(Flag.BLOCKING) && !request.silent && !args.isWrapped()) {
       owesReceipt = true;
       all |= Frames.RECEIPT;

@@ -10,6 +10,7 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.ExactlyOnce;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.exec.Executor.Outcome;
+import io.holdfast.node.exec.Router;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
 import io.holdfast.protocol.cluster.Shard;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Commands for one slot take one path, and so keep their order. Whenever a command could take a
  * shorter path than one that is still outstanding, it waits; the answer wakes the connection.
  */
-final class Dispatcher implements Session.Router {
+final class Dispatcher implements Router {
   private static final Outcome WAIT = Outcome.DEFERRED;
 
   private final Forwarder forwarder;
@@ -224,7 +225,7 @@ final class Dispatcher implements Session.Router {
 
   private boolean isPlainReplica(Executor executor) {
     return session.entrance == Entrance.PLAIN
-        && executor.engine().servingState().mode() == ServingState.Mode.REPLICA;
+        && executor.engine().admission().servingState().mode() == ServingState.Mode.REPLICA;
   }
 
   private int slotOf(Routes routes, Command command, Args args) {
@@ -246,7 +247,7 @@ final class Dispatcher implements Session.Router {
   private boolean spansShards(Routes routes, Command command) {
     return command.is(Flag.EVERY_SHARD)
         && !(routes.homeOwnsAll() && servesHome(routes))
-        && !(session.knowsShards
+        && !(session.options.knowsShards
             && routes.home() != null
             && command.name().equals(ScanJoin.COMMAND));
   }

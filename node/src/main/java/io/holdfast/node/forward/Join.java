@@ -1,12 +1,12 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.exec.SlotTable;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Mem;
@@ -27,8 +27,7 @@ abstract class Join {
 
   static final Family FAMILY =
       new Family(
-          "cluster",
-          new Command(EXPECT, 2, Keys.NONE, Join::expect, Flag.INTERNAL, Flag.ALLOW_BUSY));
+          "cluster", new Row(EXPECT, 2, Keys.NONE, Join::expect, Flag.INTERNAL, Flag.ALLOW_BUSY));
 
   final Forwarder forwarder;
   final Request whole;
@@ -163,7 +162,7 @@ abstract class Join {
   }
 
   private static void expect(Call call) {
-    call.session().expectedSlots = (int) call.args().integer(1);
+    call.session().options.expectedSlots = (int) call.args().integer(1);
   }
 
   /** The address after the string or nil that starts here. */

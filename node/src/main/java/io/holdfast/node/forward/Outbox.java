@@ -67,7 +67,7 @@ final class Outbox {
     Engine engine = forwarder.worker().engine();
     while (!uncommitted.isEmpty() && uncommitted.peek().offset() <= engine.committed()) {
       Message message = uncommitted.remove();
-      ServingState.Mode mode = engine.servingState().mode();
+      ServingState.Mode mode = engine.admission().servingState().mode();
       if (mode == ServingState.Mode.MASTER || mode == ServingState.Mode.PAUSED) {
         forwarder.routes().shards().forEach(shard -> send(message, shard));
       }

@@ -39,7 +39,8 @@ final class OwnerProtocol implements Protocol {
   @Override
   public @Nullable ForwardedRequests open(Session session, Worker worker, Runnable resume) {
     session.entrance = Entrance.LINK;
-    session.name = "holdfast-forwarder";
+    session.login.allowInternalCommands();
+    session.info.name = "holdfast-forwarder";
     session.state(RelayedReceipt.class, () -> receipt);
     return null;
   }
@@ -111,11 +112,11 @@ final class OwnerProtocol implements Protocol {
     Reply reply = executor.reply();
     Buffer out = reply.buffer();
     session.db = Frames.db(frame);
-    session.user =
+    session.login.actAs(
         Frames.has(frame, Frames.AS_USER)
             ? executor.engine().users().named(Frames.user(frame))
-            : null;
-    session.noTouch = Frames.has(frame, Frames.NO_TOUCH);
+            : null);
+    session.options.noTouch = Frames.has(frame, Frames.NO_TOUCH);
     receipt.setPromised(Frames.has(frame, Frames.RECEIPT));
     if (Frames.has(frame, Frames.DELIVERED)) {
       receipt.confirm();

@@ -52,6 +52,6 @@ final class Redirection {
   private static boolean suitsReplica(Session session, Command command) {
     boolean writes = command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE);
     return command.is(Flag.WHILE_SUBSCRIBED)
-        || (session.readsFromReplica && (!writes || command.is(Flag.RUNS_QUEUE)));
+        || (session.options.readsFromReplica && (!writes || command.is(Flag.RUNS_QUEUE)));
   }
 }

@@ -4,6 +4,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Router;
 import io.holdfast.node.server.ForwardedRequests;
 import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Protocol;
@@ -52,7 +53,7 @@ public final class Routing implements AutoCloseable {
       worker.add(forwarder);
     }
     engine.table().add(Join.FAMILY);
-    engine.setRelay(this::relay);
+    engine.publishing().setRelay(this::relay);
     engine
         .info()
         .count(
@@ -74,7 +75,7 @@ public final class Routing implements AutoCloseable {
     ClusterMap known = routes.map();
     if (map.version() != known.version() || !map.clusterId().equals(known.clusterId())) {
       routes = new Routes(map, routes.self());
-      engine.wakeSleepers();
+      engine.sessions().wakeSleepers();
       workers.servingStateChanged();
     }
   }
@@ -131,6 +132,7 @@ public final class Routing implements AutoCloseable {
     private final Protocol protocol;
     private final Entrance entrance;
     private final boolean isForeign;
+    private @Nullable Router router;
 
     Routed(Protocol protocol, Entrance entrance, boolean isForeign) {
       this.protocol = protocol;
@@ -152,8 +154,13 @@ public final class Routing implements AutoCloseable {
     public ForwardedRequests open(Session session, Worker worker, Runnable resume) {
       Backlog backlog = new Backlog(forwarder(), session, isForeign ? foreign() : null, resume);
       session.entrance = entrance;
-      session.router = new Dispatcher(forwarder(), session, backlog);
+      router = new Dispatcher(forwarder(), session, backlog);
       return backlog;
+    }
+
+    @Override
+    public @Nullable Router router() {
+      return router;
     }
   }
 }

@@ -50,7 +50,7 @@ final class Tunnels implements Session.State {
   Pipe to(String shard) {
     Pipe pipe = pipes.get(shard);
     if (pipe == null) {
-      if (session.subscriptions == 0) {
+      if (session.listening.subscriptions() == 0) {
         closeAllBut(watchedShard);
       }
       session.state(Tunnels.class, () -> this);
@@ -135,7 +135,7 @@ final class Tunnels implements Session.State {
   }
 
   void pushed(long message, int length) {
-    if (session.subscriptions > 0) {
+    if (session.listening.subscriptions() > 0) {
       session.link.push(new Push(Mem.toBytes(message, length), 0));
     }
   }

@@ -5,6 +5,7 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.server.BackgroundTask;
 import io.holdfast.node.state.DelayedFlush;
 import io.holdfast.node.store.Locks;
@@ -13,7 +14,7 @@ import io.holdfast.node.text.RespWriter;
 /** {@code flush_all}, which empties database 0 now or at a time that replicas know too. */
 final class Flushing implements BackgroundTask {
   static final Command REPLAY =
-      new Command(
+      new Row(
           DelayedFlush.COMMAND,
           2,
           Keys.NONE,
@@ -23,7 +24,7 @@ final class Flushing implements BackgroundTask {
           Flag.INTERNAL);
 
   private static final Command OVERDUE =
-      new Command("flush", 0, Keys.NONE, Flushing::flushIfDue, Flag.WRITE, Flag.WHOLE_STORE);
+      new Row("flush", 0, Keys.NONE, Flushing::flushIfDue, Flag.WRITE, Flag.WHOLE_STORE);
 
   static void flush(Call call, Exchange exchange) {
     long time = Items.expiry(exchange.request.ttl(), call.now());
@@ -39,7 +40,7 @@ final class Flushing implements BackgroundTask {
   /** Carries out a delayed flush, on whichever node is master when it falls due. */
   @Override
   public Next run(Executor executor) {
-    DelayedFlush flush = executor.engine().delayedFlush();
+    DelayedFlush flush = executor.engine().shardState().delayedFlush();
     if (!flush.isPending() || !flush.isDue(executor.engine().clock().millis())) {
       return Next.IDLE;
     }
@@ -50,8 +51,8 @@ final class Flushing implements BackgroundTask {
 
   private static void flushIfDue(Call call) {
     if (!call.isOnReplica()
-        && !call.engine().slots().isPaused()
-        && call.engine().delayedFlush().isDue(call.now())) {
+        && !call.engine().admission().slots().isPaused()
+        && call.engine().shardState().delayedFlush().isDue(call.now())) {
       flushNow(call);
     }
   }
@@ -59,7 +60,7 @@ final class Flushing implements BackgroundTask {
   private static void flushNow(Call call) {
     call.changedAll(0);
     call.keyspace().databases().flush(0);
-    call.engine().popsInDoubt().flushed(0);
+    call.engine().shardState().popsInDoubt().flushed(0);
     if (call.isLogging()) {
       call.log(1).bulk("FLUSHDB");
     }
@@ -67,7 +68,7 @@ final class Flushing implements BackgroundTask {
   }
 
   private static void setTime(Call call, long time) {
-    call.engine().delayedFlush().setTime(time);
+    call.engine().shardState().delayedFlush().setTime(time);
     if (call.isLogging()) {
       RespWriter out = call.log(2);
       out.bulk(DelayedFlush.COMMAND);

@@ -8,6 +8,7 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.snapshot.ValueEncoder;
 import io.holdfast.node.store.Entry;
@@ -19,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 final class Items {
   /** {@code HF.PUT key value expiry flags token}: the log's form of a stored item. */
   static final Command REPLAY =
-      new Command(
+      new Row(
           "hf.put",
           6,
           Keys.FIRST,
@@ -141,7 +142,7 @@ final class Items {
   private static void replay(Call call) {
     Args args = call.args();
     int flags = (int) args.integer(4);
-    call.engine().tokens().witness(args.integer(5));
+    call.engine().shardState().tokens().witness(args.integer(5));
     put(
         call,
         call.key(1),

@@ -6,12 +6,12 @@ import static io.holdfast.node.command.Flag.SEES_PLACEHOLDERS;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 
@@ -20,11 +20,9 @@ final class LeaseCommands {
   static final Family FAMILY =
       new Family(
           "string",
-          new Command(
-              "hf.lease", 3, Keys.FIRST, LeaseCommands::lease, WRITE, FAST, SEES_PLACEHOLDERS),
-          new Command(
-              "hf.renew", 4, Keys.FIRST, LeaseCommands::renew, WRITE, FAST, SEES_PLACEHOLDERS),
-          new Command(
+          new Row("hf.lease", 3, Keys.FIRST, LeaseCommands::lease, WRITE, FAST, SEES_PLACEHOLDERS),
+          new Row("hf.renew", 4, Keys.FIRST, LeaseCommands::renew, WRITE, FAST, SEES_PLACEHOLDERS),
+          new Row(
               "hf.fill", 5, Keys.FIRST, LeaseCommands::fill, WRITE, DENYOOM, SEES_PLACEHOLDERS));
 
   private LeaseCommands() {}

@@ -32,8 +32,8 @@ final class MemcachedProtocol implements Protocol {
       consumeTo(input.start() + discarding, input);
       return Outcome.DONE;
     }
-    if (!session.memcached) {
-      session.memcached = true;
+    if (parser == null) {
+      session.login.allowInternalCommands();
       binary = Packet.isRequest(input.start());
     }
     Batch batch = executor.batch();

@@ -3,6 +3,7 @@ package io.holdfast.node.memcached;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.exec.Row;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -13,13 +14,14 @@ final class Operation {
   private final Command command;
   private final MemorySegment name;
 
-  Operation(String name, Keys keys, Command.Handler handler, Flag... flags) {
+  Operation(String name, Keys keys, Row.Handler handler, Flag... flags) {
     Flag[] all =
         Stream.concat(
                 Arrays.stream(flags),
-                Stream.of(Flag.MEMCACHED, Flag.INTERNAL, Flag.SEES_PLACEHOLDERS))
+                Stream.of(
+                    Flag.REPORTS_OOM, Flag.BINARY_OPTIONS, Flag.INTERNAL, Flag.SEES_PLACEHOLDERS))
             .toArray(Flag[]::new);
-    this.command = new Command(name, Request.WORDS, keys, handler, all);
+    this.command = new Row(name, Request.WORDS, keys, handler, all);
     this.name = Arena.ofAuto().allocateFrom(name);
   }
 

@@ -16,6 +16,7 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Local;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.protocol.Credentials;
 import java.util.ArrayList;
@@ -92,13 +93,13 @@ final class Operations {
     return List.copyOf(commands);
   }
 
-  private Operation add(String name, Keys keys, Command.Handler handler, Flag... flags) {
+  private Operation add(String name, Keys keys, Row.Handler handler, Flag... flags) {
     Operation operation = new Operation("mc." + name, keys, handler, flags);
     commands.add(operation.command());
     return operation;
   }
 
-  private Command.Handler handler(BiConsumer<Call, Exchange> work) {
+  private Row.Handler handler(BiConsumer<Call, Exchange> work) {
     return call -> work.accept(call, begin(call));
   }
 
@@ -114,11 +115,13 @@ final class Operations {
     exchange.count(Counter.AUTH_CMDS);
     Users users = call.engine().users();
     String name = call.args().excerpt(Request.KEY_WORD);
-    if (!users.logIn(
-        call.session(),
-        users.rules().containsKey(name) ? name : Users.DEFAULT,
-        Mem.toBytes(request.value, request.valueLength),
-        credentials)) {
+    if (!call.session()
+        .login
+        .attempt(
+            users,
+            users.rules().containsKey(name) ? name : Users.DEFAULT,
+            Mem.toBytes(request.value, request.valueLength),
+            credentials)) {
       exchange.count(Counter.AUTH_ERRORS);
       exchange.answer(call, Status.WRONG_PASSWORD);
       return;

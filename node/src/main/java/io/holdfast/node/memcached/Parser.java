@@ -40,7 +40,7 @@ final class Parser {
 
   void reset(Session session, long end, boolean starved) {
     batch.clear();
-    this.authenticated = session.authenticated;
+    this.authenticated = session.login.isAuthenticated();
     this.end = end;
     this.starved = starved;
   }

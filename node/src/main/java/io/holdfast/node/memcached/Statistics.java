@@ -80,8 +80,8 @@ final class Statistics {
     figures.put("version", VERSION);
     figures.put("pointer_size", Long.SIZE);
     figures.put("max_connections", maxClients());
-    figures.put("curr_connections", engine.sessions().size());
-    figures.put("total_connections", engine.sessionsEver());
+    figures.put("curr_connections", engine.sessions().all().size());
+    figures.put("total_connections", engine.sessions().ever());
     figures.put("cmd_get", count(Counter.GET_HITS) + count(Counter.GET_MISSES));
     figures.put("cmd_touch", count(Counter.TOUCH_HITS) + count(Counter.TOUCH_MISSES));
     for (Counter counter : Counter.values()) {
@@ -92,8 +92,8 @@ final class Statistics {
     figures.put("hash_bytes", store.indexBytes());
     figures.put("bytes", store.bytesInChunks());
     figures.put("curr_items", store.size(0));
-    figures.put("evictions", engine.total(Executor::evictedKeys));
-    figures.put("reclaimed", engine.total(Executor::expiredKeys));
+    figures.put("evictions", engine.executors().total(Executor::evictedKeys));
+    figures.put("reclaimed", engine.executors().total(Executor::expiredKeys));
   }
 
   private void settings(Map<String, Object> figures) {

@@ -4,6 +4,7 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.state.TokenCounter;
 import io.holdfast.node.store.Entry;
 
@@ -24,11 +25,11 @@ final class Tokens {
   static final long WON = 1L << 60;
 
   static final Command REPLAY =
-      new Command(
+      new Row(
           TokenCounter.COMMAND,
           2,
           Keys.NONE,
-          call -> call.engine().tokens().witness(call.args().integer(1)),
+          call -> call.engine().shardState().tokens().witness(call.args().integer(1)),
           Flag.WRITE,
           Flag.WHOLE_STORE,
           Flag.INTERNAL);
@@ -37,7 +38,7 @@ final class Tokens {
 
   /** Returns a new token, which must be logged with its item. */
   static long next(Call call) {
-    return call.engine().tokens().next();
+    return call.engine().shardState().tokens().next();
   }
 
   /** The item's token, or 0 if it has none yet. */

@@ -42,7 +42,7 @@ public final class PopDrain implements BackgroundTask {
   /** The node is master no more. */
   public void cancel() {
     waiting.clear();
-    engine.popsInDoubt().setDraining(false);
+    engine.shardState().popsInDoubt().setDraining(false);
   }
 
   @Override
@@ -55,15 +55,15 @@ public final class PopDrain implements BackgroundTask {
   }
 
   private void advance(Executor executor) {
-    engine.popSettler().logReportsAtRest(executor);
+    engine.shardState().popSettler().logReportsAtRest(executor);
     while (!waiting.isEmpty() && isOver(waiting.getFirst())) {
       waiting.remove().job().accept(executor);
     }
-    engine.popsInDoubt().setDraining(!waiting.isEmpty());
+    engine.shardState().popsInDoubt().setDraining(!waiting.isEmpty());
   }
 
   private boolean isOver(Waiting wait) {
     return System.nanoTime() - wait.since() > LONGEST_WAIT
-        || engine.popsInDoubt().among(wait.keys()).isEmpty();
+        || engine.shardState().popsInDoubt().among(wait.keys()).isEmpty();
   }
 }

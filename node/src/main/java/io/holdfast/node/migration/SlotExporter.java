@@ -66,9 +66,10 @@ final class SlotExporter extends SlotTransfer {
     movingKeys.define(MovingKeys.Kind.LEAVING, moving);
     keysAtStart = engine.store().size();
     List<ReplicatedState> states =
-        engine.replicated().stream()
-            .filter(state -> !state.equals(slots) && !state.equals(engine.popsInDoubt()))
-            .filter(state -> !state.equals(engine.replyRecords()))
+        engine.shardState().all().stream()
+            .filter(
+                state -> !state.equals(slots) && !state.equals(engine.shardState().popsInDoubt()))
+            .filter(state -> !state.equals(engine.shardState().replyRecords()))
             .toList();
     queue = new SnapshotQueue(worker, executor, states, this::wants, movingKeys::addToCount);
     replies = new UncommittedReplies(engine);
@@ -80,7 +81,10 @@ final class SlotExporter extends SlotTransfer {
   void pause(Executor executor) {
     if (isSound()) {
       paused = true;
-      engine.popSettler().putBack(moving, executor); // Pops in doubt do not follow their keys.
+      engine
+          .shardState()
+          .popSettler()
+          .putBack(moving, executor); // Pops in doubt do not follow their keys.
       engine.setTap(null);
       finish(
           Move.Phase.SWITCHING,

@@ -103,13 +103,13 @@ final class SlotImporter extends SlotTransfer {
 
   private void apply(Executor executor) {
     if (!isSound()
-        || engine.servingState().mode() != ServingState.Mode.MASTER
+        || engine.admission().servingState().mode() != ServingState.Mode.MASTER
         || !hasRoom(executor.keyspace())) {
       return;
     }
     hasNews = false;
     ReplicationLog.Context before = context();
-    long flushTime = engine.delayedFlush().time();
+    long flushTime = engine.shardState().delayedFlush().time();
     Keyspace keyspace = executor.keyspace();
     keyspace.keepHeadroom(headroom()); // A short command can make a large value.
     boolean failed = !replay(executor);

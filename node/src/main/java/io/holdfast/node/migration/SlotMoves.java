@@ -119,7 +119,7 @@ public final class SlotMoves implements BackgroundTask {
 
   private boolean isSwept() {
     return slots.layout().stage() == SlotLayout.Stage.SWEEPING
-        && engine.servingState().mode() == ServingState.Mode.MASTER
+        && engine.admission().servingState().mode() == ServingState.Mode.MASTER
         && engine.store().movingKeys().areSwept();
   }
 

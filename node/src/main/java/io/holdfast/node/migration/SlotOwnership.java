@@ -2,7 +2,6 @@ package io.holdfast.node.migration;
 
 import io.holdfast.node.cluster.SlotLayout;
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
@@ -10,6 +9,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.exec.SlotTable;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
@@ -42,7 +42,7 @@ public final class SlotOwnership implements ReplicatedState {
   public SlotOwnership(Engine engine, Workers workers) {
     this.engine = engine;
     this.workers = workers;
-    engine.replicate(this);
+    engine.shardState().add(this);
     if (engine.log() != null) {
       // Building the codecs takes tens of milliseconds, which must not fall in a pause.
       publish(Json.read(Json.bytes(SlotLayout.WHOLE), SlotLayout.class));
@@ -52,8 +52,7 @@ public final class SlotOwnership implements ReplicatedState {
   public Family family() {
     return new Family(
         "server",
-        new Command(
-            RECORD, -2, Keys.NONE, this::replay, Flag.WRITE, Flag.WHOLE_STORE, Flag.INTERNAL));
+        new Row(RECORD, -2, Keys.NONE, this::replay, Flag.WRITE, Flag.WHOLE_STORE, Flag.INTERNAL));
   }
 
   /** For a node outside any cluster, which may have loaded a shard's snapshot. */
@@ -63,7 +62,7 @@ public final class SlotOwnership implements ReplicatedState {
   }
 
   SlotLayout layout() {
-    return engine.slots().layout();
+    return engine.admission().slots().layout();
   }
 
   /** Makes and logs a master's change. Returns the log's tail. */
@@ -84,7 +83,7 @@ public final class SlotOwnership implements ReplicatedState {
    * hears every {@code flush_all} itself, and the source's time may be older or never commit.
    */
   void keepOwnFlush(long ownTime) {
-    DelayedFlush flush = engine.delayedFlush();
+    DelayedFlush flush = engine.shardState().delayedFlush();
     if (flush.time() != ownTime && !layout().owned().isEmpty()) {
       flush.setTime(ownTime);
       try (Buffer record = new Buffer()) {
@@ -139,11 +138,16 @@ public final class SlotOwnership implements ReplicatedState {
       keyspace.databases().dropMovingKeys();
     }
     if (next.owned().isEmpty() && next.moving().isEmpty()) {
-      engine.delayedFlush().clear(); // A flush_all that cancelled it would pass this shard by.
+      engine
+          .shardState()
+          .delayedFlush()
+          .clear(); // A flush_all that cancelled it would pass this shard by.
     }
     publish(next);
     if (!SlotRange.minus(before.owned(), next.owned()).isEmpty()) {
-      engine.changedAll(); // Clients that wait for or watch a key must find that it has gone.
+      engine
+          .keyEvents()
+          .changedAll(); // Clients that wait for or watch a key must find that it has gone.
     }
   }
 
@@ -155,7 +159,7 @@ public final class SlotOwnership implements ReplicatedState {
       case ARRIVING, ARRIVED -> movingKeys().define(MovingKeys.Kind.ARRIVING, keysIn(foreign));
       case SWEEPING -> movingKeys().define(MovingKeys.Kind.LEFT_OVER, keysIn(foreign));
     }
-    engine.setSlots(new SlotTable(next));
+    engine.admission().setSlots(new SlotTable(next));
     workers.servingStateChanged();
   }
 

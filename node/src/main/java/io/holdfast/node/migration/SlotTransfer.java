@@ -60,7 +60,7 @@ abstract class SlotTransfer extends FrameReader implements KeyObserver {
     }
     channel = opened;
     opened.pipeline().addLast(this);
-    engine.observe(this);
+    engine.keyEvents().observe(this);
     opened.closeFuture().addListener(_ -> worker.loop().execute(this::lostLink));
     return true;
   }
@@ -101,7 +101,7 @@ abstract class SlotTransfer extends FrameReader implements KeyObserver {
   void close(Executor executor) {
     over = true;
     release();
-    engine.stopObserving(this);
+    engine.keyEvents().stopObserving(this);
     if (channel != null) {
       Channels.close(channel);
     }

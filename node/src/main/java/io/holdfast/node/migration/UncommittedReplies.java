@@ -30,7 +30,7 @@ final class UncommittedReplies implements AutoCloseable {
   UncommittedReplies(Engine engine) {
     this.engine = engine;
     this.log = Objects.requireNonNull(engine.log());
-    engine.replyRecords().writeTo(newer);
+    engine.shardState().replyRecords().writeTo(newer);
   }
 
   /** Adds a record that is already in the log, from any thread. */

@@ -41,7 +41,7 @@ public final class RespProtocol implements Protocol {
     Batch batch = executor.batch();
     try {
       if (!skipping) {
-        parser.parse(input.start(), input.end(), session.authenticated, batch);
+        parser.parse(input.start(), input.end(), session.login.isAuthenticated(), batch);
         if (batch.size() > 0) {
           batch.prefetch(executor.engine().store(), session.db);
           return run(batch, session, input, executor);
@@ -68,7 +68,7 @@ public final class RespProtocol implements Protocol {
       return null;
     }
     try {
-      parser.parse(input.start(), input.end(), session.authenticated, batch);
+      parser.parse(input.start(), input.end(), session.login.isAuthenticated(), batch);
       return batch.size() == 0 ? null : RespProtocol::run;
     } catch (CommandException malformed) {
       return null;
@@ -92,7 +92,7 @@ public final class RespProtocol implements Protocol {
         if (outcome != Outcome.DONE) {
           return outcome;
         }
-        if (session.repliesToSkip > 0) {
+        if (session.options.repliesToSkip > 0) {
           skipReply(mark, batch.command(i), session, executor);
         }
       }
@@ -107,11 +107,11 @@ public final class RespProtocol implements Protocol {
   /** Drops a reply for CLIENT REPLY. What the command pushed to its own client takes its place. */
   private static void skipReply(
       long mark, @Nullable Command command, Session session, Executor executor) {
-    session.repliesToSkip--;
+    session.options.repliesToSkip--;
     Buffer replies = executor.reply().buffer();
     replies.truncate(mark);
     if (command != null && (command.is(Flag.PUBSUB) || command.is(Flag.RUNS_QUEUE))) {
-      executor.keyspace().see(session.link.takePushes(replies));
+      executor.appendPushes(session, replies);
     }
   }
 
@@ -133,7 +133,7 @@ public final class RespProtocol implements Protocol {
     if (!skipping && !answered) {
       executor.refusals().refuse(session, executor.reply(), error);
     }
-    if (executor.reply().mark() != mark && session.repliesToSkip > 0) {
+    if (executor.reply().mark() != mark && session.options.repliesToSkip > 0) {
       skipReply(mark, null, session, executor);
     }
     return Outcome.DONE;

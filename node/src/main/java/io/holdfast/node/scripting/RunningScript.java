@@ -66,7 +66,7 @@ final class RunningScript implements ScriptHost {
     call().session().db = callersDb;
     if (busy) {
       busy = false;
-      engine.setBusyError(null);
+      engine.admission().setBusyError(null);
     }
   }
 
@@ -96,7 +96,7 @@ final class RunningScript implements ScriptHost {
   @Override
   public boolean permits(Args args) {
     Command command = engine.table().find(args);
-    return command == null || call().session().denial(command, args) == null;
+    return command == null || call().session().login.denial(command, args) == null;
   }
 
   @Override
@@ -121,7 +121,7 @@ final class RunningScript implements ScriptHost {
         return "ERR a script on a replica may run for at most " + limit + " ms";
       }
       busy = true;
-      engine.setBusyError(BUSY);
+      engine.admission().setBusyError(BUSY);
       LOG.warn("A script has run for {} ms: other clients now get BUSY until it ends", limit);
     }
     call().breathe();
@@ -129,7 +129,7 @@ final class RunningScript implements ScriptHost {
   }
 
   private @Nullable String objection(Command command, Args args) {
-    Denial denial = call().session().denial(command, args);
+    Denial denial = call().session().login.denial(command, args);
     if (command.is(Flag.NOSCRIPT)) {
       return "ERR This Redis command is not allowed from script";
     } else if (denial != null) {

@@ -9,7 +9,6 @@ import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -17,6 +16,7 @@ import io.holdfast.node.commands.Help;
 import io.holdfast.node.config.Parameter;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.lua.Script;
 import io.holdfast.node.lua.ScriptEngine;
 import io.holdfast.node.lua.Sha1;
@@ -43,7 +43,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
     lua = new ScriptEngine(running);
     compiles = lua::check;
     engine.table().add(family());
-    engine.replicate(this);
+    engine.shardState().add(this);
     engine
         .parameters()
         .add(
@@ -94,7 +94,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
   private Family family() {
     return new Family(
         "scripting",
-        new Command(
+        new Row(
             "eval",
             -3,
             COUNTED,
@@ -102,7 +102,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             NOSCRIPT,
             MAY_REPLICATE,
             WHOLE_STORE),
-        new Command(
+        new Row(
             "evalsha",
             -3,
             COUNTED,
@@ -110,9 +110,9 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             NOSCRIPT,
             MAY_REPLICATE,
             WHOLE_STORE),
-        new Command(
+        new Row(
             "eval_ro", -3, COUNTED, call -> evaluate(call, false), READONLY, NOSCRIPT, WHOLE_STORE),
-        new Command(
+        new Row(
             "evalsha_ro",
             -3,
             COUNTED,
@@ -120,7 +120,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             READONLY,
             NOSCRIPT,
             WHOLE_STORE),
-        new Command(
+        new Row(
             "script|load",
             3,
             Keys.NONE,
@@ -129,9 +129,8 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             MAY_REPLICATE,
             WHOLE_STORE,
             EVERY_SHARD),
-        new Command(
-            "script|exists", -3, Keys.NONE, this::exists, NOSCRIPT, WHOLE_STORE, EVERY_SHARD),
-        new Command(
+        new Row("script|exists", -3, Keys.NONE, this::exists, NOSCRIPT, WHOLE_STORE, EVERY_SHARD),
+        new Row(
             "script|flush",
             -2,
             Keys.NONE,
@@ -140,14 +139,14 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             MAY_REPLICATE,
             WHOLE_STORE,
             EVERY_SHARD),
-        new Command("script|kill", 2, Keys.NONE, this::answerKill, NOSCRIPT, ALLOW_BUSY),
+        new Row("script|kill", 2, Keys.NONE, this::answerKill, NOSCRIPT, ALLOW_BUSY),
         Help.command(
             "script",
             "EXISTS <sha1> [<sha1> ...] -- Tell which of these scripts the node knows.",
             "FLUSH [ASYNC|SYNC] -- Forget every script.",
             "KILL -- Stop the running script, unless it has written.",
             "LOAD <script> -- Keep a script for EVALSHA, here and on the replicas."),
-        new Command("function|flush", -2, Keys.NONE, Scripting::flushFunctions, WRITE, NOSCRIPT));
+        new Row("function|flush", -2, Keys.NONE, Scripting::flushFunctions, WRITE, NOSCRIPT));
   }
 
   private void evaluate(Call call, boolean byDigest) {

@@ -41,7 +41,7 @@ final class ClientLink implements Session.Link {
   }
 
   @Override
-  public long takePushes(Buffer replies) {
+  public long movePushesTo(Buffer replies) {
     return pushes.drainTo(replies);
   }
 

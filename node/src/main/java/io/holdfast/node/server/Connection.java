@@ -4,6 +4,7 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Batch;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.exec.Executor.Outcome;
+import io.holdfast.node.exec.ReplyConditions;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Prefetcher;
@@ -59,11 +60,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private boolean closed;
   private @Nullable Future<?> alarm;
 
-  /** The offset of writes that asked for no reply. The next reply vouches for them too. */
-  private long unanswered;
-
-  /** Replies that the forwarded withholds will need the lease when their turn comes. */
-  private boolean owesLease;
+  /** What the replies that have yet to reach the output must wait for. */
+  private final ReplyConditions conditions = new ReplyConditions();
 
   private int anonymousTicks;
 
@@ -78,8 +76,13 @@ final class Connection extends ChannelInboundHandlerAdapter {
     this.pressure = new Backpressure(worker.budgets(), channel, input, output);
     this.pushes = new PushQueue(worker.budgets().messages);
     this.session =
-        worker.engine().openSession(new ClientLink(this, channel, protocol, pushes, receipts));
-    session.authenticated = authenticated;
+        worker
+            .engine()
+            .sessions()
+            .open(
+                new ClientLink(this, channel, protocol, pushes, receipts),
+                worker.engine().clock().millis());
+    session.login.reset(authenticated);
     this.forwarded = protocol.open(session, worker, this::schedule);
   }
 
@@ -185,25 +188,27 @@ final class Connection extends ChannelInboundHandlerAdapter {
       forwarded.beginTurn(replies);
     }
     boolean backedUp = forwarded != null && forwarded.isFull();
-    long offset = hasMessages && !backedUp ? pushes.moveTo(replies, pressure.roomForMessages()) : 0;
+    if (hasMessages && !backedUp) {
+      conditions.awaitCommit(pushes.moveTo(replies, pressure.roomForMessages()));
+    }
     if (pressure.isPipelineTooLong() && !pushes.isInBatch() && !session.quitting) {
       refusePipeline(executor.reply());
     }
     paused = pushes.isInBatch() || !pressure.hasRoomForReplies();
     if (paused || backedUp || session.quitting) {
-      session.stepAside();
+      session.current.stepAside();
     }
     Outcome outcome =
         paused || session.quitting
             ? Outcome.DONE
             : backedUp ? Outcome.DEFERRED : runOrQuit(executor, replies);
-    boolean yielded = executor.takeYielded();
+    boolean yielded = outcome == Outcome.YIELDED || input.isMakingRoom();
     boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn || yielded;
     missedTurn = false;
     if (forwarded != null) {
       forwarded.endTurn(replies);
     }
-    send(replies, Math.max(offset, executor.keyspace().takeSeen()), executor.takeNeedsLease());
+    send(replies);
     parsed = null;
     input.endUse();
     serving = false;
@@ -222,7 +227,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
     for (long room = pressure.roomForMessages();
         room > 0 && pushes.leftInBatch() > room;
         room = pressure.roomForMessages()) {
-      send(scratch, pushes.moveTo(scratch, room), false);
+      conditions.awaitCommit(pushes.moveTo(scratch, room));
+      send(scratch);
       pressure.update();
     }
   }
@@ -269,8 +275,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private Outcome runRequests(Executor executor, Buffer replies) {
-    executor.readClocks();
-    executor.setLongestRead(pressure.admitReply());
+    executor.beginTurn(conditions, protocol.router(), pressure.admitReply());
     Outcome outcome = Outcome.DONE;
     long before = 0;
     while (outcome == Outcome.DONE
@@ -291,19 +296,22 @@ final class Connection extends ChannelInboundHandlerAdapter {
     return outcome;
   }
 
-  private void send(Buffer replies, long offset, boolean needsLease) {
-    long seen = Math.max(unanswered, offset);
-    boolean leased = needsLease || owesLease;
-    boolean withheld = forwarded != null && forwarded.withholdsReplies();
-    unanswered = withheld || replies.isEmpty() ? seen : 0;
-    owesLease = withheld && leased;
-    if (replies.isEmpty()) {
-      return;
+  private void send(Buffer replies) {
+    boolean any = !replies.isEmpty();
+    if (any) {
+      worker.bytesOut += replies.size();
+      output.add(replies, conditions.offset(), conditions.needsLease());
+      if (output.isHolding()) {
+        worker.watchHeld(this);
+      }
     }
-    worker.bytesOut += replies.size();
-    output.add(replies, seen, leased);
-    if (output.isHolding()) {
-      worker.watchHeld(this);
+    // Replies that wait behind a forwarded request keep their conditions until their turn comes.
+    if (forwarded == null || !forwarded.withholdsReplies()) {
+      if (any) {
+        conditions.clear();
+      } else {
+        conditions.clearLease();
+      }
     }
   }
 
@@ -323,8 +331,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
       worker.park(this, outcome == Outcome.CONTENDED);
     } else if (mayHaveMore) {
       worker.schedule(this);
-    } else if (outcome == Outcome.ASLEEP && session.waitsUntil() != 0) {
-      long delay = session.waitsUntil() - System.nanoTime();
+    } else if (outcome == Outcome.ASLEEP && session.current.waitsUntil() != 0) {
+      long delay = session.current.waitsUntil() - System.nanoTime();
       alarm = channel.eventLoop().schedule(session.link::wake, delay, TimeUnit.NANOSECONDS);
     } else if (inputEnded && !paused) {
       closeOnceSent();
@@ -348,11 +356,14 @@ final class Connection extends ChannelInboundHandlerAdapter {
   void settle() {
     output.release();
     long committed = worker.engine().committed();
-    if (output.isHolding() || unanswered > committed || owesLease || !pushes.settle(committed)) {
+    if (output.isHolding()
+        || conditions.offset() > committed
+        || conditions.needsLease()
+        || !pushes.settle(committed)) {
       discardUnsent();
       closeOnceSent();
     }
-    unanswered = 0;
+    conditions.clear();
   }
 
   /** Called every tick. */
@@ -360,7 +371,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     if (closed) {
       return;
     }
-    anonymousTicks = session.authenticated ? 0 : anonymousTicks + 1;
+    anonymousTicks = session.login.isAuthenticated() ? 0 : anonymousTicks + 1;
     if (anonymousTicks == TICKS_TO_LOG_IN) {
       drop();
     }
@@ -422,7 +433,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     if (alarm != null) {
       alarm.cancel(false);
     }
-    worker.engine().closeSession(session);
+    worker.engine().sessions().close(session);
     worker.forget(this);
     discardUnsent();
     input.close();

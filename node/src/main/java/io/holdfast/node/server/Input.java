@@ -39,6 +39,7 @@ public final class Input {
   private @Nullable Buffer buffer;
   private long consumed;
   private boolean awaitsRoom;
+  private boolean isMakingRoom;
   private long sizeAtProgress;
   private int idleTicks;
 
@@ -92,6 +93,7 @@ public final class Input {
         return Admission.REFUSED;
       }
       loan.addMade(made);
+      isMakingRoom = wanted > loan.total();
     }
     return Admission.KEPT;
   }
@@ -99,6 +101,11 @@ public final class Input {
   /** Whether the last turn ended in {@link Admission#WAITING}. */
   boolean awaitsRoom() {
     return awaitsRoom;
+  }
+
+  /** Whether the last turn ran out before all the room for a request had been made. */
+  boolean isMakingRoom() {
+    return isMakingRoom;
   }
 
   /** Whether an upload has stalled with room that others are waiting for. Call it every tick. */
@@ -155,6 +162,7 @@ public final class Input {
   /** Addresses stay good from here until {@link #endUse}. */
   public void beginUse() {
     inUse = true;
+    isMakingRoom = false;
     awaitsRoom = false;
   }
 

@@ -127,7 +127,7 @@ public final class Listener implements AutoCloseable {
     if (service.links() != null) {
       channel.pipeline().addLast(service.links().sniffer());
     }
-    if (worker.engine().sessions().size() < maxClients) {
+    if (worker.engine().sessions().all().size() < maxClients) {
       credentials.secure(channel);
       worker.adopt(channel, service.protocol().get(), service.open());
     } else {

@@ -104,7 +104,7 @@ final class Output {
   }
 
   private boolean isLeased() {
-    long until = engine.servingState().servesUntil();
+    long until = engine.admission().servingState().servesUntil();
     return until == Long.MAX_VALUE || System.nanoTime() < until;
   }
 }

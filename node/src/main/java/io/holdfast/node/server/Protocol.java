@@ -3,6 +3,7 @@ package io.holdfast.node.server;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Batch;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Router;
 import io.holdfast.node.session.Push;
 import io.holdfast.node.session.Session;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,11 @@ public interface Protocol {
 
   /** Writes an error that answers no one request, if the protocol has such, before a closing. */
   default void writeLastError(String why, Reply reply) {}
+
+  /** Null unless the client's requests may go to other nodes. Asked after {@link #open}. */
+  default @Nullable Router router() {
+    return null;
+  }
 
   /** A pushed message as this protocol sends it. Any thread may call this. */
   default Push frame(Push message) {

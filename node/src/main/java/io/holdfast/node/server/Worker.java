@@ -80,7 +80,7 @@ public final class Worker {
     this.housekeeping = new Housekeeping(this, number, count);
     tasks.add(
         runner ->
-            engine.popSettler().logReports(runner)
+            engine.shardState().popSettler().logReports(runner)
                 ? BackgroundTask.Next.IDLE
                 : BackgroundTask.Next.SOON);
     tasks.add(housekeeping);
@@ -206,7 +206,7 @@ public final class Worker {
 
   /** If the node dies between a pop's reply and its record, the pop is repeated: so they adjoin. */
   private void shipReceipts(Executor runner) {
-    if (!engine.popSettler().logReports(runner)) {
+    if (!engine.shardState().popSettler().logReports(runner)) {
       wake();
     }
     for (BackgroundTask task : tasks) {
@@ -219,7 +219,7 @@ public final class Worker {
     for (int i = 0; i < holding.size(); i++) {
       Connection connection = holding.get(i);
       connection.holding = connection.releaseHeld();
-      if (engine.popSettler().hasReports()) {
+      if (engine.shardState().popSettler().hasReports()) {
         shipReceipts(runner);
       }
       if (connection.holding) {
@@ -250,7 +250,7 @@ public final class Worker {
   private void tick() {
     long now = System.nanoTime();
     tickedAt = now;
-    engine.statistics().tick(now);
+    engine.statistics().tick(now, () -> engine.executors().total(Executor::commands));
     connections.forEach(connection -> connection.check(now));
     housekeeping.start();
     unpark();

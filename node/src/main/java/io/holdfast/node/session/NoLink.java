@@ -8,7 +8,7 @@ final class NoLink implements Session.Link {
   public void push(Push message) {}
 
   @Override
-  public long takePushes(Buffer replies) {
+  public long movePushesTo(Buffer replies) {
     return 0;
   }
 

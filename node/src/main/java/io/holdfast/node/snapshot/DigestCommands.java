@@ -7,11 +7,11 @@ import static io.holdfast.node.command.Flag.NO_MULTI;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.text.RespWriter;
@@ -41,10 +41,10 @@ public final class DigestCommands {
   public Family family() {
     return new Family(
         "server",
-        new Command(
+        new Row(
             "hf.verify", 1, Keys.NONE, this::verify, WRITE, WHOLE_STORE, ADMIN, NOSCRIPT, NO_MULTI),
-        new Command("hf.digest", 2, Keys.NONE, this::result, ADMIN, NOSCRIPT),
-        new Command(MARK, 2, Keys.NONE, this::pass, WRITE, WHOLE_STORE, INTERNAL));
+        new Row("hf.digest", 2, Keys.NONE, this::result, ADMIN, NOSCRIPT),
+        new Row(MARK, 2, Keys.NONE, this::pass, WRITE, WHOLE_STORE, INTERNAL));
   }
 
   private synchronized void verify(Call call) {

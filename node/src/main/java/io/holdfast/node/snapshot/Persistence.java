@@ -191,7 +191,7 @@ public final class Persistence {
   }
 
   private long changes() {
-    return engine.total(thread -> thread.keyspace().changes());
+    return engine.executors().total(thread -> thread.keyspace().changes());
   }
 
   /** INFO's Persistence section, under Redis's names. */

@@ -63,7 +63,7 @@ public final class Replayer {
     this.kind = kind;
     this.db = context.db();
     this.now = context.now();
-    session.authenticated = true;
+    session.login.reset(true);
   }
 
   public static Replayer ofLog(Engine engine, Context context) {
@@ -83,8 +83,8 @@ public final class Replayer {
 
   public static void wipe(Executor executor) {
     executor.keyspace().databases().reset();
-    executor.engine().replicated().forEach(ReplicatedState::clear);
-    executor.engine().changedAll();
+    executor.engine().shardState().all().forEach(ReplicatedState::clear);
+    executor.engine().keyEvents().changedAll();
   }
 
   public int db() {

@@ -10,11 +10,11 @@ import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Entry;
 import java.util.concurrent.CompletableFuture;
@@ -40,10 +40,10 @@ public final class SnapshotCommands {
   public Family family() {
     return new Family(
         "server",
-        new Command("save", 1, Keys.NONE, this::save, ADMIN, NOSCRIPT, NO_MULTI),
-        new Command("bgsave", -1, Keys.NONE, this::saveInBackground, ADMIN, NOSCRIPT),
-        new Command("lastsave", 1, Keys.NONE, this::lastSave, FAST),
-        new Command(
+        new Row("save", 1, Keys.NONE, this::save, ADMIN, NOSCRIPT, NO_MULTI),
+        new Row("bgsave", -1, Keys.NONE, this::saveInBackground, ADMIN, NOSCRIPT),
+        new Row("lastsave", 1, Keys.NONE, this::lastSave, FAST),
+        new Row(
             ValueEncoder.ATTRIBUTES,
             5,
             Keys.FIRST,
@@ -96,7 +96,7 @@ public final class SnapshotCommands {
   private static void restore(Call call) {
     Args args = call.args();
     Entry entry = call.peek(1);
-    call.engine().tokens().witness(args.integer(4));
+    call.engine().shardState().tokens().witness(args.integer(4));
     if (entry.exists()) {
       entry.setExpiry(args.integer(2));
       entry.setAttributes((int) args.integer(3), args.integer(4));

@@ -60,7 +60,7 @@ public final class SnapshotQueue implements AutoCloseable {
 
   /** Begins a snapshot of this moment, at which the caller holds every partition. */
   public SnapshotQueue(Worker worker, Executor executor) {
-    this(worker, executor, executor.engine().replicated(), (_, _) -> true, (_, _) -> {});
+    this(worker, executor, executor.engine().shardState().all(), (_, _) -> true, (_, _) -> {});
   }
 
   /**

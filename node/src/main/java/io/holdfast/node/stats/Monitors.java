@@ -27,14 +27,14 @@ public final class Monitors {
 
     Watching(Session session) {
       this.session = session;
-      session.monitoring = true;
+      session.listening.setMonitoring(true);
       watchers.add(session);
     }
 
     @Override
     public void discard() {
       watchers.remove(session);
-      session.monitoring = false;
+      session.listening.setMonitoring(false);
     }
   }
 
@@ -51,7 +51,7 @@ public final class Monitors {
       byte[] line = line(sender, command, args, inScript);
       Push message = new Push(SIMPLE_STRING, line, 0);
       for (Session watcher : watchers) {
-        if (watcher.repliesToSkip == 0) { // These lines count as replies for CLIENT REPLY.
+        if (watcher.options.repliesToSkip == 0) { // These lines count as replies for CLIENT REPLY.
           watcher.link.push(message);
         }
       }

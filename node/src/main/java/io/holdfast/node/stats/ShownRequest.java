@@ -8,8 +8,8 @@ import java.util.List;
 
 /** A request as others may see it: cut to size, and with no secret. */
 final class ShownRequest {
-  /** Where a memcached operation keeps its options, in binary. */
-  private static final int MEMCACHED_HEADER = 2;
+  /** See {@link Flag#BINARY_OPTIONS}. */
+  private static final int OPTIONS = 2;
 
   private ShownRequest() {}
 
@@ -20,7 +20,7 @@ final class ShownRequest {
     int shown = args.count() > mostWords ? mostWords - 1 : args.count();
     List<String> words = new ArrayList<>();
     for (int i = 0; i < shown; i++) {
-      if (command.is(Flag.MEMCACHED) && (i == MEMCACHED_HEADER || args.length(i) == 0)) {
+      if (command.is(Flag.BINARY_OPTIONS) && (i == OPTIONS || args.length(i) == 0)) {
         continue;
       }
       int cut = args.length(i) - longestWord;

@@ -66,7 +66,8 @@ public final class SlowLog {
   private synchronized void add(long micros, Session session, List<String> words) {
     long second = Instant.now().getEpochSecond();
     entries.addFirst(
-        new Entry(recorded++, second, micros, words, session.link.remoteAddress(), session.name));
+        new Entry(
+            recorded++, second, micros, words, session.link.remoteAddress(), session.info.name));
     trim();
   }
 

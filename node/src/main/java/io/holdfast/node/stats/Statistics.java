@@ -1,17 +1,19 @@
 package io.holdfast.node.stats;
 
 import io.holdfast.node.command.Command;
+import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Family;
-import io.holdfast.node.exec.Engine;
-import io.holdfast.node.exec.Executor;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 
 /**
  * The sum of every thread's {@link ThreadStats}, and what the threads share. Any thread may use it.
@@ -29,15 +31,23 @@ public final class Statistics {
 
   private record Reading(long nanos, long commands) {}
 
-  private final Engine engine;
+  private final CommandTable table;
+  private final List<ThreadStats> threads = new CopyOnWriteArrayList<>();
   private final SlowLog slowLog = new SlowLog();
   private final Monitors monitors = new Monitors();
   private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
   private final Deque<Reading> readings = new ArrayDeque<>();
   private volatile Map<String, CommandFigures> atReset = Map.of();
 
-  public Statistics(Engine engine) {
-    this.engine = engine;
+  public Statistics(CommandTable table) {
+    this.table = table;
+  }
+
+  /** Returns the counters for one more thread. */
+  public ThreadStats forThread() {
+    ThreadStats stats = new ThreadStats(this);
+    threads.add(stats);
+    return stats;
   }
 
   /** Counts an error reply by its first word. */
@@ -52,9 +62,9 @@ public final class Statistics {
   }
 
   /** Each data thread calls this ten times a second. */
-  public synchronized void tick(long nanos) {
+  public synchronized void tick(long nanos, LongSupplier commands) {
     if (readings.isEmpty() || nanos - readings.getLast().nanos() >= BETWEEN_READINGS) {
-      readings.add(new Reading(nanos, engine.total(Executor::commands)));
+      readings.add(new Reading(nanos, commands.getAsLong()));
       if (readings.size() > READINGS) {
         readings.remove();
       }
@@ -110,10 +120,10 @@ public final class Statistics {
 
   private SortedMap<String, CommandFigures> sinceStart() {
     SortedMap<String, CommandFigures> all = new TreeMap<>();
-    for (Family family : engine.table().families()) {
+    for (Family family : table.families()) {
       for (Command command : family.commands()) {
         CommandFigures sum = new CommandFigures();
-        engine.executors().forEach(thread -> thread.stats().addTo(sum, command));
+        threads.forEach(thread -> thread.addTo(sum, command));
         all.put(command.name(), sum);
       }
     }

@@ -96,7 +96,7 @@ public final class ThreadStats {
       countdown = ThreadLocalRandom.current().nextInt(1, 2 * stride);
     }
     // A sleeper was shown on its first run. EXEC is shown after its queue, as by Redis.
-    if (!session.isSleeping() && !command.is(Flag.RUNS_QUEUE)) {
+    if (!session.current.isSleeping() && !command.is(Flag.RUNS_QUEUE)) {
       shared.monitors().show(session, command, args, inScript);
     }
     return System.nanoTime();

@@ -108,6 +108,7 @@ public final class Keyspace {
   /** Sets the role and time for the commands to come. With no log, offsets need no stamping. */
   public void assume(Role role, long now, boolean stamping) {
     this.role = role;
+
     this.now = now;
     this.stamping = stamping;
   }
@@ -261,16 +262,22 @@ public final class Keyspace {
     see(offset);
   }
 
+  /** Starts a client's command, whose reply depends on nothing yet. */
+  public void forgetSeen() {
+    seen = 0;
+  }
+
   /** Makes the reply wait for this offset too. */
   public void see(long offset) {
     seen = Math.max(seen, offset);
   }
 
-  /** Returns the offset that must commit before the replies since the last call may be sent. */
-  public long takeSeen() {
-    long offset = seen;
-    seen = 0;
-    return offset;
+  /**
+   * The offset that must commit before the reply may be sent: the latest change seen since {@link
+   * #forgetSeen}.
+   */
+  public long seen() {
+    return seen;
   }
 
   public long hits() {

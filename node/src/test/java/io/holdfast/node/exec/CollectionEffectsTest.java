@@ -53,7 +53,7 @@ class CollectionEffectsTest {
           events.add(event + " " + OneKey.text(key, length));
           return null;
         };
-    node.node().engine().setNotifier(recorder);
+    node.node().engine().publishing().setNotifier(recorder);
     ServerConnection client = node.connect();
     for (String line : EVENTS.lines().toList()) {
       String[] sides = line.split(" -> ?", -1);

@@ -146,7 +146,8 @@ class ExactlyOnceTest {
       assertThatThrownBy(() -> reader.call("HF.AGAIN", token(3, 1), "EXEC"))
           .hasMessageStartingWith("READONLY");
       first.close();
-      TestShard.until(() -> second.engine().servingState().mode() == ServingState.Mode.MASTER);
+      TestShard.until(
+          () -> second.engine().admission().servingState().mode() == ServingState.Mode.MASTER);
 
       ServerConnection client = shard.connect(second);
       assertThat(client.call("HF.AGAIN", token(1, 1), "INCR", "n").asLong()).isEqualTo(1);
@@ -163,7 +164,7 @@ class ExactlyOnceTest {
         Buffer reply = new Buffer()) {
       token.append(token(1, 1));
       Node master = shard.add("a");
-      ReplyRecords records = master.engine().replyRecords();
+      ReplyRecords records = master.engine().shardState().replyRecords();
       List<Verdict> verdicts = new CopyOnWriteArrayList<>();
       master
           .engine()

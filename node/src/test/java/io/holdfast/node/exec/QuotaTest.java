@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.session.Quota;
-import io.holdfast.node.session.Session;
 import io.holdfast.protocol.resp.Resp;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -112,6 +111,8 @@ class QuotaTest {
   }
 
   private long sleepers() {
-    return node.node().engine().sessions().stream().filter(Session::isSleeping).count();
+    return node.node().engine().sessions().all().stream()
+        .filter(session -> session.current.isSleeping())
+        .count();
   }
 }

@@ -46,8 +46,8 @@ class RoomMakerTest {
   @Test
   void aLargeWriteGetsItsRoomThoughSmallOnesComeFaster() {
     int turns = 0;
-    while (maker.forCommand(session, LARGE, longAgo) != Room.MADE) {
-      assertThat(maker.takeYielded()).isTrue();
+    for (Room room; (room = maker.forCommand(session, LARGE, longAgo)) != Room.MADE; ) {
+      assertThat(room).isEqualTo(Room.UNFINISHED);
       assertThat(++turns).isLessThan(5000);
       write(10);
     }
@@ -61,7 +61,7 @@ class RoomMakerTest {
     while (store.pool().used() > MEMORY - LARGE / 2) {
       keyspace.reclaimer().makeRoom(LARGE, longAgo);
     }
-    assertThat(maker.forCommand(session, LARGE, longAgo)).isEqualTo(Room.CONTENDED);
+    assertThat(maker.forCommand(session, LARGE, longAgo)).isEqualTo(Room.UNFINISHED);
     assertThat(store.pool().used()).isEqualTo(MEMORY);
 
     session.discardStates();
@@ -74,7 +74,6 @@ class RoomMakerTest {
     keyspace.reclaimer().makeRoom(MEMORY / 4);
 
     assertThat(maker.forCommand(session, MEMORY / 2, longAgo)).isEqualTo(Room.MADE);
-    assertThat(maker.takeYielded()).isFalse();
   }
 
   @Test
@@ -84,7 +83,6 @@ class RoomMakerTest {
     long lent = maker.forInput(LARGE, longAgo);
 
     assertThat(lent).isEqualTo(MEMORY - store.pool().used()).isBetween(1L, LARGE - 1L);
-    assertThat(maker.takeYielded()).isTrue();
     assertThat(maker.forInput(MEMORY, longAgo)).isEqualTo(-1);
   }
 

@@ -260,8 +260,8 @@ class ForwardingTest {
         writer.send("INCR", "broken");
       }
       for (Node node : NODES) {
-        node.engine().sessions().stream()
-            .filter(session -> session.name.equals("holdfast-forwarder"))
+        node.engine().sessions().all().stream()
+            .filter(session -> session.info.name.equals("holdfast-forwarder"))
             .forEach(session -> session.link.close());
       }
       for (int i = 0; i < 200; i++) {
@@ -278,8 +278,8 @@ class ForwardingTest {
 
   private static long blockedClients() {
     return NODES.stream()
-        .flatMap(node -> node.engine().sessions().stream())
-        .filter(session -> session.isSleeping())
+        .flatMap(node -> node.engine().sessions().all().stream())
+        .filter(session -> session.current.isSleeping())
         .count();
   }
 

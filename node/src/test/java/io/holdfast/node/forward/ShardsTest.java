@@ -311,7 +311,10 @@ class ShardsTest {
     int slot = Slots.of("b");
     List<ServerConnection> waiters = List.of(cluster.connect(first), proxy.connect());
     waiters.forEach(waiter -> waiter.send("BLPOP", "b", 0));
-    until(() -> first.engine().sessions().stream().filter(s -> s.isSleeping()).count() == 2);
+    until(
+        () ->
+            first.engine().sessions().all().stream().filter(s -> s.current.isSleeping()).count()
+                == 2);
     List<ServerConnection> watchers = List.of(plain(false), plain(true), cluster.connect(second));
     watchers.forEach(watcher -> watcher.call("WATCH", "{b}w"));
     ServerConnection subscriber = proxy.connect();

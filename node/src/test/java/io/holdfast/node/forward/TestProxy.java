@@ -41,7 +41,7 @@ public final class TestProxy implements AutoCloseable {
   }
 
   Session session(long id) {
-    return proxy.engine().sessions().stream().filter(s -> s.id == id).findAny().orElseThrow();
+    return proxy.engine().sessions().all().stream().filter(s -> s.id == id).findAny().orElseThrow();
   }
 
   public ServerConnection connect() {

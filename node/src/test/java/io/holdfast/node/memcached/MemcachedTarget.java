@@ -1,7 +1,9 @@
 package io.holdfast.node.memcached;
 
 import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.ReplyConditions;
 import io.holdfast.node.fuzz.Subject;
 import io.holdfast.node.memory.GuardedBytes;
 import io.holdfast.node.server.Input;
@@ -38,7 +40,7 @@ public final class MemcachedTarget {
       return;
     }
     Session session = new Session(0, Session.Link.NOBODY, 0);
-    session.authenticated = data.length % 7 != 0;
+    session.login.reset(data.length % 7 != 0);
     parse(data, session);
     subject.holdingAllLocks(Replayer::wipe);
     serve(data, session, subject.executor());
@@ -86,7 +88,7 @@ public final class MemcachedTarget {
     for (int at = 0; at < data.length && !session.quitting; at += step) {
       input.receive(Unpooled.wrappedBuffer(data, at, Math.min(step, data.length - at)));
       input.beginUse();
-      executor.readClocks();
+      executor.beginTurn(new ReplyConditions(), null, Reply.LONGEST);
       long before = 0;
       while (input.start() != before && input.start() != input.end() && !session.quitting) {
         before = input.start();

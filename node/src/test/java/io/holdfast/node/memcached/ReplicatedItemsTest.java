@@ -100,7 +100,7 @@ class ReplicatedItemsTest {
       assertThat(wire.say("cas k 0 0 1 " + token, "w", "mg leased N900", "get missing k"))
           .isEqualTo("STORED\r\nHD Z\r\nVALUE k 0 1\r\nw\r\nEND\r\n");
       assertThat(shard.connect(other).call("GET", "k").asText()).isEqualTo("w");
-      assertThat(other.engine().delayedFlush().isPending()).isTrue();
+      assertThat(other.engine().shardState().delayedFlush().isPending()).isTrue();
     }
   }
 

@@ -77,8 +77,8 @@ class SlotMoveTest {
 
       until(
           () ->
-              !sourceReplica.engine().slots().isPaused()
-                  && !targetReplica.engine().slots().isPaused());
+              !sourceReplica.engine().admission().slots().isPaused()
+                  && !targetReplica.engine().admission().slots().isPaused());
       for (int db = 0; db < 2; db++) {
         assertThat(size(sourceReplica, db) + size(targetReplica, db)).isEqualTo(size(alone, db));
       }
@@ -145,23 +145,23 @@ class SlotMoveTest {
 
   @Test
   void aDelayedFlushIsTakenOnlyByAShardThatGetsItsFirstSlots() {
-    source.engine().delayedFlush().setTime(FAR_OFF);
+    source.engine().shardState().delayedFlush().setTime(FAR_OFF);
     target.engine().store().pool().setLimit(16 << 20);
     client.call("SETRANGE", MOVES, 20 << 20, "x");
     cluster.startMove("main", "other", HALF, LAST);
     assertThat(cluster.awaitMove()).isEqualTo("shard other " + Move.NO_ROOM);
     awaitStage(Stage.SETTLED, target);
-    assertThat(target.engine().delayedFlush().isPending()).isFalse();
+    assertThat(target.engine().shardState().delayedFlush().isPending()).isFalse();
 
     client.call("DEL", MOVES);
     cluster.move("main", "other", HALF, LAST);
-    assertThat(target.engine().delayedFlush().time()).isEqualTo(FAR_OFF);
+    assertThat(target.engine().shardState().delayedFlush().time()).isEqualTo(FAR_OFF);
 
-    source.engine().delayedFlush().setTime(FAR_OFF - 1);
+    source.engine().shardState().delayedFlush().setTime(FAR_OFF - 1);
     cluster.move("main", "other", 0, HALF - 1);
     awaitStage(Stage.SETTLED, source, target);
-    assertThat(target.engine().delayedFlush().time()).isEqualTo(FAR_OFF);
-    until(() -> !source.engine().delayedFlush().isPending());
+    assertThat(target.engine().shardState().delayedFlush().time()).isEqualTo(FAR_OFF);
+    until(() -> !source.engine().shardState().delayedFlush().isPending());
   }
 
   @Test
@@ -208,7 +208,7 @@ class SlotMoveTest {
     assertThat(size(target, 0)).isEqualTo(1);
     awaitStage(Stage.SETTLED, target);
     assertThat(target.engine().store().size()).isEqualTo(1);
-    assertThat(target.engine().total(Executor::evictedKeys)).isZero();
+    assertThat(target.engine().executors().total(Executor::evictedKeys)).isZero();
   }
 
   @Test
@@ -218,6 +218,7 @@ class SlotMoveTest {
     AtomicLong peak = new AtomicLong();
     target
         .engine()
+        .keyEvents()
         .observe(
             new KeyObserver() {
               @Override
@@ -320,7 +321,7 @@ class SlotMoveTest {
 
   private static byte[] replyRecords(Node node) {
     try (Buffer records = new Buffer()) {
-      node.engine().replyRecords().writeTo(new RespWriter(records));
+      node.engine().shardState().replyRecords().writeTo(new RespWriter(records));
       return records.toBytes();
     }
   }
@@ -334,7 +335,7 @@ class SlotMoveTest {
   }
 
   private static Stage stage(Node node) {
-    return node.engine().slots().layout().stage();
+    return node.engine().admission().slots().layout().stage();
   }
 
   private static void awaitStage(Stage stage, Node... nodes) {

@@ -8,13 +8,13 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.TestShard;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.KeyObserver;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.text.RespWriter;
@@ -71,7 +71,7 @@ class DivergenceTest {
   void fill() {
     onMaster = _ -> {};
     onReplica = _ -> {};
-    until(() -> replica.engine().servingState().admits(System.nanoTime()));
+    until(() -> replica.engine().admission().servingState().admits(System.nanoTime()));
     client.call("FLUSHALL");
     client.call("HSET", "first", "f", "v");
     client.call("RPUSH", "second", "a", "b");
@@ -152,7 +152,7 @@ class DivergenceTest {
   @Test
   void aMoveWhoseTargetFailsARecordIsRolledBack() throws IOException {
     Node target = shard.addTo("other", "c");
-    target.engine().observe(new BrokenObserver());
+    target.engine().keyEvents().observe(new BrokenObserver());
     shard.startMove("main", "other", 0, 16_383);
 
     assertThat(shard.awaitMove()).contains("could not apply what the source sent");
@@ -163,7 +163,7 @@ class DivergenceTest {
   @Test
   void aSnapshotWithARecordThatFailsIsNotLoaded(@TempDir Path dir) throws IOException {
     try (Node node = Node.start(NodeConfig.in(dir).build())) {
-      node.engine().replicate(new BadState());
+      node.engine().shardState().add(new BadState());
     }
     assertThatThrownBy(() -> Node.start(NodeConfig.in(dir).build()))
         .hasMessageContaining("cannot replay 'incrby': ERR value is not an integer");
@@ -196,7 +196,7 @@ class DivergenceTest {
   }
 
   private void assertSameDataAfterSyncs(int syncs) {
-    until(() -> replica.engine().servingState().admits(System.nanoTime()));
+    until(() -> replica.engine().admission().servingState().admits(System.nanoTime()));
     shard.assertSameData(master, replica);
     assertThat(fullSyncs() - syncsBefore).isEqualTo(syncs);
   }
@@ -209,7 +209,7 @@ class DivergenceTest {
   }
 
   private static Family commands() {
-    Command.Handler twoSteps =
+    Row.Handler twoSteps =
         call -> {
           Entry first = call.key(1);
           Entry second = call.key(2);
@@ -220,7 +220,7 @@ class DivergenceTest {
         };
     return new Family(
         "generic",
-        new Command("twostep", 3, Keys.FIRST_TWO, twoSteps, Flag.WRITE),
-        new Command("twostep.all", 3, Keys.NONE, twoSteps, Flag.WRITE, Flag.WHOLE_STORE));
+        new Row("twostep", 3, Keys.FIRST_TWO, twoSteps, Flag.WRITE),
+        new Row("twostep.all", 3, Keys.NONE, twoSteps, Flag.WRITE, Flag.WHOLE_STORE));
   }
 }

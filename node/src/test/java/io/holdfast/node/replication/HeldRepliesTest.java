@@ -114,6 +114,6 @@ class HeldRepliesTest {
   }
 
   private long commandsRun() {
-    return master.engine().total(executor -> executor.commands());
+    return master.engine().executors().total(executor -> executor.commands());
   }
 }

@@ -279,7 +279,7 @@ class PopsInDoubtTest {
   }
 
   private static void awaitEndOfInput() {
-    until(() -> master.engine().sessions().stream().anyMatch(session -> session.quitting));
+    until(() -> master.engine().sessions().all().stream().anyMatch(session -> session.quitting));
   }
 
   private static void awaitInDoubt(int pops) {
@@ -287,6 +287,6 @@ class PopsInDoubtTest {
   }
 
   private static int inDoubt(Node node) {
-    return node.engine().popsInDoubt().size();
+    return node.engine().shardState().popsInDoubt().size();
   }
 }

@@ -72,7 +72,7 @@ class ReplicationTest {
     CompletableFuture<?> second = churn(shard.connect(master), 2, done);
     Node replica = shard.add("b", config -> config.maxMemory(72 * MB).threads(1));
     shard.assertSameData(master, replica);
-    until(() -> master.engine().total(executor -> executor.evictedKeys()) > 1000);
+    until(() -> master.engine().executors().total(executor -> executor.evictedKeys()) > 1000);
     done.set(true);
     CompletableFuture.allOf(first, second).get();
 
@@ -115,7 +115,7 @@ class ReplicationTest {
     assertThat(master.engine().store().size()).isEqualTo(40_000);
 
     shard.connect(replica).call("CONFIG", "SET", "maxmemory", "64mb");
-    until(() -> replica.engine().servingState().admits(System.nanoTime()));
+    until(() -> replica.engine().admission().servingState().admits(System.nanoTime()));
     assertThat(shard.assertSameData(master, replica)).isEqualTo(40_000);
   }
 
@@ -170,7 +170,7 @@ class ReplicationTest {
     assertThat(shard.connect(fast).call("TTL", "k").asLong()).isBetween(540L, 601L);
 
     master.close();
-    until(() -> fast.engine().servingState().mode() == ServingState.Mode.MASTER);
+    until(() -> fast.engine().admission().servingState().mode() == ServingState.Mode.MASTER);
     ServerConnection client = shard.connect(fast);
     assertThat(client.call("TTL", "k").asLong()).isBetween(540L, 601L);
     client.call("SET", "brief", "v", "PX", 50);
@@ -186,7 +186,7 @@ class ReplicationTest {
     client.call("SET", "before", "1");
     first.close();
 
-    until(() -> second.engine().servingState().mode() == ServingState.Mode.MASTER);
+    until(() -> second.engine().admission().servingState().mode() == ServingState.Mode.MASTER);
     shard.connect(second).call("SET", "after", "2");
     Node back = shard.add("a");
     assertThat(shard.assertSameData(second, back)).isEqualTo(2);

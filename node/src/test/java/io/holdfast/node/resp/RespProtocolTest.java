@@ -136,9 +136,12 @@ class RespProtocolTest {
     var engine = node.node().engine();
     try (Socket slow = connect()) {
       send(slow, command("SET", "k", value) + "GET k\r\n".repeat(300) + "PING\r\n".repeat(pings));
-      await().until(() -> engine.sessions().stream().anyMatch(s -> s.link.outputBytes() > 3 << 20));
+      await()
+          .until(
+              () -> engine.sessions().all().stream().anyMatch(s -> s.link.outputBytes() > 3 << 20));
       assertThat(node.connect().call("GET", "k").asText()).isEqualTo(value);
-      assertThat(engine.sessions()).allMatch(session -> session.link.outputBytes() < 10 << 20);
+      assertThat(engine.sessions().all())
+          .allMatch(session -> session.link.outputBytes() < 10 << 20);
       expect(slow, "+OK\r\n");
       for (int i = 0; i < 300; i++) {
         expect(slow, "$1048576\r\n" + value + "\r\n");
@@ -157,15 +160,16 @@ class RespProtocolTest {
         slow.add(connect());
         send(slow.getLast(), "GET k\r\n");
       }
-      await().until(() -> engine.sessions().size() == 31);
+      await().until(() -> engine.sessions().all().size() == 31);
       await()
           .atMost(Duration.ofMinutes(1))
           .until(
               () -> {
-                long unsent = engine.sessions().stream().mapToLong(s -> s.link.outputBytes()).sum();
+                long unsent =
+                    engine.sessions().all().stream().mapToLong(s -> s.link.outputBytes()).sum();
                 assertThat(unsent).isLessThan(110 << 20);
                 assertThat(other.call("STRLEN", "k").asLong()).isEqualTo(15 << 20);
-                return engine.sessions().size() < 31;
+                return engine.sessions().all().size() < 31;
               });
     } finally {
       for (Socket socket : slow) {
@@ -180,9 +184,9 @@ class RespProtocolTest {
     var engine = node.node().engine();
     try (Socket socket = connect()) {
       send(socket, "SETRANGE k 20000000 x\r\nGET k\r\nQUIT\r\n");
-      await().until(() -> engine.sessions().stream().anyMatch(session -> session.quitting));
+      await().until(() -> engine.sessions().all().stream().anyMatch(session -> session.quitting));
       send(socket, "x".repeat(30 << 20));
-      assertThat(engine.sessions()).singleElement().matches(s -> s.link.inputBytes() == 0);
+      assertThat(engine.sessions().all()).singleElement().matches(s -> s.link.inputBytes() == 0);
     }
   }
 

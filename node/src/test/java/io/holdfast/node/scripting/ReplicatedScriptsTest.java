@@ -54,7 +54,8 @@ class ReplicatedScriptsTest {
           .hasMessageStartingWith("READONLY");
 
       first.close();
-      TestShard.until(() -> second.engine().servingState().mode() == ServingState.Mode.MASTER);
+      TestShard.until(
+          () -> second.engine().admission().servingState().mode() == ServingState.Mode.MASTER);
       assertThat(shard.connect(second).call("EVALSHA", streamed, 0).asLong()).isEqualTo(3);
     }
   }

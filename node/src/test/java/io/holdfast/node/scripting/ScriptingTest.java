@@ -8,6 +8,7 @@ import io.holdfast.node.TestNode;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.protocol.resp.Resp;
 import java.util.List;
@@ -53,7 +54,7 @@ class ScriptingTest {
   @Test
   void aScriptThatHasWrittenRunsToItsEndUnseen() {
     AtomicBoolean open = new AtomicBoolean();
-    Command isOpen = new Command("isopen", 1, Keys.NONE, call -> call.reply().integer(open.get()));
+    Command isOpen = new Row("isopen", 1, Keys.NONE, call -> call.reply().integer(open.get()));
     node.node().engine().table().add(new Family("test", isOpen));
     client.send(
         "EVAL",

@@ -80,7 +80,7 @@ class BackpressureTest {
         long ran = i;
         until(() -> other.call("INCRBY", "ran", 0).asLong() == ran);
       }
-      assertThat(tight.engine().sessions()).hasSizeLessThan(12);
+      assertThat(tight.engine().sessions().all()).hasSizeLessThan(12);
     }
   }
 
@@ -134,7 +134,7 @@ class BackpressureTest {
   }
 
   private LongStream unsent() {
-    return node.node().engine().sessions().stream()
+    return node.node().engine().sessions().all().stream()
         .map(session -> session.link)
         .mapToLong(Session.Link::outputBytes);
   }

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.exec.Row;
 import io.holdfast.protocol.resp.Resp;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -23,30 +23,23 @@ class FailingRequestTest {
     try (TestShard shard = new TestShard(dir)) {
       Node master = shard.add("master");
       Node replica = shard.add("replica");
+      Keys failsOnceThereIsAKey =
+          Keys.NONE.and(
+              (_, _) -> {
+                if (master.engine().store().size() > 0) {
+                  throw new StackOverflowError("expected by the test");
+                }
+                return 0;
+              });
       master
           .engine()
           .table()
           .add(
               new Family(
-                  "test",
-                  new Command(
-                      "doom",
-                      1,
-                      Keys.NONE,
-                      call -> {
-                        call.session().router =
-                            (command, _, _, _) -> {
-                              if (command.name().equals("get")) {
-                                throw new StackOverflowError("expected by the test");
-                              }
-                              return null;
-                            };
-                        call.reply().ok();
-                      })));
+                  "test", new Row("doomed", 1, failsOnceThereIsAKey, call -> call.reply().ok())));
       ServerConnection client = shard.connect(master);
-      client.call("DOOM");
 
-      List<Resp> replies = client.pipeline(List.of(List.of("INCR", "n"), List.of("GET", "n")));
+      List<Resp> replies = client.pipeline(List.of(List.of("INCR", "n"), List.of("DOOMED")));
 
       assertThat(replies)
           .containsExactly(

@@ -129,7 +129,7 @@ class UploadsTest {
   }
 
   private long received() {
-    return node.node().engine().sessions().stream().mapToLong(s -> s.link.inputBytes()).sum();
+    return node.node().engine().sessions().all().stream().mapToLong(s -> s.link.inputBytes()).sum();
   }
 
   private Store store() {

@@ -142,7 +142,7 @@ class LargeValueTest {
     begin();
 
     engine.store().pool().setLimit(engine.store().pool().used() - (1 << 20));
-    until(() -> engine.total(Executor::evictedKeys) > 100);
+    until(() -> engine.executors().total(Executor::evictedKeys) > 100);
 
     assertThat(client.call("LLEN", "big").asLong()).isEqualTo(ELEMENTS);
   }

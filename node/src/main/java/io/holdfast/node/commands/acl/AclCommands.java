@@ -18,6 +18,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Session;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.Accounts;
@@ -70,15 +71,15 @@ public final class AclCommands {
     Flag[] changes = {ADMIN, NOSCRIPT, NO_MULTI};
     return new Family(
         "server",
-        new Command("acl|setuser", -3, Keys.NONE, AclCommands::setUser, changes),
-        new Command("acl|deluser", -3, Keys.NONE, AclCommands::deleteUsers, changes),
-        new Command("acl|getuser", 3, Keys.NONE, this::getUser, reads),
-        new Command("acl|list", 2, Keys.NONE, this::list, reads),
-        new Command("acl|users", 2, Keys.NONE, call -> bulks(call, all(call).keySet()), reads),
-        new Command("acl|dryrun", -4, Keys.NONE, this::dryRun, reads),
-        new Command("acl|whoami", 2, Keys.NONE, AclCommands::whoAmI, NOSCRIPT),
-        new Command("acl|cat", -2, Keys.NONE, AclCommands::categories, NOSCRIPT),
-        new Command("acl|genpass", -2, Keys.NONE, AclCommands::generate, NOSCRIPT),
+        new Row("acl|setuser", -3, Keys.NONE, AclCommands::setUser, changes),
+        new Row("acl|deluser", -3, Keys.NONE, AclCommands::deleteUsers, changes),
+        new Row("acl|getuser", 3, Keys.NONE, this::getUser, reads),
+        new Row("acl|list", 2, Keys.NONE, this::list, reads),
+        new Row("acl|users", 2, Keys.NONE, call -> bulks(call, all(call).keySet()), reads),
+        new Row("acl|dryrun", -4, Keys.NONE, this::dryRun, reads),
+        new Row("acl|whoami", 2, Keys.NONE, AclCommands::whoAmI, NOSCRIPT),
+        new Row("acl|cat", -2, Keys.NONE, AclCommands::categories, NOSCRIPT),
+        new Row("acl|genpass", -2, Keys.NONE, AclCommands::generate, NOSCRIPT),
         Help.command(
             "acl",
             "CAT [<category>] -- List the categories, or the commands in one.",
@@ -230,7 +231,7 @@ public final class AclCommands {
   }
 
   private static void whoAmI(Call call) {
-    call.reply().bulk(call.session().userName());
+    call.reply().bulk(call.session().login.userName());
   }
 
   private static void categories(Call call) {

@@ -15,6 +15,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.protocol.Glob;
 import java.util.HashMap;
 import java.util.List;
@@ -30,14 +31,13 @@ public final class CommandCommands {
   public static final Family FAMILY =
       new Family(
           "connection",
-          new Command("command", -1, Keys.NONE, call -> rows(call.reply(), all(call))),
-          new Command(
-              "command|count", 2, Keys.NONE, call -> call.reply().integer(all(call).size())),
-          new Command("command|info", -2, Keys.NONE, CommandCommands::info),
-          new Command("command|docs", -2, Keys.NONE, CommandCommands::docs),
-          new Command("command|list", -2, Keys.NONE, CommandCommands::list),
-          new Command("command|getkeys", -3, Keys.NONE, call -> keys(call, false)),
-          new Command("command|getkeysandflags", -3, Keys.NONE, call -> keys(call, true)),
+          new Row("command", -1, Keys.NONE, call -> rows(call.reply(), all(call))),
+          new Row("command|count", 2, Keys.NONE, call -> call.reply().integer(all(call).size())),
+          new Row("command|info", -2, Keys.NONE, CommandCommands::info),
+          new Row("command|docs", -2, Keys.NONE, CommandCommands::docs),
+          new Row("command|list", -2, Keys.NONE, CommandCommands::list),
+          new Row("command|getkeys", -3, Keys.NONE, call -> keys(call, false)),
+          new Row("command|getkeysandflags", -3, Keys.NONE, call -> keys(call, true)),
           Help.command(
               "command",
               "(no subcommand) -- Describe every command.",

@@ -4,7 +4,6 @@ import static io.holdfast.node.command.Flag.ADMIN;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -12,6 +11,7 @@ import io.holdfast.node.commands.Help;
 import io.holdfast.node.config.Parameter;
 import io.holdfast.node.config.Parameters;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Session;
 import io.holdfast.protocol.Glob;
 import io.holdfast.protocol.cluster.ClusterSetting;
@@ -28,9 +28,9 @@ public final class ConfigCommands {
   public static final Family FAMILY =
       new Family(
           "server",
-          new Command("config|get", -3, Keys.NONE, ConfigCommands::get, ADMIN, NOSCRIPT),
-          new Command("config|set", -4, Keys.NONE, ConfigCommands::set, ADMIN, NOSCRIPT),
-          new Command("config|resetstat", 2, Keys.NONE, ConfigCommands::reset, ADMIN, NOSCRIPT),
+          new Row("config|get", -3, Keys.NONE, ConfigCommands::get, ADMIN, NOSCRIPT),
+          new Row("config|set", -4, Keys.NONE, ConfigCommands::set, ADMIN, NOSCRIPT),
+          new Row("config|resetstat", 2, Keys.NONE, ConfigCommands::reset, ADMIN, NOSCRIPT),
           Help.command(
               "config",
               "GET <pattern> ... -- Return the parameters that match, with their values.",

@@ -3,13 +3,13 @@ package io.holdfast.node.commands.admin;
 import static io.holdfast.node.command.Flag.FAST;
 import static java.util.stream.Collectors.joining;
 
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.connection.ConnectionCommands;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.node.store.Store;
@@ -28,8 +28,8 @@ public final class InfoCommands {
   public static final Family FAMILY =
       new Family(
           "server",
-          new Command("info", -1, Keys.NONE, InfoCommands::info),
-          new Command("time", 1, Keys.NONE, InfoCommands::time, FAST));
+          new Row("info", -1, Keys.NONE, InfoCommands::info),
+          new Row("time", 1, Keys.NONE, InfoCommands::time, FAST));
 
   private static final String UNITS = "BKMGT";
 
@@ -52,13 +52,16 @@ public final class InfoCommands {
     info.add("CPU", ProcessFigures::cpu);
     info.add("Cluster", out -> out.put("cluster_enabled", out.isForClusterPort() ? 1 : 0));
     info.add("Keyspace", figures::keyspace);
-    info.count("total_connections_received", engine::sessionsEver);
-    info.count("total_commands_processed", () -> engine.total(Executor::commands));
-    info.count("total_error_replies", () -> engine.total(executor -> executor.refusals().errors()));
-    info.count("expired_keys", () -> engine.total(Executor::expiredKeys));
-    info.count("evicted_keys", () -> engine.total(Executor::evictedKeys));
-    info.count("keyspace_hits", () -> engine.total(thread -> thread.keyspace().hits()));
-    info.count("keyspace_misses", () -> engine.total(thread -> thread.keyspace().misses()));
+    info.count("total_connections_received", engine.sessions()::ever);
+    info.count("total_commands_processed", () -> engine.executors().total(Executor::commands));
+    info.count(
+        "total_error_replies",
+        () -> engine.executors().total(executor -> executor.refusals().errors()));
+    info.count("expired_keys", () -> engine.executors().total(Executor::expiredKeys));
+    info.count("evicted_keys", () -> engine.executors().total(Executor::evictedKeys));
+    info.count("keyspace_hits", () -> engine.executors().total(thread -> thread.keyspace().hits()));
+    info.count(
+        "keyspace_misses", () -> engine.executors().total(thread -> thread.keyspace().misses()));
   }
 
   private static void info(Call call) {
@@ -104,10 +107,13 @@ public final class InfoCommands {
   }
 
   private void clients(InfoSections.Fields out) {
-    Collection<Session> sessions = engine.sessions();
+    Collection<Session> sessions = engine.sessions().all();
     out.put("connected_clients", sessions.size());
-    out.put("blocked_clients", sessions.stream().filter(Session::isSleeping).count());
-    out.put("pubsub_clients", sessions.stream().filter(s -> s.subscriptions > 0).count());
+    out.put(
+        "blocked_clients",
+        sessions.stream().filter(session -> session.current.isSleeping()).count());
+    out.put(
+        "pubsub_clients", sessions.stream().filter(s -> s.listening.subscriptions() > 0).count());
   }
 
   private void memory(InfoSections.Fields out) {

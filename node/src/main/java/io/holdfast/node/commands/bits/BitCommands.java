@@ -7,13 +7,13 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.strings.Strings;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;
@@ -25,13 +25,13 @@ public final class BitCommands {
   public static final Family FAMILY =
       new Family(
           "bitmap",
-          new Command("getbit", 3, Keys.FIRST, BitCommands::getBit, READONLY, FAST),
-          new Command("setbit", 4, Keys.FIRST, BitCommands::setBit, WRITE, QUICK, DENYOOM),
-          new Command("bitcount", -2, Keys.FIRST, BitCommands::count, READONLY),
-          new Command("bitpos", -3, Keys.FIRST, BitCommands::position, READONLY),
-          new Command("bitop", -4, Keys.range(2, -1, 1), BitOperation::run, WRITE, DENYOOM),
-          new Command("bitfield", -2, Keys.FIRST, BitFields::run, WRITE, DENYOOM),
-          new Command("bitfield_ro", -2, Keys.FIRST, BitFields::run, READONLY, FAST));
+          new Row("getbit", 3, Keys.FIRST, BitCommands::getBit, READONLY, FAST),
+          new Row("setbit", 4, Keys.FIRST, BitCommands::setBit, WRITE, QUICK, DENYOOM),
+          new Row("bitcount", -2, Keys.FIRST, BitCommands::count, READONLY),
+          new Row("bitpos", -3, Keys.FIRST, BitCommands::position, READONLY),
+          new Row("bitop", -4, Keys.range(2, -1, 1), BitOperation::run, WRITE, DENYOOM),
+          new Row("bitfield", -2, Keys.FIRST, BitFields::run, WRITE, DENYOOM),
+          new Row("bitfield_ro", -2, Keys.FIRST, BitFields::run, READONLY, FAST));
 
   private static final long MOST_BITS = 8L * Store.LONGEST_STRING;
 

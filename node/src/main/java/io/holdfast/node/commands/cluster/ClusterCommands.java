@@ -14,6 +14,7 @@ import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.store.Entry;
 import io.holdfast.protocol.Slots;
@@ -64,15 +65,15 @@ public final class ClusterCommands {
             "SLOTS -- List the ranges of slots, with their nodes."));
   }
 
-  private static Command row(String name, int arity, Command.Handler handler, Flag... flags) {
-    Command.Handler onClusterPort =
+  private static Command row(String name, int arity, Row.Handler handler, Flag... flags) {
+    Row.Handler onClusterPort =
         call -> {
           if (call.session().entrance != Entrance.CLUSTER) {
             throw CommandException.error("This instance has cluster support disabled");
           }
           handler.run(call);
         };
-    return new Command(name, arity, Keys.NONE, onClusterPort, flags);
+    return new Row(name, arity, Keys.NONE, onClusterPort, flags);
   }
 
   private Topology topology() {
@@ -84,7 +85,7 @@ public final class ClusterCommands {
   }
 
   private static void readFromReplica(Call call, boolean on) {
-    call.session().readsFromReplica = on;
+    call.session().options.readsFromReplica = on;
     call.reply().ok();
   }
 

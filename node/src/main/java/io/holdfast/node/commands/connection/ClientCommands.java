@@ -13,6 +13,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.commands.Ranges;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Session;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,8 +37,8 @@ public final class ClientCommands {
           own("setinfo", 4, ClientCommands::setInfo),
           own("info", 2, call -> list(call, Stream.of(call.session()))),
           own("reply", 3, ClientCommands::reply),
-          own("no-touch", 3, call -> call.session().noTouch = onOrOff(call)),
-          admin("no-evict", 3, call -> call.session().noEvict = onOrOff(call)),
+          own("no-touch", 3, call -> call.session().options.noTouch = onOrOff(call)),
+          admin("no-evict", 3, call -> call.session().options.noEvict = onOrOff(call)),
           admin("list", -2, ClientCommands::list),
           admin("kill", -3, ClientCommands::kill),
           admin("unblock", -3, ClientCommands::unblock),
@@ -61,33 +62,33 @@ public final class ClientCommands {
 
   private ClientCommands() {}
 
-  private static Command own(String name, int arity, Command.Handler handler) {
-    return new Command("client|" + name, arity, Keys.NONE, handler, NOSCRIPT);
+  private static Command own(String name, int arity, Row.Handler handler) {
+    return new Row("client|" + name, arity, Keys.NONE, handler, NOSCRIPT);
   }
 
-  private static Command admin(String name, int arity, Command.Handler handler) {
-    return new Command("client|" + name, arity, Keys.NONE, handler, ADMIN, NOSCRIPT);
+  private static Command admin(String name, int arity, Row.Handler handler) {
+    return new Row("client|" + name, arity, Keys.NONE, handler, ADMIN, NOSCRIPT);
   }
 
   private static void getName(Call call) {
-    if (call.session().name.isEmpty()) {
+    if (call.session().info.name.isEmpty()) {
       call.reply().nil();
     } else {
-      call.reply().bulk(call.session().name);
+      call.reply().bulk(call.session().info.name);
     }
   }
 
   private static void setName(Call call) {
-    call.session().name = ClientLabels.name(call.args(), 2);
+    call.session().info.name = ClientLabels.name(call.args(), 2);
     call.reply().ok();
   }
 
   private static void setInfo(Call call) {
     Args args = call.args();
     if (args.is(2, "lib-name")) {
-      call.session().libraryName = ClientLabels.read(args, 3, args.excerpt(2));
+      call.session().info.libraryName = ClientLabels.read(args, 3, args.excerpt(2));
     } else if (args.is(2, "lib-ver")) {
-      call.session().libraryVersion = ClientLabels.read(args, 3, args.excerpt(2));
+      call.session().info.libraryVersion = ClientLabels.read(args, 3, args.excerpt(2));
     } else {
       throw CommandException.error("Unrecognized option '" + args.excerpt(2) + "'");
     }
@@ -97,10 +98,10 @@ public final class ClientCommands {
   private static void reply(Call call) {
     Session session = call.session();
     if (call.args().is(2, "skip")) {
-      session.repliesToSkip = Math.max(session.repliesToSkip, 2);
+      session.options.repliesToSkip = Math.max(session.options.repliesToSkip, 2);
       call.reply().ok();
     } else {
-      session.repliesToSkip = onOrOff(call) ? 0 : ALL_REPLIES;
+      session.options.repliesToSkip = onOrOff(call) ? 0 : ALL_REPLIES;
     }
   }
 
@@ -186,7 +187,7 @@ public final class ClientCommands {
         if (!value.equals(Users.DEFAULT) && !users.rules().containsKey(value)) {
           throw CommandException.error("No such user '" + value + "'");
         }
-        yield session -> session.userName().equals(value);
+        yield session -> session.login.userName().equals(value);
       }
       case "skipme" -> {
         boolean skips = args.is(i, "yes");
@@ -206,8 +207,8 @@ public final class ClientCommands {
   /** Replication runs over links of its own, so no client is a master or a replica. */
   private static Predicate<Session> ofType(Args args, int i) {
     return switch (args.excerpt(i).toLowerCase(Locale.ROOT)) {
-      case "normal" -> session -> session.subscriptions == 0;
-      case "pubsub" -> session -> session.subscriptions > 0;
+      case "normal" -> session -> session.listening.subscriptions() == 0;
+      case "pubsub" -> session -> session.listening.subscriptions() > 0;
       case "master", "replica", "slave" -> _ -> false;
       default -> throw CommandException.error("Unknown client type '" + args.excerpt(i) + "'");
     };
@@ -223,54 +224,55 @@ public final class ClientCommands {
       throw CommandException.error("CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
     }
     long id = args.integer(2);
-    List<Session> blocked = sessions(call, session -> session.id == id && session.isSleeping());
-    blocked.forEach(session -> session.interrupt(asError));
+    List<Session> blocked =
+        sessions(call, session -> session.id == id && session.current.isSleeping());
+    blocked.forEach(session -> session.current.interrupt(asError));
     call.reply().integer(blocked.size());
   }
 
   private static List<Session> sessions(Call call, Predicate<Session> wanted) {
-    return call.engine().sessions().stream()
+    return call.engine().sessions().all().stream()
         .filter(wanted)
         .sorted(Comparator.comparingLong(session -> session.id))
         .toList();
   }
 
   private static String describe(Session session, long now) {
-    Command last = session.lastCommand;
+    Command last = session.info.lastCommand();
     Session.Transaction transaction = session.transaction;
-    int patterns = session.patternSubscriptions;
-    int shards = session.shardSubscriptions;
+    int patterns = session.listening.patterns();
+    int shards = session.listening.shardChannels();
     return new StringJoiner(" ", "", "\n")
         .add("id=" + session.id)
         .add("addr=" + session.link.remoteAddress())
         .add("laddr=" + session.link.localAddress())
-        .add("name=" + session.name)
-        .add("age=" + Math.max(0, now - session.createdAt) / 1000)
-        .add("idle=" + Math.max(0, now - session.lastActiveAt) / 1000)
+        .add("name=" + session.info.name)
+        .add("age=" + Math.max(0, now - session.info.createdAt) / 1000)
+        .add("idle=" + Math.max(0, now - session.info.lastActiveAt()) / 1000)
         .add("flags=" + flags(session))
         .add("db=" + session.db)
-        .add("sub=" + (session.subscriptions - patterns - shards))
+        .add("sub=" + (session.listening.subscriptions() - patterns - shards))
         .add("psub=" + patterns)
         .add("ssub=" + shards)
         .add("multi=" + (transaction == null ? -1 : transaction.size()))
         .add("qbuf=" + session.link.inputBytes())
         .add("omem=" + session.link.outputBytes())
         .add("cmd=" + (last == null ? "NULL" : last.name()))
-        .add("user=" + session.userName())
+        .add("user=" + session.login.userName())
         .add("resp=" + session.protocol)
-        .add("lib-name=" + session.libraryName)
-        .add("lib-ver=" + session.libraryVersion)
+        .add("lib-name=" + session.info.libraryName)
+        .add("lib-ver=" + session.info.libraryVersion)
         .toString();
   }
 
   private static String flags(Session session) {
     String flags =
-        (session.monitoring ? "O" : "")
-            + (session.subscriptions > 0 ? "P" : "")
+        (session.listening.isMonitoring() ? "O" : "")
+            + (session.listening.subscriptions() > 0 ? "P" : "")
             + (session.transaction != null ? "x" : "")
-            + (session.isSleeping() ? "b" : "")
-            + (session.noEvict ? "e" : "")
-            + (session.noTouch ? "T" : "");
+            + (session.current.isSleeping() ? "b" : "")
+            + (session.options.noEvict ? "e" : "")
+            + (session.options.noTouch ? "T" : "");
     return flags.isEmpty() ? "N" : flags;
   }
 }

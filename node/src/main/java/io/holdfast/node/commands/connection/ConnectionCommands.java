@@ -10,7 +10,6 @@ import static io.holdfast.node.command.Flag.WHILE_SUBSCRIBED;
 import io.holdfast.node.acl.Users;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
@@ -18,6 +17,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.commands.keys.DatabaseCommands;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
 import io.holdfast.protocol.Credentials;
@@ -40,13 +40,13 @@ public final class ConnectionCommands {
     Flag[] anyTime = {NOSCRIPT, FAST, NO_AUTH, ALLOW_BUSY, WHILE_SUBSCRIBED, NOT_QUEUED};
     return new Family(
         "connection",
-        new Command("ping", -1, Keys.NONE, ConnectionCommands::ping, FAST, WHILE_SUBSCRIBED),
-        new Command("echo", 2, Keys.NONE, ConnectionCommands::echo, FAST),
-        new Command("select", 2, Keys.NONE, ConnectionCommands::select, FAST),
-        new Command("auth", -2, Keys.NONE, this::auth, login),
-        new Command("hello", -1, Keys.NONE, this::hello, login),
-        new Command("reset", 1, Keys.NONE, this::reset, anyTime),
-        new Command("quit", -1, Keys.NONE, ConnectionCommands::quit, anyTime));
+        new Row("ping", -1, Keys.NONE, ConnectionCommands::ping, FAST, WHILE_SUBSCRIBED),
+        new Row("echo", 2, Keys.NONE, ConnectionCommands::echo, FAST),
+        new Row("select", 2, Keys.NONE, ConnectionCommands::select, FAST),
+        new Row("auth", -2, Keys.NONE, this::auth, login),
+        new Row("hello", -1, Keys.NONE, this::hello, login),
+        new Row("reset", 1, Keys.NONE, this::reset, anyTime),
+        new Row("quit", -1, Keys.NONE, ConnectionCommands::quit, anyTime));
   }
 
   private static void ping(Call call) {
@@ -55,7 +55,7 @@ public final class ConnectionCommands {
     if (args.count() > 2) {
       throw CommandException.arity(call.command());
     }
-    boolean asMessage = call.session().subscriptions > 0 && !reply.isResp3();
+    boolean asMessage = call.session().listening.subscriptions() > 0 && !reply.isResp3();
     if (asMessage) {
       reply.array(2);
       reply.bulk("pong");
@@ -99,7 +99,9 @@ public final class ConnectionCommands {
   private void logIn(Call call, String user, int password) {
     Args args = call.args();
     if (args.length(password) > LONGEST_PASSWORD
-        || !call.engine().users().logIn(call.session(), user, args.bytes(password), credentials)) {
+        || !call.session()
+            .login
+            .attempt(call.engine().users(), user, args.bytes(password), credentials)) {
       throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
     }
   }
@@ -108,7 +110,7 @@ public final class ConnectionCommands {
     Args args = call.args();
     Session session = call.session();
     int protocol = args.count() > 1 ? protocol(args) : session.protocol;
-    String name = session.name;
+    String name = session.info.name;
     int user = 0;
     for (int i = 2; i < args.count(); i++) {
       if (args.is(i, "auth") && i + 2 < args.count()) {
@@ -123,13 +125,13 @@ public final class ConnectionCommands {
     if (user != 0) {
       logIn(call, args.excerpt(user), user + 1);
     }
-    if (!session.authenticated) {
+    if (!session.login.isAuthenticated()) {
       throw new CommandException(
           "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
               + " <proto> AUTH <user> <pass> option can be used to authenticate the client and"
               + " select the RESP protocol version at the same time");
     }
-    session.name = name;
+    session.info.name = name;
     session.protocol = protocol;
     call.reply().useProtocol(protocol);
     greet(call);
@@ -147,7 +149,7 @@ public final class ConnectionCommands {
 
   private static void greet(Call call) {
     Reply reply = call.reply();
-    ServingState.Mode mode = call.engine().servingState().mode();
+    ServingState.Mode mode = call.engine().admission().servingState().mode();
     reply.map(7);
     reply.bulk("server");
     reply.bulk("redis");
@@ -174,14 +176,9 @@ public final class ConnectionCommands {
     call.flushPushes();
     session.db = 0;
     session.protocol = 2;
-    session.name = "";
-    session.repliesToSkip = 0;
-    session.noTouch = false;
-    session.knowsShards = false;
-    session.readsFromReplica = false;
-    session.noEvict = false;
-    session.user = null;
-    session.authenticated = !credentials.hasPassword();
+    session.info.name = "";
+    session.options.reset();
+    session.login.reset(!credentials.hasPassword());
     call.reply().simple("RESET");
   }
 

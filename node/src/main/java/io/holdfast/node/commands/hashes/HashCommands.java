@@ -6,7 +6,6 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -14,6 +13,7 @@ import io.holdfast.node.commands.Ranges;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.text.LongDouble;
@@ -25,23 +25,22 @@ public final class HashCommands {
   public static final Family FAMILY =
       new Family(
           "hash",
-          new Command("hset", -4, Keys.FIRST, HashCommands::hset, WRITE, DENYOOM, FAST),
-          new Command("hmset", -4, Keys.FIRST, HashCommands::hmset, WRITE, DENYOOM, FAST),
-          new Command("hsetnx", 4, Keys.FIRST, HashCommands::hsetnx, WRITE, DENYOOM, FAST),
-          new Command("hincrby", 4, Keys.FIRST, HashCommands::hincrby, WRITE, DENYOOM, FAST),
-          new Command(
-              "hincrbyfloat", 4, Keys.FIRST, HashCommands::hincrbyfloat, WRITE, DENYOOM, FAST),
-          new Command("hdel", -3, Keys.FIRST, HashCommands::hdel, WRITE, FAST),
-          new Command("hget", 3, Keys.FIRST, HashCommands::hget, READONLY, FAST),
-          new Command("hmget", -3, Keys.FIRST, HashCommands::hmget, READONLY, FAST),
-          new Command("hexists", 3, Keys.FIRST, HashCommands::hexists, READONLY, FAST),
-          new Command("hstrlen", 3, Keys.FIRST, HashCommands::hstrlen, READONLY, FAST),
-          new Command("hlen", 2, Keys.FIRST, HashCommands::hlen, READONLY, FAST),
-          new Command("hgetall", 2, Keys.FIRST, HashCommands::hgetall, READONLY),
-          new Command("hkeys", 2, Keys.FIRST, c -> list(c, Listing.MEMBERS), READONLY),
-          new Command("hvals", 2, Keys.FIRST, c -> list(c, Listing.VALUES), READONLY),
-          new Command("hrandfield", -2, Keys.FIRST, HashCommands::hrandfield, READONLY),
-          new Command("hscan", -3, Keys.FIRST, HashCommands::hscan, READONLY));
+          new Row("hset", -4, Keys.FIRST, HashCommands::hset, WRITE, DENYOOM, FAST),
+          new Row("hmset", -4, Keys.FIRST, HashCommands::hmset, WRITE, DENYOOM, FAST),
+          new Row("hsetnx", 4, Keys.FIRST, HashCommands::hsetnx, WRITE, DENYOOM, FAST),
+          new Row("hincrby", 4, Keys.FIRST, HashCommands::hincrby, WRITE, DENYOOM, FAST),
+          new Row("hincrbyfloat", 4, Keys.FIRST, HashCommands::hincrbyfloat, WRITE, DENYOOM, FAST),
+          new Row("hdel", -3, Keys.FIRST, HashCommands::hdel, WRITE, FAST),
+          new Row("hget", 3, Keys.FIRST, HashCommands::hget, READONLY, FAST),
+          new Row("hmget", -3, Keys.FIRST, HashCommands::hmget, READONLY, FAST),
+          new Row("hexists", 3, Keys.FIRST, HashCommands::hexists, READONLY, FAST),
+          new Row("hstrlen", 3, Keys.FIRST, HashCommands::hstrlen, READONLY, FAST),
+          new Row("hlen", 2, Keys.FIRST, HashCommands::hlen, READONLY, FAST),
+          new Row("hgetall", 2, Keys.FIRST, HashCommands::hgetall, READONLY),
+          new Row("hkeys", 2, Keys.FIRST, c -> list(c, Listing.MEMBERS), READONLY),
+          new Row("hvals", 2, Keys.FIRST, c -> list(c, Listing.VALUES), READONLY),
+          new Row("hrandfield", -2, Keys.FIRST, HashCommands::hrandfield, READONLY),
+          new Row("hscan", -3, Keys.FIRST, HashCommands::hscan, READONLY));
 
   private static final Local<Dictionary> VIEW = new Local<>(() -> new Dictionary(Type.HASH));
 

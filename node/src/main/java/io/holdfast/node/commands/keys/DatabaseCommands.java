@@ -14,6 +14,7 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.ScanOptions;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Databases;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;
@@ -92,11 +93,11 @@ public final class DatabaseCommands {
     return (int) db;
   }
 
-  private static Command whole(String name, int arity, Command.Handler handler, Flag... flags) {
+  private static Command whole(String name, int arity, Row.Handler handler, Flag... flags) {
     Flag[] all = Arrays.copyOf(flags, flags.length + 2);
     all[flags.length] = WHOLE_STORE;
     all[flags.length + 1] = EVERY_SHARD;
-    return new Command(name, arity, Keys.NONE, handler, all);
+    return new Row(name, arity, Keys.NONE, handler, all);
   }
 
   private static void size(Call call) {
@@ -143,7 +144,7 @@ public final class DatabaseCommands {
     for (int db = first; db < first + count; db++) {
       call.changedAll(db);
       call.keyspace().databases().flush(db);
-      call.engine().popsInDoubt().flushed(db);
+      call.engine().shardState().popsInDoubt().flushed(db);
     }
     call.reply().ok();
   }
@@ -160,7 +161,7 @@ public final class DatabaseCommands {
     refuseWhilePaused(call);
     if (a != b) {
       call.keyspace().databases().swap(a, b);
-      call.engine().popsInDoubt().swapped(a, b);
+      call.engine().shardState().popsInDoubt().swapped(a, b);
       call.changedAll(a);
       call.changedAll(b);
     }
@@ -169,7 +170,7 @@ public final class DatabaseCommands {
 
   /** Paused slots must not change. A lone command has waited; one in a script or MULTI cannot. */
   private static void refuseWhilePaused(Call call) {
-    if (call.engine().slots().isPaused() && !call.isReplay()) {
+    if (call.engine().admission().slots().isPaused() && !call.isReplay()) {
       throw new CommandException("TRYAGAIN slots are changing hands");
     }
   }

@@ -12,6 +12,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Deadline;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 
 /** Setting, reading and removing a key's time to live. */
@@ -27,7 +28,7 @@ public final class ExpiryCommands {
           getter("pttl", Deadline.PX),
           getter("expiretime", Deadline.EXAT),
           getter("pexpiretime", Deadline.PXAT),
-          new Command(
+          new Row(
               "persist",
               2,
               Keys.FIRST,
@@ -64,11 +65,11 @@ public final class ExpiryCommands {
   }
 
   private static Command setter(String name, Deadline form) {
-    return new Command(name, -3, Keys.FIRST, call -> expire(call, form), WRITE, FAST);
+    return new Row(name, -3, Keys.FIRST, call -> expire(call, form), WRITE, FAST);
   }
 
   private static Command getter(String name, Deadline form) {
-    return new Command(name, 2, Keys.FIRST, call -> ttl(call, form), READONLY, FAST);
+    return new Row(name, 2, Keys.FIRST, call -> ttl(call, form), READONLY, FAST);
   }
 
   private static void expire(Call call, Deadline form) {

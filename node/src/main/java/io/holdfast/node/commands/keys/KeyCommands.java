@@ -8,12 +8,12 @@ import static io.holdfast.node.command.Flag.SPLITS;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 
 /** Deleting, finding, renaming and copying keys of any type. */
@@ -21,15 +21,15 @@ public final class KeyCommands {
   public static final Family FAMILY =
       new Family(
           "generic",
-          new Command("del", -2, Keys.ALL, KeyCommands::delete, WRITE, QUICK, SPLITS),
-          new Command("unlink", -2, Keys.ALL, KeyCommands::delete, WRITE, FAST, SPLITS),
-          new Command("exists", -2, Keys.ALL, KeyCommands::exists, READONLY, FAST, SPLITS),
-          new Command("touch", -2, Keys.ALL, KeyCommands::touch, READONLY, FAST, SPLITS),
-          new Command("type", 2, Keys.FIRST, KeyCommands::type, READONLY, FAST),
-          new Command("rename", 3, Keys.FIRST_TWO, KeyCommands::rename, WRITE),
-          new Command("renamenx", 3, Keys.FIRST_TWO, KeyCommands::renameNx, WRITE, FAST),
-          new Command("copy", -3, Keys.FIRST_TWO, KeyCommands::copy, WRITE, DENYOOM),
-          new Command("move", 3, Keys.FIRST, KeyCommands::move, WRITE, FAST));
+          new Row("del", -2, Keys.ALL, KeyCommands::delete, WRITE, QUICK, SPLITS),
+          new Row("unlink", -2, Keys.ALL, KeyCommands::delete, WRITE, FAST, SPLITS),
+          new Row("exists", -2, Keys.ALL, KeyCommands::exists, READONLY, FAST, SPLITS),
+          new Row("touch", -2, Keys.ALL, KeyCommands::touch, READONLY, FAST, SPLITS),
+          new Row("type", 2, Keys.FIRST, KeyCommands::type, READONLY, FAST),
+          new Row("rename", 3, Keys.FIRST_TWO, KeyCommands::rename, WRITE),
+          new Row("renamenx", 3, Keys.FIRST_TWO, KeyCommands::renameNx, WRITE, FAST),
+          new Row("copy", -3, Keys.FIRST_TWO, KeyCommands::copy, WRITE, DENYOOM),
+          new Row("move", 3, Keys.FIRST, KeyCommands::move, WRITE, FAST));
 
   private KeyCommands() {}
 

@@ -9,6 +9,7 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.text.Numbers;
 import java.util.function.BiConsumer;
@@ -30,7 +31,7 @@ public final class ObjectCommands {
               "FREQ <key> -- Return how often the key has been used, from 0 to 3.",
               "IDLETIME <key> -- Return a lower bound on the seconds since the key was used.",
               "REFCOUNT <key> -- Return 1: values are never shared."),
-          new Command("memory|usage", -3, SECOND, ObjectCommands::usage, READONLY),
+          new Row("memory|usage", -3, SECOND, ObjectCommands::usage, READONLY),
           Help.command(
               "memory",
               "USAGE <key> [SAMPLES <count>] -- Return the bytes that the key and its value take."));
@@ -40,7 +41,7 @@ public final class ObjectCommands {
   private ObjectCommands() {}
 
   private static Command inspector(String name, BiConsumer<Call, Entry> answer) {
-    return new Command("object|" + name, 3, SECOND, call -> inspect(call, answer), READONLY);
+    return new Row("object|" + name, 3, SECOND, call -> inspect(call, answer), READONLY);
   }
 
   private static void inspect(Call call, BiConsumer<Call, Entry> answer) {

@@ -6,7 +6,6 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -15,6 +14,7 @@ import io.holdfast.node.commands.Ranges;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.value.list.ListValue;
 
@@ -23,18 +23,18 @@ public final class ListCommands {
   public static final Family FAMILY =
       new Family(
           "list",
-          new Command("lpush", -3, Keys.FIRST, c -> push(c, true, true), WRITE, DENYOOM, FAST),
-          new Command("rpush", -3, Keys.FIRST, c -> push(c, false, true), WRITE, DENYOOM, FAST),
-          new Command("lpushx", -3, Keys.FIRST, c -> push(c, true, false), WRITE, DENYOOM, FAST),
-          new Command("rpushx", -3, Keys.FIRST, c -> push(c, false, false), WRITE, DENYOOM, FAST),
-          new Command("llen", 2, Keys.FIRST, ListCommands::llen, READONLY, FAST),
-          new Command("lindex", 3, Keys.FIRST, ListCommands::lindex, READONLY),
-          new Command("lrange", 4, Keys.FIRST, ListCommands::lrange, READONLY),
-          new Command("lpos", -3, Keys.FIRST, ListCommands::lpos, READONLY),
-          new Command("lset", 4, Keys.FIRST, ListCommands::lset, WRITE, DENYOOM),
-          new Command("linsert", 5, Keys.FIRST, ListCommands::linsert, WRITE, DENYOOM),
-          new Command("ltrim", 4, Keys.FIRST, ListCommands::ltrim, WRITE),
-          new Command("lrem", 4, Keys.FIRST, ListCommands::lrem, WRITE));
+          new Row("lpush", -3, Keys.FIRST, c -> push(c, true, true), WRITE, DENYOOM, FAST),
+          new Row("rpush", -3, Keys.FIRST, c -> push(c, false, true), WRITE, DENYOOM, FAST),
+          new Row("lpushx", -3, Keys.FIRST, c -> push(c, true, false), WRITE, DENYOOM, FAST),
+          new Row("rpushx", -3, Keys.FIRST, c -> push(c, false, false), WRITE, DENYOOM, FAST),
+          new Row("llen", 2, Keys.FIRST, ListCommands::llen, READONLY, FAST),
+          new Row("lindex", 3, Keys.FIRST, ListCommands::lindex, READONLY),
+          new Row("lrange", 4, Keys.FIRST, ListCommands::lrange, READONLY),
+          new Row("lpos", -3, Keys.FIRST, ListCommands::lpos, READONLY),
+          new Row("lset", 4, Keys.FIRST, ListCommands::lset, WRITE, DENYOOM),
+          new Row("linsert", 5, Keys.FIRST, ListCommands::linsert, WRITE, DENYOOM),
+          new Row("ltrim", 4, Keys.FIRST, ListCommands::ltrim, WRITE),
+          new Row("lrem", 4, Keys.FIRST, ListCommands::lrem, WRITE));
 
   private static final Local<ListValue> VIEW = new Local<>(ListValue::new);
 

@@ -7,7 +7,6 @@ import static io.holdfast.node.command.Flag.WRITE;
 import static io.holdfast.node.commands.lists.ListCommands.list;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -19,6 +18,7 @@ import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
 import io.holdfast.node.exec.PoppedElements;
 import io.holdfast.node.exec.PoppedElements.Origin;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.value.list.ListValue;
@@ -30,16 +30,16 @@ public final class ListPops {
   public static final Family FAMILY =
       new Family(
           "list",
-          new Command("lpop", -2, Keys.FIRST, c -> pop(c, true), WRITE, FAST),
-          new Command("rpop", -2, Keys.FIRST, c -> pop(c, false), WRITE, FAST),
-          new Command("blpop", -3, ALL_BUT_LAST, c -> blockingPop(c, true), WRITE, BLOCKING),
-          new Command("brpop", -3, ALL_BUT_LAST, c -> blockingPop(c, false), WRITE, BLOCKING),
-          new Command("lmpop", -4, Keys.NONE.andCounted(1), ListPops::lmpop, WRITE),
-          new Command("blmpop", -5, Keys.NONE.andCounted(2), ListPops::blmpop, WRITE, BLOCKING),
-          new Command("lmove", 5, Keys.FIRST_TWO, ListPops::lmove, WRITE, DENYOOM),
-          new Command("blmove", 6, Keys.FIRST_TWO, ListPops::blmove, WRITE, DENYOOM, BLOCKING),
-          new Command("rpoplpush", 3, Keys.FIRST_TWO, c -> move(c, false, true), WRITE, DENYOOM),
-          new Command(
+          new Row("lpop", -2, Keys.FIRST, c -> pop(c, true), WRITE, FAST),
+          new Row("rpop", -2, Keys.FIRST, c -> pop(c, false), WRITE, FAST),
+          new Row("blpop", -3, ALL_BUT_LAST, c -> blockingPop(c, true), WRITE, BLOCKING),
+          new Row("brpop", -3, ALL_BUT_LAST, c -> blockingPop(c, false), WRITE, BLOCKING),
+          new Row("lmpop", -4, Keys.NONE.andCounted(1), ListPops::lmpop, WRITE),
+          new Row("blmpop", -5, Keys.NONE.andCounted(2), ListPops::blmpop, WRITE, BLOCKING),
+          new Row("lmove", 5, Keys.FIRST_TWO, ListPops::lmove, WRITE, DENYOOM),
+          new Row("blmove", 6, Keys.FIRST_TWO, ListPops::blmove, WRITE, DENYOOM, BLOCKING),
+          new Row("rpoplpush", 3, Keys.FIRST_TWO, c -> move(c, false, true), WRITE, DENYOOM),
+          new Row(
               "brpoplpush",
               4,
               Keys.FIRST_TWO,
@@ -113,6 +113,7 @@ public final class ListPops {
       ListCommands.write(call, list, head ? 0 : list.size() - 1, count, head);
       Origin origin = head ? Origin.HEAD : Origin.TAIL;
       call.engine()
+          .shardState()
           .popsInDoubt()
           .keep(call, entry, origin, pop -> copy(call, list, head, count, pop));
       list.drop(head, count);

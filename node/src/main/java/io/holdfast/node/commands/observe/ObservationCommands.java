@@ -5,7 +5,6 @@ import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NO_MULTI;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -15,6 +14,7 @@ import io.holdfast.node.config.Parameter;
 import io.holdfast.node.config.Parameters;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.stats.CommandFigures;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.node.stats.SlowLog;
@@ -48,17 +48,17 @@ public final class ObservationCommands {
   private Family family() {
     return new Family(
         "server",
-        new Command("monitor", 1, Keys.NONE, this::monitor, ADMIN, NOSCRIPT, NO_MULTI),
-        new Command("slowlog|get", -2, Keys.NONE, this::slowCommands, ADMIN),
-        new Command("slowlog|len", 2, Keys.NONE, c -> c.reply().integer(slowLog.size()), ADMIN),
-        new Command("slowlog|reset", 2, Keys.NONE, this::forgetSlowCommands, ADMIN),
+        new Row("monitor", 1, Keys.NONE, this::monitor, ADMIN, NOSCRIPT, NO_MULTI),
+        new Row("slowlog|get", -2, Keys.NONE, this::slowCommands, ADMIN),
+        new Row("slowlog|len", 2, Keys.NONE, c -> c.reply().integer(slowLog.size()), ADMIN),
+        new Row("slowlog|reset", 2, Keys.NONE, this::forgetSlowCommands, ADMIN),
         Help.command(
             "slowlog",
             "GET [<count>] -- Return the newest entries: 10 unless told, or all for -1.",
             "LEN -- Return the number of entries.",
             "RESET -- Empty the log."),
-        new Command("latency|histogram", -2, Keys.NONE, this::histograms, ADMIN, NOSCRIPT),
-        new Command("latency|latest", 2, Keys.NONE, c -> c.reply().array(0), ADMIN, NOSCRIPT),
+        new Row("latency|histogram", -2, Keys.NONE, this::histograms, ADMIN, NOSCRIPT),
+        new Row("latency|latest", 2, Keys.NONE, c -> c.reply().array(0), ADMIN, NOSCRIPT),
         Help.command(
             "latency",
             "HISTOGRAM [<command> ...] -- Return how many calls took up to 1, 2, 4... microseconds.",

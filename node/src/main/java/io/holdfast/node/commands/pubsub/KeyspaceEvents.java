@@ -44,7 +44,7 @@ final class KeyspaceEvents implements Notifier {
           KeyspaceEvents events = new KeyspaceEvents(broker, setting);
           return () -> {
             current.set(events.letters.replace(CLASSES, "A"));
-            engine.setNotifier(events.has('K') || events.has('E') ? events : null);
+            engine.publishing().setNotifier(events.has('K') || events.has('E') ? events : null);
           };
         });
   }

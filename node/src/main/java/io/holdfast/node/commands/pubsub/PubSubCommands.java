@@ -18,6 +18,7 @@ import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Relay;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.session.Push;
 import io.holdfast.protocol.Glob;
@@ -45,7 +46,7 @@ public final class PubSubCommands {
     PubSubCommands commands = new PubSubCommands();
     Broker broker = commands.broker;
     engine.table().add(commands.family());
-    engine.onSlotsChange(() -> broker.follow(engine.slots()));
+    engine.admission().onSlotsChange(() -> broker.follow(engine.admission().slots()));
     engine.parameters().add(KeyspaceEvents.parameter(engine, broker));
     engine
         .info()
@@ -65,21 +66,20 @@ public final class PubSubCommands {
     for (Kind kind : Kind.values()) {
       // Cluster clients route shard channels as they do keys.
       Keys keys = kind == Kind.SHARD ? Keys.ALL : Keys.NONE;
-      commands.add(new Command(kind.subscribe, -2, keys, call -> subscribe(call, kind), listens));
-      commands.add(
-          new Command(kind.unsubscribe, -1, keys, call -> unsubscribe(call, kind), listens));
+      commands.add(new Row(kind.subscribe, -2, keys, call -> subscribe(call, kind), listens));
+      commands.add(new Row(kind.unsubscribe, -1, keys, call -> unsubscribe(call, kind), listens));
     }
     Collections.addAll(
         commands,
-        new Command("publish", 3, Keys.NONE, this::publishEverywhere, sends),
-        new Command(
+        new Row("publish", 3, Keys.NONE, this::publishEverywhere, sends),
+        new Row(
             Relay.COMMAND,
             3,
             Keys.NONE,
             call -> publish(call, Kind.CHANNEL),
             MAY_REPLICATE,
             Flag.INTERNAL),
-        new Command("spublish", 3, Keys.FIRST, call -> publish(call, Kind.SHARD), sends),
+        new Row("spublish", 3, Keys.FIRST, call -> publish(call, Kind.SHARD), sends),
         query("channels", -2, call -> channels(call, Kind.CHANNEL)),
         query("shardchannels", -2, call -> channels(call, Kind.SHARD)),
         query("numsub", -2, call -> listeners(call, Kind.CHANNEL)),
@@ -95,8 +95,8 @@ public final class PubSubCommands {
     return new Family("pubsub", commands);
   }
 
-  private static Command query(String name, int arity, Command.Handler handler) {
-    return new Command("pubsub|" + name, arity, Keys.NONE, handler, PUBSUB);
+  private static Command query(String name, int arity, Row.Handler handler) {
+    return new Row("pubsub|" + name, arity, Keys.NONE, handler, PUBSUB);
   }
 
   private void subscribe(Call call, Kind kind) {
@@ -128,7 +128,7 @@ public final class PubSubCommands {
 
   private void publishEverywhere(Call call) {
     publish(call, Kind.CHANNEL);
-    Relay relay = call.engine().relay();
+    Relay relay = call.engine().publishing().relay();
     LongConsumer delivery = relay == null || !call.isLogging() ? null : relay.prepare(call.args());
     if (delivery != null) {
       call.afterLogging(delivery, call.args().bytes());
@@ -199,7 +199,7 @@ public final class PubSubCommands {
   }
 
   private static boolean isSilenced(Call call) {
-    return call.session().repliesToSkip > 0;
+    return call.session().options.repliesToSkip > 0;
   }
 
   /** CLIENT REPLY silences replies and not pushes, so under it a confirmation goes as a push. */

@@ -84,8 +84,8 @@ public final class Subscriptions implements Session.State {
 
   /** Channels and patterns count together, and shard channels by themselves. */
   int count(Kind kind) {
-    int shards = session.shardSubscriptions;
-    return kind == Kind.SHARD ? shards : session.subscriptions - shards;
+    int shards = session.listening.shardChannels();
+    return kind == Kind.SHARD ? shards : session.listening.subscriptions() - shards;
   }
 
   @Override
@@ -116,9 +116,7 @@ public final class Subscriptions implements Session.State {
   }
 
   private void publishCounts() {
-    session.patternSubscriptions = names(Kind.PATTERN).size();
-    session.shardSubscriptions = names(Kind.SHARD).size();
-    session.subscriptions =
-        names(Kind.CHANNEL).size() + session.patternSubscriptions + session.shardSubscriptions;
+    session.listening.count(
+        names(Kind.CHANNEL).size(), names(Kind.PATTERN).size(), names(Kind.SHARD).size());
   }
 }

@@ -6,7 +6,6 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -16,6 +15,7 @@ import io.holdfast.node.commands.hashes.Listing;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.value.Gathered;
@@ -27,16 +27,16 @@ public final class SetCommands {
   public static final Family FAMILY =
       new Family(
           "set",
-          new Command("sadd", -3, Keys.FIRST, SetCommands::sadd, WRITE, DENYOOM, FAST),
-          new Command("srem", -3, Keys.FIRST, SetCommands::srem, WRITE, FAST),
-          new Command("smove", 4, Keys.FIRST_TWO, SetCommands::smove, WRITE, FAST),
-          new Command("spop", -2, Keys.FIRST, SetCommands::spop, WRITE, FAST),
-          new Command("scard", 2, Keys.FIRST, SetCommands::scard, READONLY, FAST),
-          new Command("sismember", 3, Keys.FIRST, SetCommands::sismember, READONLY, FAST),
-          new Command("smismember", -3, Keys.FIRST, SetCommands::smismember, READONLY, FAST),
-          new Command("smembers", 2, Keys.FIRST, SetCommands::smembers, READONLY),
-          new Command("srandmember", -2, Keys.FIRST, SetCommands::srandmember, READONLY),
-          new Command("sscan", -3, Keys.FIRST, SetCommands::sscan, READONLY));
+          new Row("sadd", -3, Keys.FIRST, SetCommands::sadd, WRITE, DENYOOM, FAST),
+          new Row("srem", -3, Keys.FIRST, SetCommands::srem, WRITE, FAST),
+          new Row("smove", 4, Keys.FIRST_TWO, SetCommands::smove, WRITE, FAST),
+          new Row("spop", -2, Keys.FIRST, SetCommands::spop, WRITE, FAST),
+          new Row("scard", 2, Keys.FIRST, SetCommands::scard, READONLY, FAST),
+          new Row("sismember", 3, Keys.FIRST, SetCommands::sismember, READONLY, FAST),
+          new Row("smismember", -3, Keys.FIRST, SetCommands::smismember, READONLY, FAST),
+          new Row("smembers", 2, Keys.FIRST, SetCommands::smembers, READONLY),
+          new Row("srandmember", -2, Keys.FIRST, SetCommands::srandmember, READONLY),
+          new Row("sscan", -3, Keys.FIRST, SetCommands::sscan, READONLY));
 
   private static final Local<Dictionary> VIEW = new Local<>(() -> new Dictionary(Type.SET));
 

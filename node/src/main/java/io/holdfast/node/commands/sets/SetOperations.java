@@ -12,6 +12,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Ranges;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Scratch;
 import io.holdfast.node.value.Gathered;
@@ -34,13 +35,12 @@ public final class SetOperations {
           storing("sinterstore", SetOperations::intersect),
           storing("sunionstore", SetAlgebra::unite),
           storing("sdiffstore", SetAlgebra::subtract),
-          new Command(
-              "sintercard", -3, Keys.NONE.andCounted(1), SetOperations::sintercard, READONLY));
+          new Row("sintercard", -3, Keys.NONE.andCounted(1), SetOperations::sintercard, READONLY));
 
   private SetOperations() {}
 
   private static Command reading(String name, BiConsumer<SetAlgebra, Gathered> operation) {
-    return new Command(
+    return new Row(
         name,
         -2,
         Keys.ALL,
@@ -49,7 +49,7 @@ public final class SetOperations {
   }
 
   private static Command storing(String name, BiConsumer<SetAlgebra, Gathered> operation) {
-    return new Command(name, -3, Keys.ALL, call -> store(call, operation), WRITE, DENYOOM);
+    return new Row(name, -3, Keys.ALL, call -> store(call, operation), WRITE, DENYOOM);
   }
 
   private static List<Entry> operands(Call call, int from, int to) {

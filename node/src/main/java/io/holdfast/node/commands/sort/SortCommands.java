@@ -6,13 +6,13 @@ import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.acl.User;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Effects;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
@@ -29,7 +29,7 @@ public final class SortCommands implements AutoCloseable {
   public static final Family FAMILY =
       new Family(
           "generic",
-          new Command(
+          new Row(
               "sort",
               -2,
               Keys.FIRST.and(SortOptions::findStore),
@@ -37,7 +37,7 @@ public final class SortCommands implements AutoCloseable {
               WRITE,
               DENYOOM,
               WHOLE_STORE),
-          new Command("sort_ro", -2, Keys.FIRST, call -> sort(call, false), READONLY, WHOLE_STORE));
+          new Row("sort_ro", -2, Keys.FIRST, call -> sort(call, false), READONLY, WHOLE_STORE));
 
   private final Call call;
   private final SortOptions options;
@@ -57,7 +57,7 @@ public final class SortCommands implements AutoCloseable {
   /** A try can run short only before it has begun to reply, or to store. */
   private static void sort(Call call, boolean mayStore) {
     SortOptions options = new SortOptions(call.args(), mayStore);
-    User user = call.session().user;
+    User user = call.session().login.user();
     if (user != null && !user.readsEveryKey()) {
       options.refusePatterns();
     }

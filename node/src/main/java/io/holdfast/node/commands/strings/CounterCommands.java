@@ -10,6 +10,7 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
@@ -29,8 +30,8 @@ public final class CounterCommands {
 
   private CounterCommands() {}
 
-  private static Command counter(String name, int arity, Command.Handler handler) {
-    return new Command(name, arity, Keys.FIRST, handler, WRITE, DENYOOM, FAST);
+  private static Command counter(String name, int arity, Row.Handler handler) {
+    return new Row(name, arity, Keys.FIRST, handler, WRITE, DENYOOM, FAST);
   }
 
   private static void decrBy(Call call) {

@@ -8,7 +8,6 @@ import static io.holdfast.node.command.Flag.SPLITS;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -16,6 +15,7 @@ import io.holdfast.node.commands.Deadline;
 import io.holdfast.node.commands.keys.ExpiryCommands;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
@@ -28,19 +28,17 @@ public final class StringCommands {
   public static final Family FAMILY =
       new Family(
           "string",
-          new Command("get", 2, Keys.FIRST, StringCommands::get, READONLY, FAST),
-          new Command("getdel", 2, Keys.FIRST, StringCommands::getDel, WRITE, FAST),
-          new Command("getex", -2, Keys.FIRST, StringCommands::getEx, WRITE, FAST),
-          new Command("getset", 3, Keys.FIRST, StringCommands::getSet, WRITE, DENYOOM, FAST),
-          new Command("mget", -2, Keys.ALL, StringCommands::mget, READONLY, FAST, SPLITS),
-          new Command("set", -3, Keys.FIRST, StringCommands::set, WRITE, QUICK, DENYOOM),
-          new Command("setnx", 3, Keys.FIRST, StringCommands::setNx, WRITE, DENYOOM, FAST),
-          new Command(
-              "setex", 4, Keys.FIRST, call -> setEx(call, Deadline.EX), WRITE, QUICK, DENYOOM),
-          new Command(
-              "psetex", 4, Keys.FIRST, call -> setEx(call, Deadline.PX), WRITE, QUICK, DENYOOM),
-          new Command("mset", -3, PAIRS, StringCommands::mset, WRITE, QUICK, DENYOOM, SPLITS),
-          new Command("msetnx", -3, PAIRS, StringCommands::msetNx, WRITE, QUICK, DENYOOM));
+          new Row("get", 2, Keys.FIRST, StringCommands::get, READONLY, FAST),
+          new Row("getdel", 2, Keys.FIRST, StringCommands::getDel, WRITE, FAST),
+          new Row("getex", -2, Keys.FIRST, StringCommands::getEx, WRITE, FAST),
+          new Row("getset", 3, Keys.FIRST, StringCommands::getSet, WRITE, DENYOOM, FAST),
+          new Row("mget", -2, Keys.ALL, StringCommands::mget, READONLY, FAST, SPLITS),
+          new Row("set", -3, Keys.FIRST, StringCommands::set, WRITE, QUICK, DENYOOM),
+          new Row("setnx", 3, Keys.FIRST, StringCommands::setNx, WRITE, DENYOOM, FAST),
+          new Row("setex", 4, Keys.FIRST, call -> setEx(call, Deadline.EX), WRITE, QUICK, DENYOOM),
+          new Row("psetex", 4, Keys.FIRST, call -> setEx(call, Deadline.PX), WRITE, QUICK, DENYOOM),
+          new Row("mset", -3, PAIRS, StringCommands::mset, WRITE, QUICK, DENYOOM, SPLITS),
+          new Row("msetnx", -3, PAIRS, StringCommands::msetNx, WRITE, QUICK, DENYOOM));
 
   private StringCommands() {}
 

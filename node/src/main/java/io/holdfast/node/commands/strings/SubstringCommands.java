@@ -6,12 +6,12 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 
@@ -20,12 +20,12 @@ public final class SubstringCommands {
   public static final Family FAMILY =
       new Family(
           "string",
-          new Command("strlen", 2, Keys.FIRST, SubstringCommands::strlen, READONLY, FAST),
-          new Command("append", 3, Keys.FIRST, SubstringCommands::append, WRITE, DENYOOM, FAST),
-          new Command("getrange", 4, Keys.FIRST, SubstringCommands::getRange, READONLY),
-          new Command("substr", 4, Keys.FIRST, SubstringCommands::getRange, READONLY),
-          new Command("setrange", 4, Keys.FIRST, SubstringCommands::setRange, WRITE, DENYOOM),
-          new Command("lcs", -3, Keys.FIRST_TWO, CommonSubsequence::run, READONLY));
+          new Row("strlen", 2, Keys.FIRST, SubstringCommands::strlen, READONLY, FAST),
+          new Row("append", 3, Keys.FIRST, SubstringCommands::append, WRITE, DENYOOM, FAST),
+          new Row("getrange", 4, Keys.FIRST, SubstringCommands::getRange, READONLY),
+          new Row("substr", 4, Keys.FIRST, SubstringCommands::getRange, READONLY),
+          new Row("setrange", 4, Keys.FIRST, SubstringCommands::setRange, WRITE, DENYOOM),
+          new Row("lcs", -3, Keys.FIRST_TWO, CommonSubsequence::run, READONLY));
 
   private SubstringCommands() {}
 

@@ -124,7 +124,7 @@ final class Transaction implements Session.Transaction, Session.State {
     for (int done = 1; done <= queue.size(); done++) {
       at = queue.read(at, args);
       Command command = commandOf(args);
-      Denial denial = session.denial(command, args);
+      Denial denial = session.login.denial(command, args);
       if (denial == null) {
         call.run(command, args, call.reply());
       } else {

@@ -7,11 +7,11 @@ import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NOT_QUEUED;
 import static io.holdfast.node.command.Flag.RUNS_QUEUE;
 
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Quota;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Entry;
@@ -26,12 +26,11 @@ public final class TransactionCommands {
   public Family family() {
     return new Family(
         "transactions",
-        new Command("multi", 1, Keys.NONE, this::multi, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
-        new Command(
-            "exec", 1, Keys.NONE, this::exec, NOSCRIPT, MAY_REPLICATE, NOT_QUEUED, RUNS_QUEUE),
-        new Command("discard", 1, Keys.NONE, this::discard, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
-        new Command("watch", -2, Keys.ALL, this::watch, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
-        new Command("unwatch", 1, Keys.NONE, this::unwatch, NOSCRIPT, FAST, ALLOW_BUSY));
+        new Row("multi", 1, Keys.NONE, this::multi, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
+        new Row("exec", 1, Keys.NONE, this::exec, NOSCRIPT, MAY_REPLICATE, NOT_QUEUED, RUNS_QUEUE),
+        new Row("discard", 1, Keys.NONE, this::discard, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
+        new Row("watch", -2, Keys.ALL, this::watch, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
+        new Row("unwatch", 1, Keys.NONE, this::unwatch, NOSCRIPT, FAST, ALLOW_BUSY));
   }
 
   private void multi(Call call) {
@@ -80,7 +79,7 @@ public final class TransactionCommands {
   /** Until the first WATCH, writes pay nothing for it. */
   private synchronized void startObserving(Call call) {
     if (!observing) {
-      call.engine().observe(watches);
+      call.engine().keyEvents().observe(watches);
       observing = true;
     }
   }

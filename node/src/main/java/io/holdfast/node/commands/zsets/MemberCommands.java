@@ -6,7 +6,6 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -16,6 +15,7 @@ import io.holdfast.node.commands.Repeats;
 import io.holdfast.node.commands.ScanOptions;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.value.zset.Rows;
 import io.holdfast.node.value.zset.SortedSetValue;
@@ -26,16 +26,16 @@ public final class MemberCommands {
   public static final Family FAMILY =
       new Family(
           SortedSets.GROUP,
-          new Command("zadd", -4, Keys.FIRST, Addition::zadd, WRITE, DENYOOM, FAST),
-          new Command("zincrby", 4, Keys.FIRST, Addition::zincrby, WRITE, DENYOOM, FAST),
-          new Command("zrem", -3, Keys.FIRST, MemberCommands::zrem, WRITE, FAST),
-          new Command("zcard", 2, Keys.FIRST, MemberCommands::zcard, READONLY, FAST),
-          new Command("zscore", 3, Keys.FIRST, MemberCommands::zscore, READONLY, FAST),
-          new Command("zmscore", -3, Keys.FIRST, MemberCommands::zmscore, READONLY, FAST),
-          new Command("zrank", -3, Keys.FIRST, c -> rank(c, false), READONLY, FAST),
-          new Command("zrevrank", -3, Keys.FIRST, c -> rank(c, true), READONLY, FAST),
-          new Command("zrandmember", -2, Keys.FIRST, MemberCommands::zrandmember, READONLY),
-          new Command("zscan", -3, Keys.FIRST, MemberCommands::zscan, READONLY));
+          new Row("zadd", -4, Keys.FIRST, Addition::zadd, WRITE, DENYOOM, FAST),
+          new Row("zincrby", 4, Keys.FIRST, Addition::zincrby, WRITE, DENYOOM, FAST),
+          new Row("zrem", -3, Keys.FIRST, MemberCommands::zrem, WRITE, FAST),
+          new Row("zcard", 2, Keys.FIRST, MemberCommands::zcard, READONLY, FAST),
+          new Row("zscore", 3, Keys.FIRST, MemberCommands::zscore, READONLY, FAST),
+          new Row("zmscore", -3, Keys.FIRST, MemberCommands::zmscore, READONLY, FAST),
+          new Row("zrank", -3, Keys.FIRST, c -> rank(c, false), READONLY, FAST),
+          new Row("zrevrank", -3, Keys.FIRST, c -> rank(c, true), READONLY, FAST),
+          new Row("zrandmember", -2, Keys.FIRST, MemberCommands::zrandmember, READONLY),
+          new Row("zscan", -3, Keys.FIRST, MemberCommands::zscan, READONLY));
 
   private MemberCommands() {}
 

@@ -14,6 +14,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Notice;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.value.zset.Draft;
 import io.holdfast.node.value.zset.Pace;
@@ -24,25 +25,25 @@ public final class RangeCommands {
   public static final Family FAMILY =
       new Family(
           SortedSets.GROUP,
-          new Command("zrange", -4, Keys.FIRST, c -> list(c, RANK, false, true), READONLY),
+          new Row("zrange", -4, Keys.FIRST, c -> list(c, RANK, false, true), READONLY),
           fixedListing("zrevrange", RANK, true),
           fixedListing("zrangebyscore", SCORE, false),
           fixedListing("zrevrangebyscore", SCORE, true),
           fixedListing("zrangebylex", LEX, false),
           fixedListing("zrevrangebylex", LEX, true),
-          new Command("zrangestore", -5, Keys.FIRST_TWO, RangeCommands::store, WRITE, DENYOOM),
-          new Command("zcount", 4, Keys.FIRST, c -> count(c, SCORE), READONLY, FAST),
-          new Command("zlexcount", 4, Keys.FIRST, c -> count(c, LEX), READONLY, FAST),
-          new Command("zremrangebyrank", 4, Keys.FIRST, c -> remove(c, RANK), WRITE),
-          new Command("zremrangebyscore", 4, Keys.FIRST, c -> remove(c, SCORE), WRITE),
-          new Command("zremrangebylex", 4, Keys.FIRST, c -> remove(c, LEX), WRITE));
+          new Row("zrangestore", -5, Keys.FIRST_TWO, RangeCommands::store, WRITE, DENYOOM),
+          new Row("zcount", 4, Keys.FIRST, c -> count(c, SCORE), READONLY, FAST),
+          new Row("zlexcount", 4, Keys.FIRST, c -> count(c, LEX), READONLY, FAST),
+          new Row("zremrangebyrank", 4, Keys.FIRST, c -> remove(c, RANK), WRITE),
+          new Row("zremrangebyscore", 4, Keys.FIRST, c -> remove(c, SCORE), WRITE),
+          new Row("zremrangebylex", 4, Keys.FIRST, c -> remove(c, LEX), WRITE));
 
   private static final Local<Range> RANGE = new Local<>(Range::new);
 
   private RangeCommands() {}
 
   private static Command fixedListing(String name, Scale scale, boolean backwards) {
-    return new Command(name, -4, Keys.FIRST, c -> list(c, scale, backwards, false), READONLY);
+    return new Row(name, -4, Keys.FIRST, c -> list(c, scale, backwards, false), READONLY);
   }
 
   private static void list(Call call, Scale scale, boolean backwards, boolean free) {

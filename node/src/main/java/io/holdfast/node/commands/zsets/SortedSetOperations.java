@@ -11,6 +11,7 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Ranges;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.text.Doubles;
 import io.holdfast.node.value.zset.Aggregate;
@@ -34,7 +35,7 @@ public final class SortedSetOperations {
           storing("zunionstore", Operator.UNION),
           storing("zinterstore", Operator.INTERSECTION),
           storing("zdiffstore", Operator.DIFFERENCE),
-          new Command("zintercard", -3, INPUTS, SortedSetOperations::zintercard, READONLY));
+          new Row("zintercard", -3, INPUTS, SortedSetOperations::zintercard, READONLY));
 
   private enum Operator {
     UNION,
@@ -47,11 +48,11 @@ public final class SortedSetOperations {
   private SortedSetOperations() {}
 
   private static Command listing(String name, Operator operator) {
-    return new Command(name, -3, INPUTS, c -> list(c, operator), READONLY);
+    return new Row(name, -3, INPUTS, c -> list(c, operator), READONLY);
   }
 
   private static Command storing(String name, Operator operator) {
-    return new Command(name, -4, TARGET_AND_INPUTS, c -> store(c, operator), WRITE, DENYOOM);
+    return new Row(name, -4, TARGET_AND_INPUTS, c -> store(c, operator), WRITE, DENYOOM);
   }
 
   private static void list(Call call, Operator operator) {

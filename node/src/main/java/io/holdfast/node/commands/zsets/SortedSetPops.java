@@ -5,7 +5,6 @@ import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -17,6 +16,7 @@ import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
 import io.holdfast.node.exec.PoppedElements;
 import io.holdfast.node.exec.PoppedElements.Origin;
+import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.value.zset.Rows;
@@ -29,13 +29,12 @@ public final class SortedSetPops {
   public static final Family FAMILY =
       new Family(
           SortedSets.GROUP,
-          new Command("zpopmin", -2, Keys.FIRST, c -> pop(c, true), WRITE, FAST),
-          new Command("zpopmax", -2, Keys.FIRST, c -> pop(c, false), WRITE, FAST),
-          new Command("bzpopmin", -3, ALL_BUT_LAST, c -> await(c, true), WRITE, BLOCKING, FAST),
-          new Command("bzpopmax", -3, ALL_BUT_LAST, c -> await(c, false), WRITE, BLOCKING, FAST),
-          new Command("zmpop", -4, Keys.NONE.andCounted(1), SortedSetPops::zmpop, WRITE),
-          new Command(
-              "bzmpop", -5, Keys.NONE.andCounted(2), SortedSetPops::bzmpop, WRITE, BLOCKING));
+          new Row("zpopmin", -2, Keys.FIRST, c -> pop(c, true), WRITE, FAST),
+          new Row("zpopmax", -2, Keys.FIRST, c -> pop(c, false), WRITE, FAST),
+          new Row("bzpopmin", -3, ALL_BUT_LAST, c -> await(c, true), WRITE, BLOCKING, FAST),
+          new Row("bzpopmax", -3, ALL_BUT_LAST, c -> await(c, false), WRITE, BLOCKING, FAST),
+          new Row("zmpop", -4, Keys.NONE.andCounted(1), SortedSetPops::zmpop, WRITE),
+          new Row("bzmpop", -5, Keys.NONE.andCounted(2), SortedSetPops::bzmpop, WRITE, BLOCKING));
 
   private SortedSetPops() {}
 
@@ -103,6 +102,7 @@ public final class SortedSetPops {
   private static void drop(Call call, Entry entry, SortedSetValue set, boolean lowest, long count) {
     long first = lowest ? 0 : set.size() - count;
     call.engine()
+        .shardState()
         .popsInDoubt()
         .keep(call, entry, Origin.SORTED, pop -> copy(call, set, first, count, pop));
     SortedSets.removeRange(call, set, first, count);

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.TestShard;
-import io.holdfast.node.session.Session;
 import io.holdfast.protocol.resp.Resp;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,7 +64,7 @@ class BlockingTest {
     // Over the output budget, clients with unread replies run nothing.
     TestShard.until(
         () ->
-            node.node().engine().sessions().stream()
+            node.node().engine().sessions().all().stream()
                 .anyMatch(session -> session.link.outputBytes() > 48 << 20));
 
     client.call("RPUSH", "q", "a");
@@ -85,8 +84,9 @@ class BlockingTest {
     client.call("RPUSH", "q", "a");
     waiters.getFirst().read();
     client.call("LLEN", "q");
-    assertThat(node.node().engine().sessions())
-        .filteredOn(session -> session.isSleeping() && session.lastActiveAt >= pushedAt)
+    assertThat(node.node().engine().sessions().all())
+        .filteredOn(
+            session -> session.current.isSleeping() && session.info.lastActiveAt() >= pushedAt)
         .hasSizeLessThanOrEqualTo(1);
   }
 
@@ -204,10 +204,10 @@ class BlockingTest {
   @Test
   void aClientThatWasAlreadyWaitingIsNotToldThatAScriptIsBusy() {
     ServerConnection waiter = block("BLPOP", "q", "0");
-    node.node().engine().setBusyError("BUSY script");
-    node.node().engine().sessions().stream()
-        .filter(Session::isSleeping)
-        .forEach(session -> session.interrupt(false));
+    node.node().engine().admission().setBusyError("BUSY script");
+    node.node().engine().sessions().all().stream()
+        .filter(session -> session.current.isSleeping())
+        .forEach(session -> session.current.interrupt(false));
     assertThat(waiter.read().isNil()).isTrue();
   }
 
@@ -235,7 +235,9 @@ class BlockingTest {
   }
 
   private long sleepers() {
-    return node.node().engine().sessions().stream().filter(Session::isSleeping).count();
+    return node.node().engine().sessions().all().stream()
+        .filter(session -> session.current.isSleeping())
+        .count();
   }
 
   private static List<String> texts(Resp array) {

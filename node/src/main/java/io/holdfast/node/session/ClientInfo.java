@@ -1,0 +1,34 @@
+package io.holdfast.node.session;
+
+import io.holdfast.node.command.Command;
+import org.jspecify.annotations.Nullable;
+
+/** What CLIENT LIST says of a client, and nothing depends on. Times are epoch milliseconds. */
+public final class ClientInfo {
+  public final long createdAt;
+  public String name = "";
+  public String libraryName = "";
+  public String libraryVersion = "";
+  private @Nullable Command lastCommand;
+  private long lastActiveAt;
+
+  ClientInfo(long now) {
+    createdAt = now;
+    lastActiveAt = now;
+  }
+
+  public void noteCommand(Command command, long now) {
+    lastActiveAt = now;
+    if (!command.equals(lastCommand)) {
+      lastCommand = command; // Storing a reference costs a garbage collector's barrier.
+    }
+  }
+
+  public @Nullable Command lastCommand() {
+    return lastCommand;
+  }
+
+  public long lastActiveAt() {
+    return lastActiveAt;
+  }
+}

@@ -1,0 +1,68 @@
+package io.holdfast.node.session;
+
+import io.holdfast.node.acl.Denial;
+import io.holdfast.node.acl.User;
+import io.holdfast.node.acl.Users;
+import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Command;
+import io.holdfast.protocol.Credentials;
+import org.jspecify.annotations.Nullable;
+
+/** Who a client is, and so what it may do. */
+public final class Login {
+  private boolean authenticated;
+  private boolean mayRunInternal;
+  private @Nullable User user;
+
+  Login() {}
+
+  /** Returns false, and changes nothing, if the pair is wrong or the user is off. */
+  public boolean attempt(Users users, String name, byte[] password, Credentials credentials) {
+    if (!users.admits(name, password, credentials)) {
+      return false;
+    }
+    user = name.equals(Users.DEFAULT) ? null : users.named(name);
+    authenticated = true;
+    return true;
+  }
+
+  /** Goes back to the default user, who may or may not have to log in. */
+  public void reset(boolean needsNoPassword) {
+    user = null;
+    authenticated = needsNoPassword;
+  }
+
+  /** For a link, whose sender has checked its client's password. Null is the default user. */
+  public void actAs(@Nullable User forwarded) {
+    user = forwarded;
+  }
+
+  /** For a front end that chooses each command itself, or takes it from another node. */
+  public void allowInternalCommands() {
+    mayRunInternal = true;
+  }
+
+  public boolean mayRunInternal() {
+    return mayRunInternal;
+  }
+
+  public boolean isAuthenticated() {
+    return authenticated;
+  }
+
+  /** Null for the default user. */
+  public @Nullable User user() {
+    return user;
+  }
+
+  public String userName() {
+    User known = user;
+    return known == null ? Users.DEFAULT : known.name();
+  }
+
+  /** Returns null if the user may run the command. */
+  public @Nullable Denial denial(Command command, Args args) {
+    User known = user;
+    return known == null ? null : known.check(command, args);
+  }
+}
