@@ -1,6 +1,5 @@
 package io.holdfast.sentinel;
 
-import static io.holdfast.sentinel.TestCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -126,6 +126,11 @@ class DiskFaultTest {
     assertThat(masterPort(full)).isEqualTo(replica.address.port());
     assertThat(full.call("HOLDFAST", "SET", "lossy-failover", "no")).isEqualTo(Resp.Simple.OK);
     assertThat(full.status().map().settings()).containsEntry("slowlog-max-len", "2");
+  }
+
+  /** A leader's threads in Ratis die of the log that a full disk closed, which is no failure. */
+  private static void await(Callable<Boolean> condition) {
+    TestCluster.patiently().dontCatchUncaughtExceptions().until(condition);
   }
 
   /** Uses up the segment of the log that is open, and so already has its room. */
