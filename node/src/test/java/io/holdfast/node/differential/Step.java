@@ -46,7 +46,7 @@ record Step(List<String> words, Comparison comparison) {
         .collect(joining(" "));
   }
 
-  private static String escape(String word) {
+  static String escape(String word) {
     return word.chars()
         .mapToObj(c -> c >= ' ' && c <= '~' ? Character.toString(c) : "\\x%02x".formatted(c))
         .collect(joining());
