@@ -4,12 +4,17 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import io.holdfast.node.command.Command;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,6 +86,43 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage(packages("commands scripting"))
         .check(NODE);
+  }
+
+  /**
+   * Code that asks which command it has needs a field in the row. Only the table itself compares
+   * names.
+   */
+  @Test
+  void nothingMatchesOnACommandsName() {
+    Set<String> lookUps = Set.of("CommandTable", "CommandInfo");
+    Set<String> comparisons =
+        Set.of(
+            "equals",
+            "equalsIgnoreCase",
+            "startsWith",
+            "endsWith",
+            "matches",
+            "contains",
+            "containsKey",
+            "hashCode"); // A switch on a string calls this.
+    List<JavaCodeUnit> readers =
+        NODE.stream()
+            .filter(type -> !lookUps.contains(type.getSimpleName()))
+            .flatMap(type -> type.getCodeUnits().stream())
+            .filter(
+                code ->
+                    code.getMethodCallsFromSelf().stream()
+                        .anyMatch(
+                            call ->
+                                call.getName().equals("name")
+                                    && call.getTargetOwner().isAssignableTo(Command.class)))
+            .toList();
+    assertThat(readers)
+        .isNotEmpty()
+        .noneMatch(
+            code ->
+                code.getMethodCallsFromSelf().stream()
+                    .anyMatch(call -> comparisons.contains(call.getName())));
   }
 
   /** First among the top packages with all that is in them, and then among those inside each. */

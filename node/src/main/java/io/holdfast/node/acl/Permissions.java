@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One user's {@link Rules}, worked out against the command table. It never changes. */
 final class Permissions {
-  /** They tell no more than a sentinel tells any user, and the Java client cannot work without. */
-  private static final Set<String> ALWAYS = Set.of("hf.hello", "hf.cluster");
-
   private record KeyPattern(Glob glob, int uses) {}
 
   private final String user;
@@ -49,7 +46,7 @@ final class Permissions {
     channelGlobs = channels.stream().map(Permissions::glob).toList();
     everywhere = rules.keys.getOrDefault("*", 0);
     unlimited =
-        everywhere == KeyUse.BOTH
+        everywhere == Rules.BOTH
             && channels.contains("*")
             && rules.commands.equals(List.of("+@all"));
   }
@@ -59,7 +56,7 @@ final class Permissions {
   }
 
   boolean readsEveryKey() {
-    return (everywhere & KeyUse.READ) != 0;
+    return (everywhere & Rules.READ) != 0;
   }
 
   boolean hasEveryChannelOf(Permissions earlier) {
@@ -71,13 +68,13 @@ final class Permissions {
     if (!commands.get(judged.number()) && !judged.is(Flag.NO_AUTH)) {
       return new Denial(user, Kind.COMMAND, judged.name());
     } else if (judged.is(Flag.PUBSUB)) {
-      return checkChannels(judged.name(), args);
-    } else if (everywhere == KeyUse.BOTH) {
+      return checkChannels(judged, args);
+    } else if (everywhere == Rules.BOTH) {
       return null;
     }
     boolean first = true;
     for (int i = positions.next(args, 0); i != 0; i = positions.next(args, i), first = false) {
-      if (!mayUseKey(args, i, KeyUse.of(judged, args, first))) {
+      if (!mayUseKey(args, i, Rules.rightsFor(judged.keyUse().of(args, first)))) {
         return new Denial(user, Kind.KEY, args.excerpt(i));
       }
     }
@@ -99,15 +96,11 @@ final class Permissions {
     return false;
   }
 
-  private @Nullable Denial checkChannels(String command, Args args) {
-    int last =
-        switch (command) {
-          case "publish", "spublish" -> 1;
-          case "subscribe", "ssubscribe", "psubscribe" -> args.count() - 1;
-          default -> 0;
-        };
+  private @Nullable Denial checkChannels(Command command, Args args) {
+    boolean subscribes = command.is(Flag.WHILE_SUBSCRIBED) && !command.is(Flag.UNSUBSCRIBES);
+    int last = command.mayWrite() ? 1 : subscribes ? args.count() - 1 : 0;
     for (int i = 1; i <= last && !channels.contains("*"); i++) {
-      if (!mayUseChannel(args, i, command.equals("psubscribe"))) {
+      if (!mayUseChannel(args, i, command.is(Flag.BY_PATTERN))) {
         return new Denial(user, Kind.CHANNEL, args.excerpt(i));
       }
     }
@@ -136,7 +129,7 @@ final class Permissions {
               : row.name().equals(name) || row.name().startsWith(name + "|");
       allowed = covers ? rule.startsWith("+") : allowed;
     }
-    return allowed || ALWAYS.contains(row.name());
+    return allowed || row.is(Flag.UNRESTRICTED);
   }
 
   private static Glob glob(String pattern) {

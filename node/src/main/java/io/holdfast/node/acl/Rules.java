@@ -2,6 +2,7 @@ package io.holdfast.node.acl;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.protocol.cluster.Accounts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,6 +22,10 @@ import java.util.stream.Stream;
  * and stored, and applying its words to a new user gives the same rules. Text is Latin-1.
  */
 public final class Rules {
+  static final int READ = 1;
+  static final int WRITE = 2;
+  static final int BOTH = READ | WRITE;
+
   private static final Pattern KEYS = Pattern.compile("(?:%([RWrw]+))?~([^\\s\\x00]*)");
   private static final Pattern CHANNELS = Pattern.compile("&[^\\s\\x00]*");
 
@@ -28,13 +33,18 @@ public final class Rules {
   private boolean noPassword;
   private final Set<String> hashes = new LinkedHashSet<>();
 
-  /** By pattern, a sum of {@link KeyUse#READ} and {@link KeyUse#WRITE}. */
+  /** By pattern, a sum of {@link #READ} and {@link #WRITE}. */
   final Map<String, Integer> keys = new LinkedHashMap<>();
 
   final Set<String> channels = new LinkedHashSet<>();
 
   /** Such as {@code -@all}, {@code +get}, {@code -client|kill}. Later ones prevail. */
   final List<String> commands = new ArrayList<>(List.of("-@all"));
+
+  /** The rights that a key's pattern must have. With none, any pattern that matches will do. */
+  static int rightsFor(Access access) {
+    return (access.reads() ? READ : 0) | (access.writes() ? WRITE : 0);
+  }
 
   /** Reads stored rules, which a later release may have written for commands unknown here. */
   public static Rules parse(String stored) {
@@ -118,14 +128,12 @@ public final class Rules {
     if (!parts.matches()) {
       throw syntax();
     }
-    if (!rule.equals("~*") && keys.getOrDefault("*", 0) == KeyUse.BOTH) {
+    if (!rule.equals("~*") && keys.getOrDefault("*", 0) == BOTH) {
       throw afterStar("allkeys", "resetkeys", "patterns");
     }
     String letters = parts.group(1) == null ? "RW" : parts.group(1).toUpperCase(Locale.ROOT);
-    int uses =
-        (letters.contains("R") ? KeyUse.READ : 0) | (letters.contains("W") ? KeyUse.WRITE : 0);
-    if (keys.merge(parts.group(2), uses, (a, b) -> a | b) == KeyUse.BOTH
-        && parts.group(2).equals("*")) {
+    int uses = (letters.contains("R") ? READ : 0) | (letters.contains("W") ? WRITE : 0);
+    if (keys.merge(parts.group(2), uses, (a, b) -> a | b) == BOTH && parts.group(2).equals("*")) {
       keys.keySet().retainAll(Set.of("*"));
     }
   }
@@ -178,8 +186,8 @@ public final class Rules {
         .map(
             key ->
                 switch (key.getValue()) {
-                      case KeyUse.READ -> "%R~";
-                      case KeyUse.WRITE -> "%W~";
+                      case READ -> "%R~";
+                      case WRITE -> "%W~";
                       default -> "~";
                     }
                     + key.getKey())

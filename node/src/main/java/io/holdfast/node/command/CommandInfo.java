@@ -2,6 +2,7 @@ package io.holdfast.node.command;
 
 import static io.holdfast.node.command.Flag.ADMIN;
 import static io.holdfast.node.command.Flag.BLOCKING;
+import static io.holdfast.node.command.Flag.DANGEROUS;
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.MAY_REPLICATE;
@@ -13,7 +14,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,26 +24,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record CommandInfo(
     String name, String group, @Nullable Command command, List<CommandInfo> children) {
-  /** Besides the administrative ones: these can be slow, destroy much or tell of the node. */
-  private static final Set<String> DANGEROUS =
-      Set.of("flushall", "flushdb", "swapdb", "keys", "info");
-
-  /** Where Redis's categories do not follow from a command's flags and group. */
-  private static final Map<String, String> IRREGULAR =
-      Map.ofEntries(
-          Map.entry("asking", "fast connection"),
-          Map.entry("readonly", "fast connection"),
-          Map.entry("readwrite", "fast connection"),
-          Map.entry("wait", "slow connection"),
-          Map.entry("cluster|countkeysinslot", "slow"),
-          Map.entry("cluster|getkeysinslot", "slow"),
-          Map.entry("memory|help", "slow"),
-          Map.entry("pubsub|help", "slow"),
-          Map.entry("memory|usage", "read slow"),
-          Map.entry("lastsave", "admin fast dangerous"),
-          Map.entry("role", "admin fast dangerous"),
-          Map.entry("sort", "write set sortedset list slow dangerous"),
-          Map.entry("sort_ro", "read set sortedset list slow dangerous"));
+  /** Every ACL category, in Redis's order. */
+  public static final List<String> CATEGORIES =
+      List.of(
+          ("keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub"
+                  + " admin fast slow blocking dangerous connection transaction scripting")
+              .split(" "));
 
   /** Everything that a client may run, by its first word, in alphabetical order. */
   public static List<CommandInfo> of(CommandTable table) {
@@ -101,8 +87,8 @@ public record CommandInfo(
 
   /** Its ACL categories, without the @. */
   public List<String> categories() {
-    if (IRREGULAR.containsKey(name)) {
-      return List.of(IRREGULAR.get(name).split(" "));
+    if (command != null && !command.statedCategories().isEmpty()) {
+      return command.statedCategories();
     }
     List<String> categories = new ArrayList<>();
     if (is(WRITE)) {
@@ -125,7 +111,7 @@ public record CommandInfo(
     if (is(BLOCKING)) {
       categories.add("blocking");
     }
-    if (is(ADMIN) || DANGEROUS.contains(name)) {
+    if (is(ADMIN) || is(DANGEROUS)) {
       categories.add("dangerous");
     }
     return categories;

@@ -21,12 +21,30 @@ public enum Flag {
 
   /** Is as cheap as a FAST command, though Redis does not call it one: see Command.isQuick. */
   QUICK,
+  /** Is in the ACL category of that name, as every ADMIN command is. */
+  DANGEROUS,
+  /** Any user who has logged in may run it, whatever the rules say. */
+  UNRESTRICTED,
   /** Locks every partition, and its reply waits for the whole log. */
   WHOLE_STORE,
   /** Treats each key by itself, so with several shards it may be run in parts. */
   SPLITS,
-  /** Concerns the whole cluster: every shard runs it, and the replies are joined. */
+  /** Concerns the whole cluster: every shard runs it, and the replies {@link Merge}. */
   EVERY_SHARD,
+  /** Has no key, yet the target of a slot move needs it too: a script, a delayed flush. */
+  FOLLOWS_SLOTS,
+  /** Is the record of a write's reply, which a slot move sends on once it has committed. */
+  REPLY_RECORD,
+  /** Is logged as the commands that it ran, so it is never replayed: EVAL. */
+  RUNS_SCRIPT,
+  /** Changes what later commands on its connection mean, though a script may call it: SELECT. */
+  CHANGES_CONNECTION,
+  /** Ends subscriptions, which needs no right to the channels. */
+  UNSUBSCRIBES,
+  /** Its channels are patterns. */
+  BY_PATTERN,
+  /** Ends the session's watches. */
+  UNWATCHES,
   /** May be sent by a RESP2 client that has subscriptions. */
   WHILE_SUBSCRIBED,
   /** Runs at once inside MULTI. */
@@ -54,7 +72,7 @@ public enum Flag {
     return compareTo(MAY_REPLICATE) <= 0;
   }
 
-  int bit() {
-    return 1 << ordinal();
+  long bit() {
+    return 1L << ordinal();
   }
 }

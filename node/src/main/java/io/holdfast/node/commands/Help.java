@@ -1,6 +1,5 @@
 package io.holdfast.node.commands;
 
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Row;
@@ -12,7 +11,7 @@ public final class Help {
   private Help() {}
 
   /** Each topic is one line, such as {@code "ID -- Return this connection's id."}. */
-  public static Command command(String container, String... topics) {
+  public static Row command(String container, String... topics) {
     return new Row(
         container + "|help",
         2,

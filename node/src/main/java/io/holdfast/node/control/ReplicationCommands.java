@@ -2,6 +2,7 @@ package io.holdfast.node.control;
 
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
+import static io.holdfast.node.command.Flag.UNRESTRICTED;
 
 import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.cluster.ServingState;
@@ -45,10 +46,12 @@ public final class ReplicationCommands {
   public Family family() {
     return new Family(
         "server",
-        new Row("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST),
-        new Row("wait", 3, Keys.NONE, this::await),
-        new Row("hf.hello", 1, Keys.NONE, ReplicationCommands::greet, NOSCRIPT, FAST),
-        new Row("hf.cluster", 1, Keys.NONE, this::cluster, NOSCRIPT));
+        new Row("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST)
+            .categories("admin fast dangerous"),
+        new Row("wait", 3, Keys.NONE, this::await).categories("slow connection"),
+        // These tell no more than a sentinel tells any user, and the Java client needs them.
+        new Row("hf.hello", 1, Keys.NONE, ReplicationCommands::greet, NOSCRIPT, FAST, UNRESTRICTED),
+        new Row("hf.cluster", 1, Keys.NONE, this::cluster, NOSCRIPT, UNRESTRICTED));
   }
 
   private static void greet(Call call) {

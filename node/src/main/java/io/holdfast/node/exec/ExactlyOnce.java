@@ -1,8 +1,10 @@
 package io.holdfast.node.exec;
 
+import static io.holdfast.node.command.Flag.FOLLOWS_SLOTS;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NO_MULTI;
+import static io.holdfast.node.command.Flag.REPLY_RECORD;
 import static io.holdfast.node.command.Flag.WRAPPER;
 import static io.holdfast.node.command.Flag.WRITE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -43,14 +45,22 @@ public final class ExactlyOnce {
           "connection",
           new Row(ONCE, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
           new Row(AGAIN, -3, Keys.NONE, ExactlyOnce::refuse, WRAPPER, NOSCRIPT, NO_MULTI),
-          new Row(ReplyRecords.RECORD, 3, Keys.NONE, ExactlyOnce::replay, WRITE, INTERNAL),
+          new Row(
+              ReplyRecords.RECORD,
+              3,
+              Keys.NONE,
+              ExactlyOnce::replay,
+              WRITE,
+              INTERNAL,
+              REPLY_RECORD),
           new Row(
               ReplyRecords.FORGETFUL,
               1,
               Keys.NONE,
               call -> call.engine().shardState().replyRecords().becomeForgetful(),
               WRITE,
-              INTERNAL));
+              INTERNAL,
+              FOLLOWS_SLOTS));
 
   private static final MemorySegment VERBS = Arena.global().allocateFrom(ONCE + AGAIN);
   static final int LONGEST_REPLY = 64 << 10;
@@ -145,10 +155,7 @@ public final class ExactlyOnce {
     executor.awaitWholeLog();
     session.current.end();
     if (command.is(Flag.RUNS_QUEUE) && session.transaction != null) {
-      long mark = reply.mark();
-      executor.invoke(
-          session, executor.engine().table().named("discard").orElseThrow(), args, reply);
-      reply.buffer().truncate(mark);
+      session.transaction.end();
     }
     return Outcome.DONE;
   }

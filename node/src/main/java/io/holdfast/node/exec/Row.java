@@ -3,6 +3,8 @@ package io.holdfast.node.exec;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Merge;
+import java.util.List;
 
 /** One row of the command table: a command's declaration, and the handler that runs it. */
 public final class Row extends Command {
@@ -17,5 +19,25 @@ public final class Row extends Command {
   public Row(String name, int arity, Keys keys, Handler handler, Flag... flags) {
     super(name, arity, keys, flags);
     this.handler = handler;
+  }
+
+  private Row(Row plain, int level, Merge merge, List<String> categories) {
+    super(plain, level, merge, categories);
+    this.handler = plain.handler;
+  }
+
+  /** For a command that logs what only nodes of this format level, or a higher one, can replay. */
+  public Row since(int level) {
+    return new Row(this, level, merge(), statedCategories());
+  }
+
+  /** For an {@link Flag#EVERY_SHARD} command whose replies do not merge by their type. */
+  public Row merged(Merge merge) {
+    return new Row(this, level(), merge, statedCategories());
+  }
+
+  /** States all its ACL categories, as in {@code "admin fast"}, where Redis's are irregular. */
+  public Row categories(String names) {
+    return new Row(this, level(), merge(), List.of(names.split(" ")));
   }
 }

@@ -6,6 +6,7 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
+import io.holdfast.node.command.Merge;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.ExactlyOnce;
 import io.holdfast.node.exec.Executor;
@@ -194,7 +195,7 @@ final class Dispatcher implements Router {
   private @Nullable Outcome subscribe(
       Routes routes, Command command, Args args, Reply reply, Executor executor) {
     int slot = KeySlot.of(command, args);
-    if (command.name().endsWith("unsubscribe")) {
+    if (command.is(Flag.UNSUBSCRIBES)) {
       tunnels.unsubscribe(command, args);
     } else if (slot == KeySlot.MIXED && routes.isSharded()) {
       return executor.refusals().refuse(session, reply, KeySlot.CROSS_SLOT);
@@ -249,7 +250,7 @@ final class Dispatcher implements Router {
         && !(routes.homeOwnsAll() && servesHome(routes))
         && !(session.options.knowsShards
             && routes.home() != null
-            && command.name().equals(ScanJoin.COMMAND));
+            && command.merge() == Merge.CURSOR);
   }
 
   private static boolean isSubscription(Command command) {

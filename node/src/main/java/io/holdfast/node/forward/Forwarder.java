@@ -6,6 +6,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
+import io.holdfast.node.command.Merge;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.ExactlyOnce;
 import io.holdfast.node.exec.Executor;
@@ -263,11 +264,10 @@ final class Forwarder implements BackgroundTask {
       new EnquiryJoin(this, request).start();
       return;
     }
-    // SWAPDB could not be divided a second time, since to run it twice undoes it.
     boolean divisible =
         command.is(Flag.SPLITS)
             || (command.is(Flag.EVERY_SHARD)
-                && !(command.name().equals("swapdb") && routes.isSharded()));
+                && !(command.merge() == Merge.REFUSED && routes.isSharded()));
     if (request.isInDoubt() && request.sentAt == 0) {
       // The client's own resend. Closing its connection would only make it send it again.
       fail(request, ExactlyOnce.toResend(KeySlot.CROSS_SLOT));
@@ -279,7 +279,7 @@ final class Forwarder implements BackgroundTask {
     Args args = request.words(words);
     if (request.slot == KeySlot.MIXED) {
       new KeyJoin(this, request, args).start();
-    } else if (command.name().equals(ScanJoin.COMMAND)) {
+    } else if (command.merge() == Merge.CURSOR) {
       new ScanJoin(this, request, args).start();
     } else {
       new ShardJoin(this, request, args).start();

@@ -25,12 +25,8 @@ final class QueueSurvey {
     usesStore |= command.usesStore();
     needsEveryShard |= command.is(Flag.EVERY_SHARD);
     boolean actsOnConnection =
-        switch (command.name()) {
-          case "select" -> true;
-          case "unwatch" -> false;
-          default -> command.is(Flag.NOSCRIPT) && (!command.usesStore() || command.is(Flag.PUBSUB));
-        };
-    if (actsOnConnection) {
+        command.is(Flag.NOSCRIPT) && (!command.usesStore() || command.is(Flag.PUBSUB));
+    if (command.is(Flag.CHANGES_CONNECTION) || (actsOnConnection && !command.is(Flag.UNWATCHES))) {
       needsConnection = command;
     }
   }

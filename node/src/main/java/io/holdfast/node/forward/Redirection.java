@@ -24,7 +24,7 @@ final class Redirection {
       return null;
     }
     int slot = queue == null ? KeySlot.of(command, args) : queue.slot();
-    if (slot == KeySlot.NONE || command.name().equals("sunsubscribe")) {
+    if (slot == KeySlot.NONE || command.is(Flag.UNSUBSCRIBES)) {
       return null;
     } else if (slot == KeySlot.MIXED) {
       return executor.refusals().refuse(session, command, reply, KeySlot.CROSS_SLOT);

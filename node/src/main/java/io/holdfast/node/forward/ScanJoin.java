@@ -15,8 +15,6 @@ import java.util.List;
  * order. So the {@link Cursors cursor's stamp} covers both, and the scan starts again after either.
  */
 final class ScanJoin extends Join {
-  static final String COMMAND = "scan";
-
   private final int shards;
   private final int stamp;
   private final int shard;

@@ -1,6 +1,7 @@
 package io.holdfast.node.forward;
 
 import io.holdfast.node.command.Args;
+import io.holdfast.node.command.Merge;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.protocol.cluster.Shard;
@@ -28,7 +29,7 @@ final class ShardJoin extends Join {
       out.integer(sum());
     } else if (type() != '*') {
       copyAny();
-    } else if (whole.command().name().equals("script|exists")) {
+    } else if (whole.command().merge() == Merge.ALL_TRUE) {
       conjoin(out);
     } else {
       concatenate(out);

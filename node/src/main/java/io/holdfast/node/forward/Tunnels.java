@@ -91,8 +91,8 @@ final class Tunnels implements Session.State {
 
   /** Notes a command that runs here and may end the watches. */
   void observe(Command command) {
-    boolean discards = session.transaction != null && command.name().equals("discard");
-    if (discards || command.name().equals("unwatch")) {
+    boolean lacksItsMulti = command.is(Flag.NOT_QUEUED) && session.transaction == null;
+    if (command.is(Flag.UNWATCHES) && !lacksItsMulti) {
       watchedSlot = KeySlot.NONE;
     }
   }

@@ -21,6 +21,7 @@ final class Flushing implements BackgroundTask {
           call -> setTime(call, call.args().integer(1)),
           Flag.WRITE,
           Flag.WHOLE_STORE,
+          Flag.FOLLOWS_SLOTS,
           Flag.INTERNAL);
 
   private static final Command OVERDUE =

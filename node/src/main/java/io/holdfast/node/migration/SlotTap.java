@@ -10,8 +10,6 @@ import io.holdfast.node.exec.LogTap;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.resp.RequestParser;
 import io.holdfast.node.snapshot.SnapshotQueue;
-import io.holdfast.node.state.DelayedFlush;
-import io.holdfast.node.state.ReplyRecords;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.MovingKeys;
@@ -32,11 +30,6 @@ import java.util.function.IntPredicate;
  * much that way, and waits for the end of the move.
  */
 final class SlotTap implements LogTap {
-  /** Scripts, reply records and a delayed flush belong to no slot, so the target gets them all. */
-  private static final Set<String> KEYLESS =
-      Set.of("script|load", "hf.forgetful", DelayedFlush.COMMAND);
-
-  private static final String REPLY_RECORD = ReplyRecords.RECORD.toLowerCase(Locale.ROOT);
 
   private static final String AT = ReplicationLog.AT.toLowerCase(Locale.ROOT);
 
@@ -111,11 +104,9 @@ final class SlotTap implements LogTap {
       stays |= !matches;
       spoils |= !spoiled.isEmpty() && spoiled.contains(args.hash(i));
     }
-    if (command.name().equals(REPLY_RECORD)) {
+    if (command.is(Flag.REPLY_RECORD)) {
       replies.add(args);
-    } else if (!stays
-        && !spoils
-        && (moves ? command.is(Flag.WRITE) : KEYLESS.contains(command.name()))) {
+    } else if (!stays && !spoils && command.is(moves ? Flag.WRITE : Flag.FOLLOWS_SLOTS)) {
       queue.append(db, now, args);
     }
     if (spoils || (moves && stays)) {

@@ -2,9 +2,11 @@ package io.holdfast.node.scripting;
 
 import static io.holdfast.node.command.Flag.ALLOW_BUSY;
 import static io.holdfast.node.command.Flag.EVERY_SHARD;
+import static io.holdfast.node.command.Flag.FOLLOWS_SLOTS;
 import static io.holdfast.node.command.Flag.MAY_REPLICATE;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.READONLY;
+import static io.holdfast.node.command.Flag.RUNS_SCRIPT;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
@@ -12,6 +14,7 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Merge;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.config.Parameter;
 import io.holdfast.node.exec.Call;
@@ -101,7 +104,8 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             call -> evaluate(call, false),
             NOSCRIPT,
             MAY_REPLICATE,
-            WHOLE_STORE),
+            WHOLE_STORE,
+            RUNS_SCRIPT),
         new Row(
             "evalsha",
             -3,
@@ -109,7 +113,8 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             call -> evaluate(call, true),
             NOSCRIPT,
             MAY_REPLICATE,
-            WHOLE_STORE),
+            WHOLE_STORE,
+            RUNS_SCRIPT),
         new Row(
             "eval_ro", -3, COUNTED, call -> evaluate(call, false), READONLY, NOSCRIPT, WHOLE_STORE),
         new Row(
@@ -128,8 +133,10 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             NOSCRIPT,
             MAY_REPLICATE,
             WHOLE_STORE,
-            EVERY_SHARD),
-        new Row("script|exists", -3, Keys.NONE, this::exists, NOSCRIPT, WHOLE_STORE, EVERY_SHARD),
+            EVERY_SHARD,
+            FOLLOWS_SLOTS),
+        new Row("script|exists", -3, Keys.NONE, this::exists, NOSCRIPT, WHOLE_STORE, EVERY_SHARD)
+            .merged(Merge.ALL_TRUE),
         new Row(
             "script|flush",
             -2,

@@ -3,7 +3,6 @@ package io.holdfast.node.snapshot;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
-import io.holdfast.node.command.Flag;
 import io.holdfast.node.exec.Batch;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
@@ -137,7 +136,7 @@ public final class Replayer {
       for (int i = 0; i < batch.size(); i++) {
         Args args = batch.args(i);
         Command command = batch.command(i);
-        if (command != null && isEffect(command)) {
+        if (command != null && command.isReplayable()) {
           run(command, args, executor);
           if (executor.keyspace().isOutOfHeadroom()) {
             return at;
@@ -161,15 +160,6 @@ public final class Replayer {
       executor.keyspace().reclaimer().makeRoom(0);
     }
     return at;
-  }
-
-  /** Scripts and transactions are logged as what they did. Nothing else may run from a file. */
-  private static boolean isEffect(Command command) {
-    return command.is(Flag.INTERNAL)
-        || ((command.is(Flag.WRITE) || command.is(Flag.MAY_REPLICATE))
-            && !command.is(Flag.ADMIN)
-            && !command.is(Flag.RUNS_QUEUE)
-            && !command.name().startsWith("eval"));
   }
 
   private static long number(Args args, int i, long most) {

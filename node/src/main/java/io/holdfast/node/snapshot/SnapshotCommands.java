@@ -42,7 +42,7 @@ public final class SnapshotCommands {
         "server",
         new Row("save", 1, Keys.NONE, this::save, ADMIN, NOSCRIPT, NO_MULTI),
         new Row("bgsave", -1, Keys.NONE, this::saveInBackground, ADMIN, NOSCRIPT),
-        new Row("lastsave", 1, Keys.NONE, this::lastSave, FAST),
+        new Row("lastsave", 1, Keys.NONE, this::lastSave, FAST).categories("admin fast dangerous"),
         new Row(
             ValueEncoder.ATTRIBUTES,
             5,

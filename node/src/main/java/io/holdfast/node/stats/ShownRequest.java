@@ -16,7 +16,7 @@ final class ShownRequest {
   /** Any command that logs in or administers may carry a password, so none shows its arguments. */
   static List<String> of(Command command, Args args, int mostWords, int longestWord) {
     boolean secret = command.is(Flag.NO_AUTH) || command.is(Flag.ADMIN);
-    int nameWords = command.name().contains("|") ? 2 : 1;
+    int nameWords = command.nameWords();
     int shown = args.count() > mostWords ? mostWords - 1 : args.count();
     List<String> words = new ArrayList<>();
     for (int i = 0; i < shown; i++) {

@@ -38,12 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** ACL: reading and changing the {@link Users}. */
 public final class AclCommands {
-  /** Redis's, in its order. Some have no commands here, yet rules copied from it name them. */
-  private static final List<String> CATEGORIES =
-      List.of(
-          ("keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub"
-                  + " admin fast slow blocking dangerous connection transaction scripting")
-              .split(" "));
 
   private static final int LONGEST_REQUEST = 128 << 10;
   private static final int LONGEST_NAME = 100;
@@ -111,7 +105,7 @@ public final class AclCommands {
           "The 'default' user cannot be changed: HOLDFAST_PASSWORD sets its password");
     }
     Set<String> names = new HashSet<>();
-    CATEGORIES.forEach(category -> names.add("@" + category));
+    CommandInfo.CATEGORIES.forEach(category -> names.add("@" + category));
     CommandInfo.rows(call.engine().table()).forEach(row -> names.add(row.name()));
     return call.engine()
         .users()
@@ -239,11 +233,11 @@ public final class AclCommands {
     if (args.count() > 3) {
       throw CommandException.subcommandSyntax(args);
     } else if (args.count() == 2) {
-      bulks(call, CATEGORIES);
+      bulks(call, CommandInfo.CATEGORIES);
       return;
     }
     String category = args.excerpt(2).toLowerCase(Locale.ROOT);
-    if (!CATEGORIES.contains(category)) {
+    if (!CommandInfo.CATEGORIES.contains(category)) {
       throw CommandException.error("Unknown category '" + args.excerpt(2) + "'");
     }
     bulks(

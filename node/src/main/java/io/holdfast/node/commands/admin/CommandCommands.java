@@ -3,8 +3,8 @@ package io.holdfast.node.commands.admin;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.PUBSUB;
-import static io.holdfast.node.command.Flag.READONLY;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** COMMAND: the command table, as clients read it to find a request's keys. */
 public final class CommandCommands {
@@ -130,7 +131,7 @@ public final class CommandCommands {
       }
       reply.bulk(request.address(i), request.length(i));
       if (withFlags) {
-        words(reply, keyFlags(command.is(READONLY)));
+        words(reply, command.keyUse().of(request, count == 0).flags());
       }
       count++;
     }
@@ -171,33 +172,47 @@ public final class CommandCommands {
     reply.integer(keys.step());
     words(reply, info.categories().stream().map(category -> "@" + category).toList());
     words(reply, List.of());
-    keySpecs(reply, info);
+    keySpecs(reply, info.command());
     rows(reply, info.children());
   }
 
   /** A spec of unknown type tells a client to ask COMMAND GETKEYS. */
-  private static void keySpecs(Reply reply, CommandInfo info) {
-    Keys keys = info.keys();
-    long mark = reply.mark();
+  private static void keySpecs(Reply reply, @Nullable Command command) {
+    if (command == null || !command.keys().any()) {
+      reply.set(0);
+      return;
+    }
+    Keys keys = command.keys();
+    Keys.Use use = command.keyUse();
+    Access first = use.showsValue() == null ? use.first() : Access.READ_WRITE;
+    boolean split = use.first() != use.others() && keys.first() != keys.last();
+    reply.set((keys.first() != 0 ? 1 : 0) + (split ? 1 : 0) + (keys.movable() != null ? 1 : 0));
     if (keys.first() != 0) {
-      beginSpec(reply, info, "index", 1);
-      field(reply, "index", keys.first());
-      step(reply, "find_keys", "range", 3);
-      field(reply, "lastkey", keys.last() < 0 ? keys.last() : keys.last() - keys.first());
-      field(reply, "keystep", keys.step());
-      field(reply, "limit", 0);
+      List<String> flags = command.is(PUBSUB) ? List.of("not_key") : first.flags();
+      rangeSpec(reply, flags, keys.first(), split ? keys.first() : keys.last(), keys.step());
+    }
+    if (split) {
+      rangeSpec(reply, use.others().flags(), keys.first() + keys.step(), keys.last(), keys.step());
     }
     if (keys.movable() != null) {
-      beginSpec(reply, info, "unknown", 0);
+      beginSpec(reply, use.others().flags(), "unknown", 0);
       step(reply, "find_keys", "unknown", 0);
     }
-    reply.setAt(mark, (keys.first() != 0 ? 1 : 0) + (keys.movable() != null ? 1 : 0));
   }
 
-  private static void beginSpec(Reply reply, CommandInfo info, String type, int fields) {
+  private static void rangeSpec(Reply reply, List<String> flags, int first, int last, int step) {
+    beginSpec(reply, flags, "index", 1);
+    field(reply, "index", first);
+    step(reply, "find_keys", "range", 3);
+    field(reply, "lastkey", last < 0 ? last : last - first);
+    field(reply, "keystep", step);
+    field(reply, "limit", 0);
+  }
+
+  private static void beginSpec(Reply reply, List<String> flags, String type, int fields) {
     reply.map(3);
     reply.bulk("flags");
-    words(reply, info.is(PUBSUB) ? List.of("not_key") : keyFlags(info.is(READONLY)));
+    words(reply, flags);
     step(reply, "begin_search", type, fields);
   }
 
@@ -213,11 +228,6 @@ public final class CommandCommands {
   private static void field(Reply reply, String name, int value) {
     reply.bulk(name);
     reply.integer(value);
-  }
-
-  /** The table does not tell a write's sources from its targets, so each gets the widest use. */
-  private static List<String> keyFlags(boolean readOnly) {
-    return readOnly ? List.of("RO", "access") : List.of("RW", "access", "update");
   }
 
   private static void words(Reply reply, List<String> words) {

@@ -1,5 +1,6 @@
 package io.holdfast.node.commands.admin;
 
+import static io.holdfast.node.command.Flag.DANGEROUS;
 import static io.holdfast.node.command.Flag.FAST;
 import static java.util.stream.Collectors.joining;
 
@@ -28,7 +29,7 @@ public final class InfoCommands {
   public static final Family FAMILY =
       new Family(
           "server",
-          new Row("info", -1, Keys.NONE, InfoCommands::info),
+          new Row("info", -1, Keys.NONE, InfoCommands::info, DANGEROUS),
           new Row("time", 1, Keys.NONE, InfoCommands::time, FAST));
 
   private static final String UNITS = "BKMGT";

@@ -6,6 +6,7 @@ import static io.holdfast.node.command.Flag.QUICK;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
@@ -22,6 +23,9 @@ import io.holdfast.node.text.Numbers;
 
 /** Strings as arrays of bits. */
 public final class BitCommands {
+  private static final Keys TARGET_AND_INPUTS =
+      Keys.range(2, -1, 1).access(Access.WRITE, Access.READ);
+
   public static final Family FAMILY =
       new Family(
           "bitmap",
@@ -29,7 +33,7 @@ public final class BitCommands {
           new Row("setbit", 4, Keys.FIRST, BitCommands::setBit, WRITE, QUICK, DENYOOM),
           new Row("bitcount", -2, Keys.FIRST, BitCommands::count, READONLY),
           new Row("bitpos", -3, Keys.FIRST, BitCommands::position, READONLY),
-          new Row("bitop", -4, Keys.range(2, -1, 1), BitOperation::run, WRITE, DENYOOM),
+          new Row("bitop", -4, TARGET_AND_INPUTS, BitOperation::run, WRITE, DENYOOM),
           new Row("bitfield", -2, Keys.FIRST, BitFields::run, WRITE, DENYOOM),
           new Row("bitfield_ro", -2, Keys.FIRST, BitFields::run, READONLY, FAST));
 

@@ -6,7 +6,6 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
@@ -37,9 +36,10 @@ public final class ClusterCommands {
   public Family family() {
     return new Family(
         "cluster",
-        row("asking", 1, call -> call.reply().ok(), FAST),
-        row("readonly", 1, call -> readFromReplica(call, true), FAST),
-        row("readwrite", 1, call -> readFromReplica(call, false), FAST),
+        row("asking", 1, call -> call.reply().ok(), FAST).categories("fast connection"),
+        row("readonly", 1, call -> readFromReplica(call, true), FAST).categories("fast connection"),
+        row("readwrite", 1, call -> readFromReplica(call, false), FAST)
+            .categories("fast connection"),
         row("cluster|info", 2, call -> call.reply().verbatim(topology().info(epoch))),
         row("cluster|nodes", 2, call -> call.reply().verbatim(topology().nodes())),
         row("cluster|slots", 2, call -> topology().slots(call.reply())),
@@ -49,8 +49,10 @@ public final class ClusterCommands {
         row("cluster|replicas", 3, this::replicas, ADMIN),
         row("cluster|slaves", 3, this::replicas, ADMIN),
         row("cluster|keyslot", 3, ClusterCommands::keySlot),
-        row("cluster|countkeysinslot", 3, ClusterCommands::countKeys, READONLY, WHOLE_STORE),
-        row("cluster|getkeysinslot", 4, ClusterCommands::listKeys, READONLY, WHOLE_STORE),
+        row("cluster|countkeysinslot", 3, ClusterCommands::countKeys, READONLY, WHOLE_STORE)
+            .categories("slow"),
+        row("cluster|getkeysinslot", 4, ClusterCommands::listKeys, READONLY, WHOLE_STORE)
+            .categories("slow"),
         Help.command(
             "cluster",
             "COUNTKEYSINSLOT <slot> -- Count this node's keys in a slot.",
@@ -65,7 +67,7 @@ public final class ClusterCommands {
             "SLOTS -- List the ranges of slots, with their nodes."));
   }
 
-  private static Command row(String name, int arity, Row.Handler handler, Flag... flags) {
+  private static Row row(String name, int arity, Row.Handler handler, Flag... flags) {
     Row.Handler onClusterPort =
         call -> {
           if (call.session().entrance != Entrance.CLUSTER) {

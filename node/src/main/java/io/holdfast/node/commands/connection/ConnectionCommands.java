@@ -1,6 +1,7 @@
 package io.holdfast.node.commands.connection;
 
 import static io.holdfast.node.command.Flag.ALLOW_BUSY;
+import static io.holdfast.node.command.Flag.CHANGES_CONNECTION;
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NOT_QUEUED;
@@ -42,7 +43,7 @@ public final class ConnectionCommands {
         "connection",
         new Row("ping", -1, Keys.NONE, ConnectionCommands::ping, FAST, WHILE_SUBSCRIBED),
         new Row("echo", 2, Keys.NONE, ConnectionCommands::echo, FAST),
-        new Row("select", 2, Keys.NONE, ConnectionCommands::select, FAST),
+        new Row("select", 2, Keys.NONE, ConnectionCommands::select, FAST, CHANGES_CONNECTION),
         new Row("auth", -2, Keys.NONE, this::auth, login),
         new Row("hello", -1, Keys.NONE, this::hello, login),
         new Row("reset", 1, Keys.NONE, this::reset, anyTime),

@@ -1,5 +1,6 @@
 package io.holdfast.node.commands.keys;
 
+import static io.holdfast.node.command.Flag.DANGEROUS;
 import static io.holdfast.node.command.Flag.EVERY_SHARD;
 import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.READONLY;
@@ -7,11 +8,11 @@ import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Merge;
 import io.holdfast.node.commands.ScanOptions;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Row;
@@ -29,12 +30,12 @@ public final class DatabaseCommands {
       new Family(
           "generic",
           whole("dbsize", 1, DatabaseCommands::size, READONLY, FAST),
-          whole("keys", 2, DatabaseCommands::keys, READONLY),
-          whole("scan", -2, DatabaseCommands::scan, READONLY),
+          whole("keys", 2, DatabaseCommands::keys, READONLY, DANGEROUS),
+          whole("scan", -2, DatabaseCommands::scan, READONLY).merged(Merge.CURSOR),
           whole("randomkey", 1, DatabaseCommands::randomKey, READONLY),
-          whole("flushdb", -1, call -> flush(call, call.session().db, 1), WRITE),
-          whole("flushall", -1, call -> flush(call, 0, Store.DATABASES), WRITE),
-          whole("swapdb", 3, DatabaseCommands::swap, WRITE, FAST));
+          whole("flushdb", -1, call -> flush(call, call.session().db, 1), WRITE, DANGEROUS),
+          whole("flushall", -1, call -> flush(call, 0, Store.DATABASES), WRITE, DANGEROUS),
+          whole("swapdb", 3, DatabaseCommands::swap, WRITE, FAST, DANGEROUS).merged(Merge.REFUSED));
 
   /** A step of SCAN gives up after this many buckets for each key that it was asked for. */
   private static final long BUCKETS_PER_KEY = 10;
@@ -93,7 +94,7 @@ public final class DatabaseCommands {
     return (int) db;
   }
 
-  private static Command whole(String name, int arity, Row.Handler handler, Flag... flags) {
+  private static Row whole(String name, int arity, Row.Handler handler, Flag... flags) {
     Flag[] all = Arrays.copyOf(flags, flags.length + 2);
     all[flags.length] = WHOLE_STORE;
     all[flags.length + 1] = EVERY_SHARD;

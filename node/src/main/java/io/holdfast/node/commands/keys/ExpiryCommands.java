@@ -31,7 +31,7 @@ public final class ExpiryCommands {
           new Row(
               "persist",
               2,
-              Keys.FIRST,
+              Keys.TARGET,
               call -> call.reply().integer(persist(call, call.key(1))),
               WRITE,
               FAST));
@@ -65,7 +65,7 @@ public final class ExpiryCommands {
   }
 
   private static Command setter(String name, Deadline form) {
-    return new Row(name, -3, Keys.FIRST, call -> expire(call, form), WRITE, FAST);
+    return new Row(name, -3, Keys.TARGET, call -> expire(call, form), WRITE, FAST);
   }
 
   private static Command getter(String name, Deadline form) {

@@ -7,6 +7,7 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.SPLITS;
 import static io.holdfast.node.command.Flag.WRITE;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
@@ -18,17 +19,21 @@ import io.holdfast.node.store.Entry;
 
 /** Deleting, finding, renaming and copying keys of any type. */
 public final class KeyCommands {
+  private static final Keys DELETED = Keys.ALL.access(Access.WRITE);
+  private static final Keys COUNTED = Keys.ALL.access(Access.METADATA);
+  private static final Keys COPIED = Keys.FIRST_TWO.access(Access.READ, Access.WRITE);
+
   public static final Family FAMILY =
       new Family(
           "generic",
-          new Row("del", -2, Keys.ALL, KeyCommands::delete, WRITE, QUICK, SPLITS),
-          new Row("unlink", -2, Keys.ALL, KeyCommands::delete, WRITE, FAST, SPLITS),
-          new Row("exists", -2, Keys.ALL, KeyCommands::exists, READONLY, FAST, SPLITS),
-          new Row("touch", -2, Keys.ALL, KeyCommands::touch, READONLY, FAST, SPLITS),
-          new Row("type", 2, Keys.FIRST, KeyCommands::type, READONLY, FAST),
-          new Row("rename", 3, Keys.FIRST_TWO, KeyCommands::rename, WRITE),
-          new Row("renamenx", 3, Keys.FIRST_TWO, KeyCommands::renameNx, WRITE, FAST),
-          new Row("copy", -3, Keys.FIRST_TWO, KeyCommands::copy, WRITE, DENYOOM),
+          new Row("del", -2, DELETED, KeyCommands::delete, WRITE, QUICK, SPLITS),
+          new Row("unlink", -2, DELETED, KeyCommands::delete, WRITE, FAST, SPLITS),
+          new Row("exists", -2, COUNTED, KeyCommands::exists, READONLY, FAST, SPLITS),
+          new Row("touch", -2, COUNTED, KeyCommands::touch, READONLY, FAST, SPLITS),
+          new Row("type", 2, Keys.METADATA, KeyCommands::type, READONLY, FAST),
+          new Row("rename", 3, Keys.FROM_TO, KeyCommands::rename, WRITE),
+          new Row("renamenx", 3, Keys.FROM_TO, KeyCommands::renameNx, WRITE, FAST),
+          new Row("copy", -3, COPIED, KeyCommands::copy, WRITE, DENYOOM),
           new Row("move", 3, Keys.FIRST, KeyCommands::move, WRITE, FAST));
 
   private KeyCommands() {}

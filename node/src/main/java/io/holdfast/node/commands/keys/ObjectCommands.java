@@ -2,6 +2,7 @@ package io.holdfast.node.commands.keys;
 
 import static io.holdfast.node.command.Flag.READONLY;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
@@ -16,7 +17,7 @@ import java.util.function.BiConsumer;
 
 /** How a key is stored: OBJECT and MEMORY USAGE. None of these counts as a use of the key. */
 public final class ObjectCommands {
-  private static final Keys SECOND = Keys.range(2, 2, 1);
+  private static final Keys SECOND = Keys.range(2, 2, 1).access(Access.METADATA);
 
   public static final Family FAMILY =
       new Family(
@@ -31,10 +32,12 @@ public final class ObjectCommands {
               "FREQ <key> -- Return how often the key has been used, from 0 to 3.",
               "IDLETIME <key> -- Return a lower bound on the seconds since the key was used.",
               "REFCOUNT <key> -- Return 1: values are never shared."),
-          new Row("memory|usage", -3, SECOND, ObjectCommands::usage, READONLY),
+          new Row("memory|usage", -3, SECOND, ObjectCommands::usage, READONLY)
+              .categories("read slow"),
           Help.command(
-              "memory",
-              "USAGE <key> [SAMPLES <count>] -- Return the bytes that the key and its value take."));
+                  "memory",
+                  "USAGE <key> [SAMPLES <count>] -- Return the bytes that the key and its value take.")
+              .categories("slow"));
 
   private static final int LONGEST_EMBSTR = 44;
 

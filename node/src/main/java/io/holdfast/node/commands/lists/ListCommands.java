@@ -23,18 +23,18 @@ public final class ListCommands {
   public static final Family FAMILY =
       new Family(
           "list",
-          new Row("lpush", -3, Keys.FIRST, c -> push(c, true, true), WRITE, DENYOOM, FAST),
-          new Row("rpush", -3, Keys.FIRST, c -> push(c, false, true), WRITE, DENYOOM, FAST),
-          new Row("lpushx", -3, Keys.FIRST, c -> push(c, true, false), WRITE, DENYOOM, FAST),
-          new Row("rpushx", -3, Keys.FIRST, c -> push(c, false, false), WRITE, DENYOOM, FAST),
-          new Row("llen", 2, Keys.FIRST, ListCommands::llen, READONLY, FAST),
+          new Row("lpush", -3, Keys.TARGET, c -> push(c, true, true), WRITE, DENYOOM, FAST),
+          new Row("rpush", -3, Keys.TARGET, c -> push(c, false, true), WRITE, DENYOOM, FAST),
+          new Row("lpushx", -3, Keys.TARGET, c -> push(c, true, false), WRITE, DENYOOM, FAST),
+          new Row("rpushx", -3, Keys.TARGET, c -> push(c, false, false), WRITE, DENYOOM, FAST),
+          new Row("llen", 2, Keys.METADATA, ListCommands::llen, READONLY, FAST),
           new Row("lindex", 3, Keys.FIRST, ListCommands::lindex, READONLY),
           new Row("lrange", 4, Keys.FIRST, ListCommands::lrange, READONLY),
           new Row("lpos", -3, Keys.FIRST, ListCommands::lpos, READONLY),
-          new Row("lset", 4, Keys.FIRST, ListCommands::lset, WRITE, DENYOOM),
-          new Row("linsert", 5, Keys.FIRST, ListCommands::linsert, WRITE, DENYOOM),
-          new Row("ltrim", 4, Keys.FIRST, ListCommands::ltrim, WRITE),
-          new Row("lrem", 4, Keys.FIRST, ListCommands::lrem, WRITE));
+          new Row("lset", 4, Keys.TARGET, ListCommands::lset, WRITE, DENYOOM),
+          new Row("linsert", 5, Keys.TARGET, ListCommands::linsert, WRITE, DENYOOM),
+          new Row("ltrim", 4, Keys.TARGET, ListCommands::ltrim, WRITE),
+          new Row("lrem", 4, Keys.TARGET, ListCommands::lrem, WRITE));
 
   private static final Local<ListValue> VIEW = new Local<>(ListValue::new);
 

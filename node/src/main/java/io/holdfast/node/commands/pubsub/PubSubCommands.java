@@ -61,13 +61,16 @@ public final class PubSubCommands {
 
   private Family family() {
     Flag[] listens = {PUBSUB, NOSCRIPT, WHILE_SUBSCRIBED};
+    Flag[] listensByPattern = {PUBSUB, NOSCRIPT, WHILE_SUBSCRIBED, Flag.BY_PATTERN};
+    Flag[] leaves = {PUBSUB, NOSCRIPT, WHILE_SUBSCRIBED, Flag.UNSUBSCRIBES};
     Flag[] sends = {PUBSUB, FAST, MAY_REPLICATE};
     List<Command> commands = new ArrayList<>();
     for (Kind kind : Kind.values()) {
       // Cluster clients route shard channels as they do keys.
       Keys keys = kind == Kind.SHARD ? Keys.ALL : Keys.NONE;
-      commands.add(new Row(kind.subscribe, -2, keys, call -> subscribe(call, kind), listens));
-      commands.add(new Row(kind.unsubscribe, -1, keys, call -> unsubscribe(call, kind), listens));
+      Flag[] joins = kind == Kind.PATTERN ? listensByPattern : listens;
+      commands.add(new Row(kind.subscribe, -2, keys, call -> subscribe(call, kind), joins));
+      commands.add(new Row(kind.unsubscribe, -1, keys, call -> unsubscribe(call, kind), leaves));
     }
     Collections.addAll(
         commands,
@@ -86,12 +89,13 @@ public final class PubSubCommands {
         query("shardnumsub", -2, call -> listeners(call, Kind.SHARD)),
         query("numpat", 2, call -> call.reply().integer(broker.names(Kind.PATTERN).size())),
         Help.command(
-            "pubsub",
-            "CHANNELS [<pattern>] -- List the channels that have subscribers on this node.",
-            "NUMPAT -- Count the patterns that have subscribers on this node.",
-            "NUMSUB [<channel> ...] -- Count each channel's subscribers on this node.",
-            "SHARDCHANNELS [<pattern>] -- As CHANNELS, for shard channels.",
-            "SHARDNUMSUB [<channel> ...] -- As NUMSUB, for shard channels."));
+                "pubsub",
+                "CHANNELS [<pattern>] -- List the channels that have subscribers on this node.",
+                "NUMPAT -- Count the patterns that have subscribers on this node.",
+                "NUMSUB [<channel> ...] -- Count each channel's subscribers on this node.",
+                "SHARDCHANNELS [<pattern>] -- As CHANNELS, for shard channels.",
+                "SHARDNUMSUB [<channel> ...] -- As NUMSUB, for shard channels.")
+            .categories("slow"));
     return new Family("pubsub", commands);
   }
 

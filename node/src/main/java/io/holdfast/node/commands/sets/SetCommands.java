@@ -27,12 +27,12 @@ public final class SetCommands {
   public static final Family FAMILY =
       new Family(
           "set",
-          new Row("sadd", -3, Keys.FIRST, SetCommands::sadd, WRITE, DENYOOM, FAST),
-          new Row("srem", -3, Keys.FIRST, SetCommands::srem, WRITE, FAST),
-          new Row("smove", 4, Keys.FIRST_TWO, SetCommands::smove, WRITE, FAST),
+          new Row("sadd", -3, Keys.TARGET, SetCommands::sadd, WRITE, DENYOOM, FAST),
+          new Row("srem", -3, Keys.TARGET, SetCommands::srem, WRITE, FAST),
+          new Row("smove", 4, Keys.FROM_TO, SetCommands::smove, WRITE, FAST),
           new Row("spop", -2, Keys.FIRST, SetCommands::spop, WRITE, FAST),
-          new Row("scard", 2, Keys.FIRST, SetCommands::scard, READONLY, FAST),
-          new Row("sismember", 3, Keys.FIRST, SetCommands::sismember, READONLY, FAST),
+          new Row("scard", 2, Keys.METADATA, SetCommands::scard, READONLY, FAST),
+          new Row("sismember", 3, Keys.METADATA, SetCommands::sismember, READONLY, FAST),
           new Row("smismember", -3, Keys.FIRST, SetCommands::smismember, READONLY, FAST),
           new Row("smembers", 2, Keys.FIRST, SetCommands::smembers, READONLY),
           new Row("srandmember", -2, Keys.FIRST, SetCommands::srandmember, READONLY),

@@ -4,6 +4,7 @@ import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
@@ -26,6 +27,8 @@ import java.util.stream.IntStream;
 
 /** The commands that combine sets. Their results are the same on a replica, in whatever order. */
 public final class SetOperations {
+  private static final Keys TARGET_AND_INPUTS = Keys.ALL.access(Access.WRITE, Access.READ);
+
   public static final Family FAMILY =
       new Family(
           "set",
@@ -49,7 +52,7 @@ public final class SetOperations {
   }
 
   private static Command storing(String name, BiConsumer<SetAlgebra, Gathered> operation) {
-    return new Row(name, -3, Keys.ALL, call -> store(call, operation), WRITE, DENYOOM);
+    return new Row(name, -3, TARGET_AND_INPUTS, call -> store(call, operation), WRITE, DENYOOM);
   }
 
   private static List<Entry> operands(Call call, int from, int to) {

@@ -6,6 +6,7 @@ import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.acl.User;
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -30,14 +31,16 @@ public final class SortCommands implements AutoCloseable {
       new Family(
           "generic",
           new Row(
-              "sort",
-              -2,
-              Keys.FIRST.and(SortOptions::findStore),
-              call -> sort(call, true),
-              WRITE,
-              DENYOOM,
-              WHOLE_STORE),
-          new Row("sort_ro", -2, Keys.FIRST, call -> sort(call, false), READONLY, WHOLE_STORE));
+                  "sort",
+                  -2,
+                  Keys.FIRST.and(SortOptions::findStore).access(Access.READ, Access.WRITE),
+                  call -> sort(call, true),
+                  WRITE,
+                  DENYOOM,
+                  WHOLE_STORE)
+              .categories("write set sortedset list slow dangerous"),
+          new Row("sort_ro", -2, Keys.FIRST, call -> sort(call, false), READONLY, WHOLE_STORE)
+              .categories("read set sortedset list slow dangerous"));
 
   private final Call call;
   private final SortOptions options;

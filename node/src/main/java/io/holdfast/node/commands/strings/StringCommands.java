@@ -7,6 +7,7 @@ import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.SPLITS;
 import static io.holdfast.node.command.Flag.WRITE;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
@@ -23,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reading and replacing whole strings. */
 public final class StringCommands {
-  private static final Keys PAIRS = Keys.range(1, -1, 2);
+  private static final Keys PAIRS = Keys.range(1, -1, 2).access(Access.WRITE);
+  private static final Keys SET_KEY = Keys.FIRST.writtenUnless(StringCommands::hasGetOption);
 
   public static final Family FAMILY =
       new Family(
@@ -33,10 +35,11 @@ public final class StringCommands {
           new Row("getex", -2, Keys.FIRST, StringCommands::getEx, WRITE, FAST),
           new Row("getset", 3, Keys.FIRST, StringCommands::getSet, WRITE, DENYOOM, FAST),
           new Row("mget", -2, Keys.ALL, StringCommands::mget, READONLY, FAST, SPLITS),
-          new Row("set", -3, Keys.FIRST, StringCommands::set, WRITE, QUICK, DENYOOM),
-          new Row("setnx", 3, Keys.FIRST, StringCommands::setNx, WRITE, DENYOOM, FAST),
-          new Row("setex", 4, Keys.FIRST, call -> setEx(call, Deadline.EX), WRITE, QUICK, DENYOOM),
-          new Row("psetex", 4, Keys.FIRST, call -> setEx(call, Deadline.PX), WRITE, QUICK, DENYOOM),
+          new Row("set", -3, SET_KEY, StringCommands::set, WRITE, QUICK, DENYOOM),
+          new Row("setnx", 3, Keys.TARGET, StringCommands::setNx, WRITE, DENYOOM, FAST),
+          new Row("setex", 4, Keys.TARGET, call -> setEx(call, Deadline.EX), WRITE, QUICK, DENYOOM),
+          new Row(
+              "psetex", 4, Keys.TARGET, call -> setEx(call, Deadline.PX), WRITE, QUICK, DENYOOM),
           new Row("mset", -3, PAIRS, StringCommands::mset, WRITE, QUICK, DENYOOM, SPLITS),
           new Row("msetnx", -3, PAIRS, StringCommands::msetNx, WRITE, QUICK, DENYOOM));
 
@@ -97,6 +100,15 @@ public final class StringCommands {
         }
       }
     }
+  }
+
+  private static boolean hasGetOption(Args args) {
+    for (int i = 3; i < args.count(); i++) {
+      if (args.is(i, "get")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static void set(Call call) {

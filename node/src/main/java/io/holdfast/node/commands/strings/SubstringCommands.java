@@ -20,11 +20,11 @@ public final class SubstringCommands {
   public static final Family FAMILY =
       new Family(
           "string",
-          new Row("strlen", 2, Keys.FIRST, SubstringCommands::strlen, READONLY, FAST),
-          new Row("append", 3, Keys.FIRST, SubstringCommands::append, WRITE, DENYOOM, FAST),
+          new Row("strlen", 2, Keys.METADATA, SubstringCommands::strlen, READONLY, FAST),
+          new Row("append", 3, Keys.TARGET, SubstringCommands::append, WRITE, DENYOOM, FAST),
           new Row("getrange", 4, Keys.FIRST, SubstringCommands::getRange, READONLY),
           new Row("substr", 4, Keys.FIRST, SubstringCommands::getRange, READONLY),
-          new Row("setrange", 4, Keys.FIRST, SubstringCommands::setRange, WRITE, DENYOOM),
+          new Row("setrange", 4, Keys.TARGET, SubstringCommands::setRange, WRITE, DENYOOM),
           new Row("lcs", -3, Keys.FIRST_TWO, CommonSubsequence::run, READONLY));
 
   private SubstringCommands() {}

@@ -6,7 +6,9 @@ import static io.holdfast.node.command.Flag.MAY_REPLICATE;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NOT_QUEUED;
 import static io.holdfast.node.command.Flag.RUNS_QUEUE;
+import static io.holdfast.node.command.Flag.UNWATCHES;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -18,6 +20,8 @@ import io.holdfast.node.store.Entry;
 
 /** MULTI, EXEC, DISCARD, WATCH and UNWATCH. */
 public final class TransactionCommands {
+  private static final Keys WATCHED = Keys.ALL.access(Access.METADATA);
+
   private final Quota queued = new Quota();
   private final Quota watched = new Quota();
   private final Watches watches = new Watches();
@@ -28,9 +32,18 @@ public final class TransactionCommands {
         "transactions",
         new Row("multi", 1, Keys.NONE, this::multi, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
         new Row("exec", 1, Keys.NONE, this::exec, NOSCRIPT, MAY_REPLICATE, NOT_QUEUED, RUNS_QUEUE),
-        new Row("discard", 1, Keys.NONE, this::discard, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
-        new Row("watch", -2, Keys.ALL, this::watch, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
-        new Row("unwatch", 1, Keys.NONE, this::unwatch, NOSCRIPT, FAST, ALLOW_BUSY));
+        new Row(
+            "discard",
+            1,
+            Keys.NONE,
+            this::discard,
+            NOSCRIPT,
+            FAST,
+            ALLOW_BUSY,
+            NOT_QUEUED,
+            UNWATCHES),
+        new Row("watch", -2, WATCHED, this::watch, NOSCRIPT, FAST, ALLOW_BUSY, NOT_QUEUED),
+        new Row("unwatch", 1, Keys.NONE, this::unwatch, NOSCRIPT, FAST, ALLOW_BUSY, UNWATCHES));
   }
 
   private void multi(Call call) {

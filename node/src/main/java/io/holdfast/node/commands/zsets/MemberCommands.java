@@ -26,10 +26,10 @@ public final class MemberCommands {
   public static final Family FAMILY =
       new Family(
           SortedSets.GROUP,
-          new Row("zadd", -4, Keys.FIRST, Addition::zadd, WRITE, DENYOOM, FAST),
+          new Row("zadd", -4, Keys.TARGET, Addition::zadd, WRITE, DENYOOM, FAST),
           new Row("zincrby", 4, Keys.FIRST, Addition::zincrby, WRITE, DENYOOM, FAST),
-          new Row("zrem", -3, Keys.FIRST, MemberCommands::zrem, WRITE, FAST),
-          new Row("zcard", 2, Keys.FIRST, MemberCommands::zcard, READONLY, FAST),
+          new Row("zrem", -3, Keys.TARGET, MemberCommands::zrem, WRITE, FAST),
+          new Row("zcard", 2, Keys.METADATA, MemberCommands::zcard, READONLY, FAST),
           new Row("zscore", 3, Keys.FIRST, MemberCommands::zscore, READONLY, FAST),
           new Row("zmscore", -3, Keys.FIRST, MemberCommands::zmscore, READONLY, FAST),
           new Row("zrank", -3, Keys.FIRST, c -> rank(c, false), READONLY, FAST),

@@ -8,6 +8,7 @@ import static io.holdfast.node.commands.zsets.Scale.LEX;
 import static io.holdfast.node.commands.zsets.Scale.RANK;
 import static io.holdfast.node.commands.zsets.Scale.SCORE;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
@@ -22,6 +23,8 @@ import io.holdfast.node.value.zset.SortedSetValue;
 
 /** Listing, counting, copying and removing a range of ranks, scores or members. */
 public final class RangeCommands {
+  private static final Keys TO_FROM = Keys.FIRST_TWO.access(Access.WRITE, Access.READ);
+
   public static final Family FAMILY =
       new Family(
           SortedSets.GROUP,
@@ -31,12 +34,12 @@ public final class RangeCommands {
           fixedListing("zrevrangebyscore", SCORE, true),
           fixedListing("zrangebylex", LEX, false),
           fixedListing("zrevrangebylex", LEX, true),
-          new Row("zrangestore", -5, Keys.FIRST_TWO, RangeCommands::store, WRITE, DENYOOM),
+          new Row("zrangestore", -5, TO_FROM, RangeCommands::store, WRITE, DENYOOM),
           new Row("zcount", 4, Keys.FIRST, c -> count(c, SCORE), READONLY, FAST),
           new Row("zlexcount", 4, Keys.FIRST, c -> count(c, LEX), READONLY, FAST),
-          new Row("zremrangebyrank", 4, Keys.FIRST, c -> remove(c, RANK), WRITE),
-          new Row("zremrangebyscore", 4, Keys.FIRST, c -> remove(c, SCORE), WRITE),
-          new Row("zremrangebylex", 4, Keys.FIRST, c -> remove(c, LEX), WRITE));
+          new Row("zremrangebyrank", 4, Keys.TARGET, c -> remove(c, RANK), WRITE),
+          new Row("zremrangebyscore", 4, Keys.TARGET, c -> remove(c, SCORE), WRITE),
+          new Row("zremrangebylex", 4, Keys.TARGET, c -> remove(c, LEX), WRITE));
 
   private static final Local<Range> RANGE = new Local<>(Range::new);
 

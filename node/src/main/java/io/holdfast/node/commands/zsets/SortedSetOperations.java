@@ -4,6 +4,7 @@ import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
+import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
@@ -24,7 +25,8 @@ import java.util.List;
 /** Union, intersection and difference of sorted sets and sets. */
 public final class SortedSetOperations {
   private static final Keys INPUTS = Keys.NONE.andCounted(1);
-  private static final Keys TARGET_AND_INPUTS = Keys.FIRST.andCounted(2);
+  private static final Keys TARGET_AND_INPUTS =
+      Keys.FIRST.andCounted(2).access(Access.WRITE, Access.READ);
 
   public static final Family FAMILY =
       new Family(

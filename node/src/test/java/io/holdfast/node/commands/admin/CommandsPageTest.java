@@ -44,7 +44,7 @@ class CommandsPageTest {
   }
 
   private static String row(CommandInfo info) {
-    int nameWords = info.name().contains("|") ? 2 : 1;
+    int nameWords = info.command().nameWords();
     return "| `%s` | %d%s | %s | %s |\n"
         .formatted(
             info.name().replace('|', ' ').toUpperCase(Locale.ROOT),
