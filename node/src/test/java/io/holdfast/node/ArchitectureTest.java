@@ -35,7 +35,7 @@ class ArchitectureTest {
     "text, text memory",
     "log, log text memory",
     "store, store memory",
-    "value, value store text memory",
+    "value, value rdb store text memory",
     "rdb, rdb text memory"
   })
   void theLowerLayersKnowNoProtocolAndNoNetwork(String layer, String below) {

@@ -4,7 +4,10 @@ import io.holdfast.node.command.CommandException;
 import io.holdfast.node.session.Quota;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Type;
+import io.holdfast.node.value.ValueType.Waking;
+import io.holdfast.node.value.types.ValueTypes;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A change to a key wakes only the head of its line. Whenever a head leaves, for whatever
  * reason, it wakes its successor. So a push of n elements costs n + 1 wake-ups however many wait.
+ * The exception is a type whose readers take nothing away: there a change wakes the whole line.
  *
  * <p>No wake-up is lost, because a client finds its keys empty and joins their lines under the same
  * partition locks that a writer needs. No two clients wait for each other, because each joins all
@@ -92,7 +96,7 @@ public final class WaitingLines implements KeyObserver {
           filter.decrementAndGet(slot(name.hash()));
         }
         if (wasHead) {
-          wakeHead(name);
+          passTurn(name);
         }
       }
     }
@@ -117,7 +121,7 @@ public final class WaitingLines implements KeyObserver {
     @Override
     void leave() {
       wide = Arrays.stream(wide).filter(other -> !other.equals(this)).toArray(Wide[]::new);
-      lines.keySet().stream().filter(this::waitsFor).forEach(WaitingLines.this::wakeHead);
+      lines.keySet().stream().filter(this::waitsFor).forEach(WaitingLines.this::passTurn);
       wakeWide(db);
     }
   }
@@ -126,6 +130,9 @@ public final class WaitingLines implements KeyObserver {
   private final Quota linesQuota = new Quota();
   private final Quota wideQuota = new Quota();
   private final Map<Name, SequencedSet<Waiter>> lines = new HashMap<>();
+
+  /** The types that have ever been waited for. */
+  private final Map<Type, Waking> waking = new EnumMap<>(Type.class);
 
   /** Counts the lines by hash, so that work on other keys need not take the monitor. */
   private final AtomicIntegerArray filter = new AtomicIntegerArray(FILTER_SLOTS);
@@ -170,15 +177,16 @@ public final class WaitingLines implements KeyObserver {
   public void changed(int db, long key, int length, long hash) {
     if (mayBeAwaited(hash)) {
       synchronized (this) {
-        wakeHead(new Name(db, hash, Type.LIST));
-        wakeHead(new Name(db, hash, Type.ZSET));
+        for (Type type : waking.keySet()) {
+          wake(new Name(db, hash, type));
+        }
       }
     }
   }
 
   @Override
   public synchronized void changedAll(int db) {
-    lines.keySet().stream().filter(name -> name.db() == db).forEach(this::wakeHead);
+    lines.keySet().stream().filter(name -> name.db() == db).forEach(this::wake);
     wakeWide(db);
   }
 
@@ -197,7 +205,7 @@ public final class WaitingLines implements KeyObserver {
     for (Name name : names) {
       lines.computeIfAbsent(name, this::openLine).add(waiter);
     }
-    return count(waiter);
+    return count(waiter, type);
   }
 
   private Waiter joinWide(Call call, int first, int last, Type type) {
@@ -211,11 +219,12 @@ public final class WaitingLines implements KeyObserver {
     synchronized (this) {
       Wide waiter = new Wide(call.session(), share, type, hashes);
       wide = Stream.concat(Arrays.stream(wide), Stream.of(waiter)).toArray(Wide[]::new);
-      return count(waiter);
+      return count(waiter, type);
     }
   }
 
-  private Waiter count(Waiter waiter) {
+  private Waiter count(Waiter waiter, Type type) {
+    waking.computeIfAbsent(type, _ -> new ValueTypes().of(type).waking());
     if (waiters++ == 0) {
       events.observe(this);
     }
@@ -255,8 +264,24 @@ public final class WaitingLines implements KeyObserver {
     return first;
   }
 
-  private void wakeHead(Name name) {
-    Waiter head = head(name);
+  private void wake(Name name) {
+    if (waking.get(name.type()) != Waking.ALL) {
+      passTurn(name);
+      return;
+    }
+    SequencedSet<Waiter> line = lines.get(name);
+    if (line != null) {
+      line.forEach(waiter -> waiter.link.wake());
+    }
+    for (Wide waiter : wide) {
+      if (waiter.waitsFor(name)) {
+        waiter.link.wake();
+      }
+    }
+  }
+
+  private void passTurn(Name name) {
+    Waiter head = waking.get(name.type()) == Waking.IN_TURN ? head(name) : null;
     if (head != null) {
       head.link.wake();
     }

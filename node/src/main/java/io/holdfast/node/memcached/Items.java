@@ -58,19 +58,19 @@ final class Items {
 
   static void put(
       Call call, Entry entry, long value, int length, long expiry, int flags, long token) {
-    Mem.copy(value, entry.put(Type.STRING, length, expiry, flags, token), length);
+    Mem.copy(value, entry.putString(length, expiry, flags, token), length);
     logWhole(call, entry);
     call.notify(Notice.STRING, "set", entry);
   }
 
   static void putNumber(Call call, Entry entry, long number, long expiry, int flags, long token) {
-    Decimals.write(entry.put(Type.STRING, Decimals.length(number), expiry, flags, token), number);
+    Decimals.write(entry.putString(Decimals.length(number), expiry, flags, token), number);
     logWhole(call, entry);
     call.notify(Notice.STRING, "incrby", entry);
   }
 
   static void putPlaceholder(Call call, Entry entry, long expiry) {
-    entry.put(Type.STRING, 0, expiry, 0, Entry.PLACEHOLDER | Tokens.WON | Tokens.next(call));
+    entry.putString(0, expiry, 0, Entry.PLACEHOLDER | Tokens.WON | Tokens.next(call));
     logWhole(call, entry);
   }
 

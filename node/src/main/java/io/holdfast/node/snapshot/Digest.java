@@ -5,8 +5,8 @@ import io.holdfast.node.memory.Hash;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.Type;
-import io.holdfast.node.value.Walker;
-import java.util.EnumMap;
+import io.holdfast.node.value.Fingerprint;
+import io.holdfast.node.value.types.ValueTypes;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -16,15 +16,15 @@ import java.util.Optional;
  * A fingerprint of one snapshot: the sum of a hash for each key and each element. A sum does not
  * depend on the order of hash tables or on encodings, so nodes with equal data have equal digests.
  */
-final class Digest implements Walk.Target, Walker.Words {
+final class Digest implements Walk.Target, Fingerprint {
   private static final long SECRET = 0xa0761d6478bd642fL;
 
   record Result(long keys, String hex) {}
 
-  private final Map<Type, Walker> walkers = new EnumMap<>(Type.class);
+  private final ValueTypes types = new ValueTypes();
   private final Buffer number = new Buffer();
 
-  /** For each list that is partly walked, the position of its next element. */
+  /** For each value that is partly walked, the position of its next element. */
   private final Map<Long, Long> positions = new HashMap<>();
 
   private long sum;
@@ -37,7 +37,7 @@ final class Digest implements Walk.Target, Walker.Words {
   private long element;
   private long position;
   private int positionStep;
-  private int wordsPerElement;
+  private boolean inElement;
   private int words;
 
   synchronized Optional<Result> result() {
@@ -59,16 +59,10 @@ final class Digest implements Walk.Target, Walker.Words {
       number.appendInt(entry.flags());
       sum += Hash.of(number.address(), (int) number.size(), SECRET, ~keyHash);
     }
-    if (type == Type.STRING) {
-      int length = (int) Math.min(entry.valueLength() - cursor, ValueEncoder.PART_BYTES);
-      sum += Hash.of(entry.valueAddress() + cursor, length, SECRET, keyHash + cursor);
-      return cursor + length < entry.valueLength() ? cursor + length : Snapshot.DONE;
-    }
-    wordsPerElement = type == Type.HASH || type == Type.ZSET ? 2 : 1;
-    positionStep = type == Type.LIST ? 1 : 0;
+    positionStep = 0;
     position = cursor == 0 ? 0 : positions.getOrDefault(keyHash, 0L);
     words = 0;
-    long next = walkers.computeIfAbsent(type, Walkers::of).walk(entry, cursor, this);
+    long next = types.of(type).digest(entry, cursor, this);
     if (next != Snapshot.DONE) {
       positions.put(keyHash, position);
     } else if (cursor != 0) {
@@ -78,20 +72,34 @@ final class Digest implements Walk.Target, Walker.Words {
   }
 
   @Override
+  public void ordered(int step) {
+    positionStep = step;
+  }
+
+  @Override
   public void bytes(long address, int length) {
-    boolean first = words++ % wordsPerElement == 0;
-    element = Hash.of(address, length, SECRET, first ? keyHash + position : element);
-    if (words % wordsPerElement == 0) {
-      sum += element;
-      position += positionStep;
-    }
+    element = Hash.of(address, length, SECRET, inElement ? element : keyHash + position);
+    inElement = true;
+    words++;
+  }
+
+  @Override
+  public void number(long value) {
+    number.truncate(0);
+    number.appendLong(value);
+    bytes(number.address(), Long.BYTES);
   }
 
   @Override
   public void score(double value) {
-    number.truncate(0);
-    number.appendLong(Double.doubleToLongBits(value + 0.0));
-    bytes(number.address(), Long.BYTES);
+    number(Double.doubleToLongBits(value + 0.0));
+  }
+
+  @Override
+  public void endElement() {
+    sum += element;
+    position += positionStep;
+    inElement = false;
   }
 
   @Override

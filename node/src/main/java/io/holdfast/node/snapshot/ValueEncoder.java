@@ -6,32 +6,32 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.StringRun;
-import io.holdfast.node.store.Type;
-import io.holdfast.node.value.Walker;
-import java.util.EnumMap;
-import java.util.Map;
+import io.holdfast.node.value.Recipe;
+import io.holdfast.node.value.types.ValueTypes;
 
 /**
- * Writes a key as the commands that make it again: SET or SETRANGE, HSET, RPUSH, SADD or ZADD, a
- * part at a time, and last {@code HF.ATTR key expiry flags token} if it has any of those. Snapshots
- * therefore do not depend on how a release lays values out in memory. Short strings mostly go many
- * at once, as {@code HF.STRINGS run}.
+ * Writes a key as the commands that make it again: those that its type gives, a part at a time, and
+ * last {@code HF.ATTR key expiry flags token} if it has any of those. Snapshots therefore do not
+ * depend on how a release lays values out in memory. Short strings mostly go many at once, as
+ * {@code HF.STRINGS run}.
  */
-public final class ValueEncoder implements Walker.Words {
+public final class ValueEncoder implements Recipe {
   public static final String ATTRIBUTES = "HF.ATTR";
 
   static final String STRINGS = "HF.STRINGS";
 
-  /** About the most that one command carries. */
-  static final int PART_BYTES = 64 << 10;
-
-  private static final byte[] SET = {'S', 'E', 'T'};
-
   private static final byte[] STRINGS_WORD = STRINGS.getBytes(US_ASCII);
+  private static final long NO_COMMAND = -1;
 
-  private final Map<Type, Walker> walkers = new EnumMap<>(Type.class);
+  private final ValueTypes types = new ValueTypes();
   private final Reply out;
-  private long start;
+  private long key;
+  private int keyLength;
+  private long partStart;
+
+  /** Of a command whose words are still to be counted. */
+  private long commandStart = NO_COMMAND;
+
   private int words;
 
   public ValueEncoder(Reply out) {
@@ -40,13 +40,18 @@ public final class ValueEncoder implements Walker.Words {
 
   /** Returns the cursor of the next part, or {@link Snapshot#DONE}. */
   public long encode(Entry entry, long cursor) {
-    long next = entry.type() == Type.STRING ? string(entry, cursor) : collection(entry, cursor);
+    key = entry.keyAddress();
+    keyLength = entry.keyLength();
+    partStart = out.mark();
+    commandStart = NO_COMMAND;
+    long next = types.of(entry).rebuild(entry, cursor, this);
+    endCommand();
     if (next == Snapshot.DONE
         && (entry.expiry() != Entry.NEVER || entry.flags() != 0 || entry.token() != 0)) {
-      begin(5, ATTRIBUTES, entry);
-      out.bulkLong(entry.expiry());
-      out.bulkLong(entry.flags());
-      out.bulkLong(entry.token());
+      command(ATTRIBUTES, 3);
+      number(entry.expiry());
+      number(entry.flags());
+      number(entry.token());
     }
     return next;
   }
@@ -57,49 +62,27 @@ public final class ValueEncoder implements Walker.Words {
     strings.writeTo(out.bulkOfLength(strings.bytes()));
   }
 
-  /** A long string goes last part first, so that its room is allocated once. */
-  private long string(Entry entry, long cursor) {
-    int length = entry.valueLength();
-    if (length <= PART_BYTES) {
-      out.array(3);
-      out.bulk(SET);
-      out.bulk(entry.keyAddress(), entry.keyLength());
-      out.bulk(entry);
-      return Snapshot.DONE;
-    }
-    int end = (int) (length - cursor);
-    int from = Math.max(0, end - PART_BYTES);
-    begin(4, "SETRANGE", entry);
-    out.bulkLong(from);
-    out.bulk(entry.valueAddress() + from, end - from);
-    return from == 0 ? Snapshot.DONE : length - from;
-  }
-
-  private long collection(Entry entry, long cursor) {
-    start = out.mark();
+  @Override
+  public void command(String name) {
+    endCommand();
+    commandStart = out.mark();
     words = 0;
-    out.bulk(
-        switch (entry.type()) {
-          case HASH -> "HSET";
-          case LIST -> "RPUSH";
-          case SET -> "SADD";
-          case ZSET -> "ZADD";
-          case STRING -> throw new IllegalArgumentException("a string is no collection");
-        });
-    out.bulk(entry.keyAddress(), entry.keyLength());
-    long next = walkers.computeIfAbsent(entry.type(), Walkers::of).walk(entry, cursor, this);
-    if (words == 0) {
-      out.buffer().truncate(start);
-    } else {
-      out.arrayAt(start, 2L + words);
-    }
-    return next;
+    out.bulk(name);
+    out.bulk(key, keyLength);
   }
 
-  private void begin(int count, String command, Entry entry) {
-    out.array(count);
-    out.bulk(command);
-    out.bulk(entry.keyAddress(), entry.keyLength());
+  @Override
+  public void command(String name, int moreWords) {
+    endCommand();
+    out.array(2L + moreWords);
+    out.bulk(name);
+    out.bulk(key, keyLength);
+  }
+
+  @Override
+  public void word(String text) {
+    words++;
+    out.bulk(text);
   }
 
   @Override
@@ -109,13 +92,34 @@ public final class ValueEncoder implements Walker.Words {
   }
 
   @Override
+  public void number(long value) {
+    words++;
+    out.bulkLong(value);
+  }
+
+  @Override
   public void score(double value) {
     words++;
     out.real(value);
   }
 
   @Override
+  public void endElement() {}
+
+  @Override
   public boolean isFull() {
-    return out.mark() - start >= PART_BYTES;
+    return out.mark() - partStart >= PART_BYTES;
+  }
+
+  private void endCommand() {
+    if (commandStart == NO_COMMAND) {
+      return;
+    }
+    if (words == 0) {
+      out.buffer().truncate(commandStart);
+    } else {
+      out.arrayAt(commandStart, 2L + words);
+    }
+    commandStart = NO_COMMAND;
   }
 }

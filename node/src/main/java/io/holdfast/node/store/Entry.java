@@ -118,7 +118,7 @@ public final class Entry implements AutoCloseable {
   }
 
   public void setExpiry(long expiry) {
-    rebuild(Item.shape(item()), Item.valueLength(item), expiry, flags(), token());
+    rebuild(Item.shape(item()), Item.valueLength(item), expiry, Item.tag(item), Item.word(item));
     keyspace.changed(this);
   }
 
@@ -132,7 +132,14 @@ public final class Entry implements AutoCloseable {
     return Item.token(item());
   }
 
+  /** Only a string can have any. */
   public void setAttributes(int flags, long token) {
+    if (type() != Type.STRING) {
+      if (flags != 0 || token != 0) {
+        throw new StoreException(StoreException.Reason.WRONG_TYPE);
+      }
+      return;
+    }
     rebuild(Item.shape(item()), Item.valueLength(item), expiry(), flags, token);
     keyspace.changed(this);
   }
@@ -154,8 +161,8 @@ public final class Entry implements AutoCloseable {
 
   /** Must follow any change made through {@link #valueAddress} or {@link #blocks}. */
   public void modified() {
-    if (Item.has(item(), Item.ATTRIBUTED)) {
-      Item.setAttributes(item, Item.flags(item), 0);
+    if (Item.hasAttributes(item())) {
+      Item.setExtension(item, Item.flags(item), 0);
     }
     keyspace.changed(this);
   }
@@ -179,7 +186,7 @@ public final class Entry implements AutoCloseable {
       rebuild(Item.shape(item) | Item.EXTERNAL, Item.EXTERNAL_VALUE_BYTES, expiry(), flags(), 0);
       adoptDraft(length);
     } else {
-      rebuild(Item.shape(item), length, expiry(), flags(), 0);
+      rebuild(Item.shape(item), length, expiry(), Item.tag(item), Item.elementExpiry(item));
     }
     modified();
     return valueAddress();
@@ -189,18 +196,22 @@ public final class Entry implements AutoCloseable {
 
   /** Replaces whatever the key holds with a string or packed collection, for the caller to fill. */
   public long put(Type type, int length, long expiry) {
-    return put(type, length, expiry, 0, 0);
+    return put(type, length, expiry, Item.typeTag(type, 0), 0);
   }
 
-  /** The same, with memcached's attributes. */
-  public long put(Type type, int length, long expiry, int flags, long token) {
+  /** The same for a string with memcached's attributes. */
+  public long putString(int length, long expiry, int flags, long token) {
+    return put(Type.STRING, length, expiry, flags, token);
+  }
+
+  private long put(Type type, int length, long expiry, int tag, long word) {
     if (length > LONGEST_PACKED_STRING && type == Type.STRING) {
       dropBlocks(); // First, so that the new value can have the old one's pages.
       draft().allocate(length);
-      install(type, length, expiry, flags, token);
+      install(type, length, expiry, tag, word);
       return valueAddress();
     }
-    replace(Item.shapeOf(type), length, expiry, flags, token, length);
+    replace(Item.shapeOf(type), length, expiry, tag, word, length);
     keyspace.changed(this);
     return Item.value(item);
   }
@@ -224,7 +235,7 @@ public final class Entry implements AutoCloseable {
 
   /** Replaces whatever the key holds with the draft. From then on, use {@link #blocks}. */
   public void install(Type type, long expiry) {
-    install(type, 0, expiry, 0, 0);
+    install(type, 0, expiry, Item.typeTag(type, 0), 0);
   }
 
   /** Gives this key a copy of another's value, expiry and flags. Reserve room first. */
@@ -318,9 +329,11 @@ public final class Entry implements AutoCloseable {
   }
 
   private void transfer(Entry source, boolean take) {
+    int tag = Item.tag(source.item());
+    long word = Item.elementExpiry(source.item); // A token stays with its key.
     if (source.isPacked()) {
       int length = source.valueLength();
-      long to = put(source.type(), length, source.expiry(), source.flags(), 0);
+      long to = put(source.type(), length, source.expiry(), tag, word);
       Mem.copy(source.valueAddress(), to, length);
       return;
     }
@@ -331,12 +344,12 @@ public final class Entry implements AutoCloseable {
     if (take) {
       Item.setExternal(source.item(), 0, 0);
     }
-    install(source.type(), length, source.expiry(), source.flags(), 0);
+    install(source.type(), length, source.expiry(), tag, word);
   }
 
-  private void install(Type type, int length, long expiry, int flags, long token) {
+  private void install(Type type, int length, long expiry, int tag, long word) {
     int shape = Item.shapeOf(type) | Item.EXTERNAL;
-    replace(shape, Item.EXTERNAL_VALUE_BYTES, expiry, flags, token, draft.bytes());
+    replace(shape, Item.EXTERNAL_VALUE_BYTES, expiry, tag, word, draft.bytes());
     adoptDraft(length);
     keyspace.changed(this);
   }
@@ -361,10 +374,10 @@ public final class Entry implements AutoCloseable {
   }
 
   /** Makes the key's item anew, with an undefined value. */
-  private void replace(int base, int length, long expiry, int flags, long token, long weight) {
+  private void replace(int base, int length, long expiry, int tag, long word, long weight) {
     dropBlocks();
     ItemWriter writer = partition().writer;
-    writer.describe(base, keyLength, length, expiry, flags, token);
+    writer.describe(base, keyLength, length, expiry, tag, word);
     if (item != 0) {
       settle(writer.rewrite(index(), slot, item, 0));
     } else {
@@ -374,9 +387,9 @@ public final class Entry implements AutoCloseable {
   }
 
   /** Changes the item's header and length, keeping as much of its value as fits. */
-  private void rebuild(int base, int length, long expiry, int flags, long token) {
+  private void rebuild(int base, int length, long expiry, int tag, long word) {
     ItemWriter writer = partition().writer;
-    writer.describe(base, keyLength, length, expiry, flags, token);
+    writer.describe(base, keyLength, length, expiry, tag, word);
     settle(writer.rewrite(index(), slot, item, Math.min(length, Item.valueLength(item))));
   }
 

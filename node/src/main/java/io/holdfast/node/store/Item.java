@@ -11,15 +11,20 @@ import io.holdfast.node.memory.Mem;
  * | 0 form | 1 stamp | 2 key length | 3 value length |   always
  * | value length: 2 | key length: 2 |                    if either is 255 or more
  * | expiry, epoch ms: 8 |                                if it expires
- * | flags: 4 | token: 8 |                                if it has memcached's attributes
+ * | extension: 12 |                                      if it is extended
  * | key | value |
  *
- * form: | hits: 2 bits | has attributes | expires | external | type: 3 bits |
+ * form:                     | hits: 2 bits | extended | expires | external | type code: 3 bits |
+ * a string's extension:     | memcached's flags: 4 | token: 8 |
+ * a collection's extension: | type: 4 | element expiry, epoch ms or 0: 8 |
  * </pre>
  *
  * In the long form byte 2 is 255 and byte 3 is the top of the key's length. The value of an
- * external item is eight bytes: the number of its blocks, and the length of a string. Type codes
- * start at 3; the lower ones mark free chunks, blocks and overflow lists.
+ * external item is eight bytes: the number of its blocks, and the length of a string.
+ *
+ * <p>Type codes start at 3; the lower ones mark free chunks, blocks and overflow lists. So only the
+ * first five types have a code of their own. Any later type is always extended, and so is a
+ * collection with elements that expire.
  */
 final class Item {
   static final int LONGEST_INLINE = 0xffff;
@@ -28,15 +33,28 @@ final class Item {
 
   static final int EXTERNAL = 1 << 3;
   static final int EXPIRES = 1 << 4;
-  static final int ATTRIBUTED = 1 << 5;
+  static final int EXTENDED = 1 << 5;
 
   private static final int TYPE_MASK = 7;
   private static final int FIRST_TYPE = Math.max(BlockHeap.CHUNK_MARK, Overflow.CHUNK_MARK) + 1;
   private static final int HITS_SHIFT = 6;
   private static final int SHAPE_MASK = (1 << HITS_SHIFT) - 1;
   private static final int LONG_FORM = 0xff;
-  private static final int ATTRIBUTE_BYTES = 12;
+  private static final int EXTENSION_BYTES = Integer.BYTES + Long.BYTES;
   private static final Type[] TYPES = Type.values();
+  private static final int STRING_CODE = FIRST_TYPE;
+
+  static {
+    require(Type.STRING.ordinal() == 0, "strings have the first type code");
+    require(FIRST_TYPE + Type.ZSET.ordinal() <= TYPE_MASK, "the common types have codes");
+    require(
+        TYPE_MASK + EXTERNAL + EXPIRES + EXTENDED == SHAPE_MASK
+            && (TYPE_MASK | EXTERNAL | EXPIRES | EXTENDED) == SHAPE_MASK,
+        "the parts of a shape fill it and do not overlap");
+    require((MOST_HITS << HITS_SHIFT | SHAPE_MASK) == 0xff, "the form is one byte");
+    require(Entry.LONGEST_PACKED_STRING <= LONGEST_INLINE, "a packed string's length fits");
+    require(Store.LONGEST_KEY < 1 << 24, "a key's length fits");
+  }
 
   private Item() {}
 
@@ -46,7 +64,12 @@ final class Item {
 
   /** A shape is the form without the hits: a type's code, or-ed with the optional fields. */
   static int shapeOf(Type type) {
-    return type.ordinal() + FIRST_TYPE;
+    return Math.min(type.ordinal() + FIRST_TYPE, TYPE_MASK);
+  }
+
+  /** What a collection's extension starts with, or 0 if it needs none. */
+  static int typeTag(Type type, long elementExpiry) {
+    return type.ordinal() + FIRST_TYPE > TYPE_MASK || elementExpiry != 0 ? type.ordinal() : 0;
   }
 
   static int shape(long item) {
@@ -54,7 +77,7 @@ final class Item {
   }
 
   static boolean isPackedString(int shape) {
-    return (shape & (TYPE_MASK | EXTERNAL)) == shapeOf(Type.STRING);
+    return (shape & (TYPE_MASK | EXTERNAL)) == STRING_CODE;
   }
 
   static int sizeFor(int shape, int keyLength, int valueLength) {
@@ -76,7 +99,8 @@ final class Item {
   }
 
   static Type type(long item) {
-    return TYPES[(Mem.getByte(item) & TYPE_MASK) - FIRST_TYPE];
+    int form = Mem.getByte(item);
+    return TYPES[isExtendedCollection(form) ? tag(item) : (form & TYPE_MASK) - FIRST_TYPE];
   }
 
   static boolean has(long item, int field) {
@@ -135,21 +159,40 @@ final class Item {
     Mem.putLong(fields(item), time);
   }
 
+  static boolean hasAttributes(long item) {
+    return (Mem.getByte(item) & (EXTENDED | TYPE_MASK)) == (EXTENDED | STRING_CODE);
+  }
+
   static int flags(long item) {
-    return has(item, ATTRIBUTED) ? Mem.getInt(key(item) - ATTRIBUTE_BYTES) : 0;
+    return hasAttributes(item) ? tag(item) : 0;
   }
 
   static long token(long item) {
-    return has(item, ATTRIBUTED) ? Mem.getLong(key(item) - Long.BYTES) : 0;
+    return hasAttributes(item) ? word(item) : 0;
   }
 
   static boolean isPlaceholder(long item) {
     return (token(item) & Entry.PLACEHOLDER) != 0;
   }
 
-  static void setAttributes(long item, int flags, long token) {
-    Mem.putInt(key(item) - ATTRIBUTE_BYTES, flags);
-    Mem.putLong(key(item) - Long.BYTES, token);
+  /** 0 if no element expires. */
+  static long elementExpiry(long item) {
+    return isExtendedCollection(Mem.getByte(item)) ? word(item) : 0;
+  }
+
+  /** The first part of the extension, or 0. */
+  static int tag(long item) {
+    return has(item, EXTENDED) ? Mem.getInt(key(item) - EXTENSION_BYTES) : 0;
+  }
+
+  /** The second part of the extension, or 0. */
+  static long word(long item) {
+    return has(item, EXTENDED) ? Mem.getLong(key(item) - Long.BYTES) : 0;
+  }
+
+  static void setExtension(long item, int tag, long word) {
+    Mem.putInt(key(item) - EXTENSION_BYTES, tag);
+    Mem.putLong(key(item) - Long.BYTES, word);
   }
 
   static int use(long item) {
@@ -178,7 +221,17 @@ final class Item {
 
   private static int fieldBytes(int shape) {
     return ((shape & EXPIRES) != 0 ? Long.BYTES : 0)
-        + ((shape & ATTRIBUTED) != 0 ? ATTRIBUTE_BYTES : 0);
+        + ((shape & EXTENDED) != 0 ? EXTENSION_BYTES : 0);
+  }
+
+  private static boolean isExtendedCollection(int form) {
+    return (form & (EXTENDED | TYPE_MASK)) > (EXTENDED | STRING_CODE);
+  }
+
+  private static void require(boolean holds, String rule) {
+    if (!holds) {
+      throw new IllegalStateException("an item's layout breaks the rule that " + rule);
+    }
   }
 
   private static boolean isLong(long item) {

@@ -13,29 +13,32 @@ final class ItemWriter {
   private int valueLength;
   private int size;
   private long expiry;
-  private int flags;
-  private long token;
+  private int tag;
+  private long word;
 
   ItemWriter(Partition partition, Slabs slabs) {
     this.partition = partition;
     this.slabs = slabs;
   }
 
-  /** Of {@code base}, only the type and whether it is external count. */
-  void describe(int base, int keyLength, int valueLength, long expiry, int flags, long token) {
+  /**
+   * Of {@code base}, only the type and whether it is external count. The item is extended unless
+   * {@code tag} and {@code word} are both 0.
+   */
+  void describe(int base, int keyLength, int valueLength, long expiry, int tag, long word) {
     if (valueLength > Item.LONGEST_INLINE) {
       throw new IllegalArgumentException("a packed value of " + valueLength + " bytes");
     }
     this.shape =
-        (base & ~(Item.EXPIRES | Item.ATTRIBUTED))
+        (base & ~(Item.EXPIRES | Item.EXTENDED))
             | (expiry != Entry.NEVER ? Item.EXPIRES : 0)
-            | (flags != 0 || token != 0 ? Item.ATTRIBUTED : 0);
+            | (tag != 0 || word != 0 ? Item.EXTENDED : 0);
     this.keyLength = keyLength;
     this.valueLength = valueLength;
     this.size = Item.sizeFor(shape, keyLength, valueLength);
     this.expiry = expiry;
-    this.flags = flags;
-    this.token = token;
+    this.tag = tag;
+    this.word = word;
   }
 
   /** Returns the item. {@code weight} is the size of the value, wherever it is. */
@@ -82,8 +85,8 @@ final class ItemWriter {
       slabs.expiresAt(item, expiry);
       index.expiring++;
     }
-    if ((shape & Item.ATTRIBUTED) != 0) {
-      Item.setAttributes(item, flags, token);
+    if ((shape & Item.EXTENDED) != 0) {
+      Item.setExtension(item, tag, word);
     }
   }
 }

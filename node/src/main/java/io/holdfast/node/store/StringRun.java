@@ -85,7 +85,7 @@ public final class StringRun {
   private static int header(int shape, int keyLength, int valueLength) {
     return keyLength
         | ((shape & Item.EXPIRES) != 0 ? EXPIRES : 0)
-        | ((shape & Item.ATTRIBUTED) != 0 ? ATTRIBUTED : 0)
+        | ((shape & Item.EXTENDED) != 0 ? ATTRIBUTED : 0)
         | valueLength << 16;
   }
 

@@ -2,7 +2,10 @@ package io.holdfast.node.store;
 
 import java.util.Locale;
 
-/** What a key holds. */
+/**
+ * What a key holds. A new type goes last: digests depend on the order, and the first five have the
+ * shortest headers.
+ */
 public enum Type {
   STRING,
   HASH,

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
-import io.holdfast.node.snapshot.Walkers;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.Store;
+import io.holdfast.node.value.types.ValueTypes;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,13 +55,24 @@ public final class OneKey implements AutoCloseable, Keyspace.Listener {
     return new String(Mem.toBytes(address, length), ISO_8859_1);
   }
 
-  /** What the type's walker lists, in parts of about this many words. */
+  /** What the type lists for a digest, in parts of about this many words. */
   public List<String> walk(int wordsPerPart) {
     List<String> seen = new ArrayList<>();
     for (long cursor = 0; entry.exists() && cursor != Snapshot.DONE; ) {
       int enough = seen.size() + wordsPerPart;
-      Walker.Words out =
-          new Walker.Words() {
+      Fingerprint out =
+          new Fingerprint() {
+            @Override
+            public void ordered(int step) {}
+
+            @Override
+            public void endElement() {}
+
+            @Override
+            public void number(long value) {
+              seen.add(Long.toString(value));
+            }
+
             @Override
             public void bytes(long address, int length) {
               seen.add(text(address, length));
@@ -77,7 +88,7 @@ public final class OneKey implements AutoCloseable, Keyspace.Listener {
               return seen.size() >= enough;
             }
           };
-      cursor = Walkers.of(entry.type()).walk(entry, cursor, out);
+      cursor = new ValueTypes().of(entry).digest(entry, cursor, out);
     }
     return seen;
   }

@@ -10,19 +10,22 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
-import io.holdfast.node.text.Numbers;
+import io.holdfast.node.value.types.ValueTypes;
 import java.util.function.BiConsumer;
 
 /** How a key is stored: OBJECT and MEMORY USAGE. None of these counts as a use of the key. */
 public final class ObjectCommands {
+  static final Local<ValueTypes> TYPES = new Local<>(ValueTypes::new);
+
   private static final Keys SECOND = Keys.range(2, 2, 1).access(Access.METADATA);
 
   public static final Family FAMILY =
       new Family(
           "generic",
-          inspector("encoding", (call, entry) -> call.reply().bulk(encoding(entry))),
+          inspector("encoding", ObjectCommands::encoding),
           inspector("refcount", (call, _) -> call.reply().integer(1)),
           inspector("idletime", (call, entry) -> call.reply().integer(entry.idleMillis() / 1000)),
           inspector("freq", (call, entry) -> call.reply().integer(entry.frequency())),
@@ -39,8 +42,6 @@ public final class ObjectCommands {
                   "USAGE <key> [SAMPLES <count>] -- Return the bytes that the key and its value take.")
               .categories("slow"));
 
-  private static final int LONGEST_EMBSTR = 44;
-
   private ObjectCommands() {}
 
   private static Command inspector(String name, BiConsumer<Call, Entry> answer) {
@@ -56,18 +57,8 @@ public final class ObjectCommands {
     }
   }
 
-  private static String encoding(Entry entry) {
-    return switch (entry.type()) {
-      case STRING -> {
-        if (Numbers.isLong(entry.valueAddress(), entry.valueLength())) {
-          yield "int";
-        }
-        yield entry.valueLength() <= LONGEST_EMBSTR ? "embstr" : "raw";
-      }
-      case HASH, SET -> entry.isPacked() ? "listpack" : "hashtable";
-      case LIST -> entry.isPacked() ? "listpack" : "quicklist";
-      case ZSET -> entry.isPacked() ? "listpack" : "skiplist";
-    };
+  private static void encoding(Call call, Entry entry) {
+    call.reply().bulk(call.local(TYPES).of(entry).encoding(entry));
   }
 
   /** The size is known exactly, so SAMPLES is only checked. */

@@ -77,7 +77,7 @@ public final class SortCommands implements AutoCloseable {
 
   private void run(Entry source) {
     Type type = source.exists() ? source.type() : Type.LIST;
-    if (type == Type.STRING || type == Type.HASH) {
+    if (type != Type.LIST && type != Type.SET && type != Type.ZSET) {
       throw new StoreException(StoreException.Reason.WRONG_TYPE);
     }
     if (type == Type.SET && !options.sorts && (options.store != 0 || call.isNested())) {

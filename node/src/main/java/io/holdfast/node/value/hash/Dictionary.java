@@ -3,7 +3,9 @@ package io.holdfast.node.value.hash;
 import io.holdfast.node.memory.Hash;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.Type;
+import io.holdfast.node.value.Elements;
 import io.holdfast.node.value.Gathered;
 import io.holdfast.node.value.Packed;
 import io.holdfast.node.value.table.MemberBatch;
@@ -27,6 +29,9 @@ public final class Dictionary {
   private static final int LONGEST_PACKED = 4096;
   private static final int COUNT_BYTES = 1;
   private static final int TABLE_BYTES_PER_MEMBER = 14;
+
+  /** A part of a walk overruns by at most one step, so larger members are listed one by one. */
+  private static final int SMALL_MEMBER = 256;
 
   private final Type type;
   private final boolean hasValues;
@@ -204,6 +209,25 @@ public final class Dictionary {
       }
     } while (position != 0 && left > 0);
     return position;
+  }
+
+  /**
+   * Has {@code words} list each member of the next part of the value, with the cursor on it.
+   *
+   * @return where the next part starts, or {@link Snapshot#DONE}
+   */
+  public long walk(long from, Elements out, Runnable words) {
+    int step = entry().bytes() / size() <= SMALL_MEMBER ? MemberBatch.USUAL : 1;
+    Runnable element =
+        () -> {
+          words.run();
+          out.endElement();
+        };
+    long next = from;
+    do {
+      next = scan(next, step, element);
+    } while (next != 0 && !out.isFull());
+    return next == 0 ? Snapshot.DONE : next;
   }
 
   /** Puts the cursor on any member. There must be one. */

@@ -1,4 +1,4 @@
-/** Operations on several sets. A set itself is a dictionary with no values. */
+/** Sets, and operations on several. A set is a dictionary with no values. */
 @NullMarked
 package io.holdfast.node.value.set;
 

@@ -14,7 +14,7 @@ import io.holdfast.node.value.table.MemberTable;
  */
 public final class Draft implements Ranked {
   /** The most that a member takes beyond its bytes: record, slot and leaf entry. */
-  private static final int MEMBER_OVERHEAD = 32;
+  static final int MEMBER_OVERHEAD = 32;
 
   /** A member's row, and the room to sort it. */
   private static final int SCRATCH = 2 * RowSorter.ROW;

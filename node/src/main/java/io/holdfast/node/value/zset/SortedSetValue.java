@@ -69,6 +69,13 @@ public final class SortedSetValue implements Ranked {
     }
   }
 
+  /** Prepares an absent key for this many members, which must follow. */
+  void expect(long members) {
+    if (members > PackedForm.MOST_MEMBERS) {
+      unpack(members);
+    }
+  }
+
   /** Adds a member that is absent. */
   public void add(long address, int length, long hash, double score) {
     if (!exists) {
@@ -76,7 +83,7 @@ public final class SortedSetValue implements Ranked {
       exists = true;
     }
     if (isPacked && (size() == PackedForm.MOST_MEMBERS || length > PackedForm.LONGEST_MEMBER)) {
-      unpack();
+      unpack(size());
     }
     form().add(address, length, hash, score + 0.0);
     entry().modified();
@@ -165,16 +172,16 @@ public final class SortedSetValue implements Ranked {
     return read(rank, 1).score(0);
   }
 
-  private void unpack() {
+  private void unpack(long members) {
     long size = size();
-    large.create(entry().draft(), size);
+    large.create(entry().draft(), members);
     for (long rank = 0; rank < size; rank += rows.size()) {
       read(rank, size - rank);
       for (int i = 0; i < rows.size(); i++) {
         large.add(rows.address(i), rows.length(i), rows.members.hash(i), rows.score(i));
       }
     }
-    entry().install(Type.ZSET, entry().expiry());
+    entry().install(Type.ZSET, exists ? entry().expiry() : Entry.NEVER);
     at(entry());
   }
 
