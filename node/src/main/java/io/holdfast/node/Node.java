@@ -66,7 +66,7 @@ public final class Node implements Closeable {
     this.config = config;
     this.directory = directory;
     identity = new Identity(directory);
-    ReplicationLog log = config.inCluster() ? new ReplicationLog(LOG_BYTES) : null;
+    ReplicationLog log = new ReplicationLog(config.inCluster() ? LOG_BYTES : 0);
     core = new ServerCore(config, log);
     lifecycle = core.lifecycle;
     engine = core.engine;
@@ -75,9 +75,9 @@ public final class Node implements Closeable {
         new Persistence(engine, workers, directory.path(), identity.member().incarnation());
     slots = new SlotOwnership(engine, workers);
     LinkDialer dialer = new LinkDialer(config.credentials());
-    routing = log == null ? null : new Routing(workers, dialer, identity.member().id());
+    routing = config.inCluster() ? new Routing(workers, dialer, identity.member().id()) : null;
     agent =
-        log == null || routing == null
+        routing == null
             ? null
             : new ClusterAgent(
                 workers, log, slots, directory, identity, dialer, routing::follow, lifecycle::fail);
@@ -130,6 +130,7 @@ public final class Node implements Closeable {
     }
     LinkAcceptor links = new LinkAcceptor(config.credentials());
     if (routing != null) {
+      slots.warmUp();
       routing.speak(Memcached.FORWARDED);
       routing.admitPipes(links);
     }

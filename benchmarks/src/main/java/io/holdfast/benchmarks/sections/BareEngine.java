@@ -10,6 +10,7 @@ import io.holdfast.node.exec.Batch;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.exec.ReplyConditions;
+import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.resp.RequestParser;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.state.Clock;
@@ -34,7 +35,7 @@ final class BareEngine implements AutoCloseable {
 
   BareEngine(int threads) {
     Store store = new Store(MEMORY, threads, EvictionPolicy.ALLKEYS_LRU);
-    engine = new Engine(store, new Clock(System::currentTimeMillis), null);
+    engine = new Engine(store, new Clock(System::currentTimeMillis), new ReplicationLog(0));
     engine.table().add(StringCommands.FAMILY);
     engine.table().add(CounterCommands.FAMILY);
     engine.admission().setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));

@@ -107,8 +107,7 @@ final class DataPlane {
             Replayer.wipe(executor);
             log.restartAt(log.tail(), ReplicationLog.Context.NONE);
           }
-          engine.holdRepliesFor(lead.commits());
-          senders.protectLog();
+          senders.awaitReplicas(lead.commits()::committed);
           long start = log.tail();
           log.appendContext(engine.clock().millis());
           moves.end(lead.slots(), executor);
@@ -134,7 +133,7 @@ final class DataPlane {
           senders.closeAll();
           workers.settle(
               () -> {
-                engine.holdRepliesFor(null);
+                senders.awaitReplicas(null);
                 control.raise(new NodeEvent.Stopped(log.tail()));
               });
         });
@@ -165,7 +164,9 @@ final class DataPlane {
     LogReceiver next = new LogReceiver(worker, log, clock, control);
     receiver = next;
     SyncRequest request = follow.request().withMaxMemory(engine.store().pool().limit());
-    dialer.dial(worker.loop(), follow.master(), PURPOSE, request, next::opened, next::notOpened);
+    dialer
+        .readingWith(LogReceiver.readAllocator())
+        .dial(worker.loop(), follow.master(), PURPOSE, request, next::opened, next::notOpened);
   }
 
   void stopFollowing() {

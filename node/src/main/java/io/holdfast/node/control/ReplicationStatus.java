@@ -4,7 +4,6 @@ import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.exec.Engine;
-import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
@@ -144,8 +143,7 @@ public final class ReplicationStatus {
   }
 
   Now now() {
-    ReplicationLog log = engine.log();
-    if (agent == null || log == null) {
+    if (agent == null) {
       return new Now(true, true, false, 0, List.of(), Optional.empty());
     }
     NodeView view = agent.view();
@@ -153,7 +151,7 @@ public final class ReplicationStatus {
         view.mode() == ServingState.Mode.MASTER || view.mode() == ServingState.Mode.PAUSED,
         view.online(),
         view.syncing(),
-        log.tail(),
+        engine.log().tail(),
         view.replicas(),
         view.map().shardOf(nodeId));
   }

@@ -1,7 +1,6 @@
 package io.holdfast.node.exec;
 
 import io.holdfast.node.acl.Users;
-import io.holdfast.node.cluster.CommitPoint;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.config.Parameters;
 import io.holdfast.node.log.ReplicationLog;
@@ -10,14 +9,13 @@ import io.holdfast.node.state.Clock;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.node.stats.Statistics;
 import io.holdfast.node.store.Store;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that all of a node's threads share to run commands. */
 public final class Engine {
   private final Store store;
   private final Clock clock;
-  private final @Nullable ReplicationLog log;
+  private final ReplicationLog log;
   private final CommandTable table = new CommandTable();
   private final Sessions sessions = new Sessions();
   private final Users users = new Users(table, sessions::disconnect);
@@ -29,14 +27,11 @@ public final class Engine {
   private final KeyEvents keyEvents = new KeyEvents();
   private final Publishing publishing = new Publishing();
   private final ShardState shardState = new ShardState(this);
-  private final AtomicInteger snapshotsBehind = new AtomicInteger();
+  private final LogTaps taps = new LogTaps();
 
-  private volatile @Nullable CommitPoint commits;
-  private volatile @Nullable LogTap tap;
   private volatile FailedWrite.@Nullable Encoder valueEncoder;
 
-  /** A node that stands alone has no log. */
-  public Engine(Store store, Clock clock, @Nullable ReplicationLog log) {
+  public Engine(Store store, Clock clock, ReplicationLog log) {
     this.store = store;
     this.clock = clock;
     this.log = log;
@@ -50,7 +45,7 @@ public final class Engine {
     return clock;
   }
 
-  public @Nullable ReplicationLog log() {
+  public ReplicationLog log() {
     return log;
   }
 
@@ -98,35 +93,8 @@ public final class Engine {
     return shardState;
   }
 
-  /** The caller holds every partition. */
-  public void setTap(@Nullable LogTap tap) {
-    this.tap = tap;
-  }
-
-  @Nullable LogTap tap() {
-    return tap;
-  }
-
-  /** Sets what replies wait for: a master's tracker, or nothing. */
-  public void holdRepliesFor(@Nullable CommitPoint commits) {
-    this.commits = commits;
-  }
-
-  /** Replies that saw nothing past this offset may leave. */
-  public long committed() {
-    CommitPoint tracker = commits;
-    // A reply that saw nothing, such as PING's, need not wait for a replica's first word.
-    return tracker == null ? Long.MAX_VALUE : Math.max(0, tracker.committed());
-  }
-
-  /** Whether writers must pause, for replicas or snapshots to catch up. */
-  public boolean isBehind() {
-    return snapshotsBehind.get() > 0 || (log != null && log.isBehind());
-  }
-
-  /** One snapshot has fallen behind the writers, or has caught up again. */
-  public void snapshotIsBehind(boolean behind) {
-    snapshotsBehind.addAndGet(behind ? 1 : -1);
+  public LogTaps taps() {
+    return taps;
   }
 
   public void encodeValuesWith(FailedWrite.Encoder encoder) {

@@ -10,7 +10,6 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Postponed;
 import io.holdfast.node.command.Reply;
-import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.session.Entrance;
@@ -268,7 +267,7 @@ public final class Executor implements AutoCloseable {
     }
     session.current.endHold();
     if (writes
-        && (engine.isBehind() || LargeValues.awaitSnapshot(engine, session, command, args))) {
+        && (engine.log().isBehind() || LargeValues.awaitSnapshot(engine, session, command, args))) {
       return Outcome.CONTENDED;
     }
     if (command.is(Flag.BLOCKING) && engine.shardState().popsInDoubt().holdsBack(session)) {
@@ -330,9 +329,8 @@ public final class Executor implements AutoCloseable {
 
   /** Holds the reply until everything logged so far has committed. */
   void awaitWholeLog() {
-    ReplicationLog log = engine.log();
-    if (log != null && journal.isLogging()) {
-      keyspace.see(log.tail());
+    if (journal.isLogging()) {
+      keyspace.see(engine.log().tail());
     }
   }
 

@@ -10,7 +10,6 @@ import io.holdfast.node.text.RespWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,11 +33,12 @@ final class Journal implements Keyspace.Listener {
   private static final long NO_EFFECT = -1;
 
   private final Engine engine;
+  private final ReplicationLog log;
   private final Keyspace keyspace;
   private final RespWriter gathered = new RespWriter(new Buffer());
   private final RespWriter deletion = new RespWriter(new Buffer());
   private final List<LongConsumer> deliveries = new ArrayList<>();
-  private @Nullable ReplicationLog log;
+  private boolean logging;
   private long deliveryBytes;
   private boolean droppedNotices;
   private int gatheredCount;
@@ -50,6 +50,7 @@ final class Journal implements Keyspace.Listener {
 
   Journal(Engine engine, Store store) {
     this.engine = engine;
+    this.log = engine.log();
     this.keyspace = new Keyspace(store, this);
   }
 
@@ -58,20 +59,17 @@ final class Journal implements Keyspace.Listener {
   }
 
   void assume(Keyspace.Role role, long now) {
-    ReplicationLog wanted = role == Keyspace.Role.MASTER ? engine.log() : null;
-    if (wanted == null ? log != null : log == null) {
-      log = wanted;
-    }
-    keyspace.assume(role, now, wanted != null);
+    logging = role == Keyspace.Role.MASTER && log.isRecording();
+    keyspace.assume(role, now, logging);
   }
 
   boolean isLogging() {
-    return log != null;
+    return logging;
   }
 
   /** Logs a command as it came. */
   void record(int db, Args args, boolean alone) {
-    if (log == null) {
+    if (!logging) {
       return;
     }
     if (alone && gatheredCount == 0 && args.encodedLength() != 0) {
@@ -135,7 +133,7 @@ final class Journal implements Keyspace.Listener {
       appendGathered();
     }
     if (!deliveries.isEmpty()) {
-      long offset = log == null ? 0 : log.tail();
+      long offset = logging ? log.tail() : 0;
       deliveries.forEach(delivery -> delivery.accept(offset));
       deliveries.clear();
       deliveryBytes = 0;
@@ -171,7 +169,7 @@ final class Journal implements Keyspace.Listener {
       notify(Notice.EVICTED, "evicted", db, key, length);
     }
     engine.keyEvents().changed(db, key, length, hash);
-    if (log == null) {
+    if (!logging) {
       return 0;
     }
     // A partition that eviction has only borrowed is free again before this command ends.
@@ -202,7 +200,7 @@ final class Journal implements Keyspace.Listener {
   private void appendGathered() {
     Buffer record = gathered.buffer();
     long now = keyspace.now();
-    if (log != null) {
+    if (logging) {
       keyspace.stamp(
           gatheredCount == 1
               ? log.append(firstDb, now, record.address(), record.size())
@@ -214,10 +212,7 @@ final class Journal implements Keyspace.Listener {
   }
 
   private void tap(int db, long address, long length) {
-    LogTap tap = engine.tap();
-    if (tap != null) {
-      tap.logged(keyspace, db, address, length);
-    }
+    engine.taps().logged(keyspace, db, address, length);
   }
 
   static void writeDeletion(RespWriter out, long key, int length) {

@@ -25,8 +25,8 @@ final class LargeValues {
 
   /** Whether the command must wait for the end of a slot move. */
   static boolean awaitMove(Engine engine, Session session, Command command, Args args) {
-    LogTap tap = engine.tap();
-    return tap != null && anyWrite(session, command, args, tap::holdsBack);
+    LogTaps taps = engine.taps();
+    return !taps.isEmpty() && anyWrite(session, command, args, taps::holdsBack);
   }
 
   /** Asks about every key, so that all of them are on their way at once. */

@@ -65,7 +65,7 @@ final class Outbox {
   /** Returns whether any message still waits for its commit. */
   boolean sendCommitted() {
     Engine engine = forwarder.worker().engine();
-    while (!uncommitted.isEmpty() && uncommitted.peek().offset() <= engine.committed()) {
+    while (!uncommitted.isEmpty() && uncommitted.peek().offset() <= engine.log().committed()) {
       Message message = uncommitted.remove();
       ServingState.Mode mode = engine.admission().servingState().mode();
       if (mode == ServingState.Mode.MASTER || mode == ServingState.Mode.PAUSED) {

@@ -5,9 +5,12 @@ import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.RespWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /**
  * The latest changes, as one stream of bytes with offsets that a master and its replicas share.
@@ -22,9 +25,13 @@ import java.util.concurrent.TimeUnit;
  *       replays past it, so its replicas sync in full.
  * </ul>
  *
- * <p>An append never waits or fails. The log keeps its budget's worth, more while a record larger
- * than that is passing through, and everything from {@link #keepFrom} on. Writers are paused
- * between commands while it {@link #isBehind}, which is what bounds that last part.
+ * <p>Every node has a log, but records its commands only while some reader has a {@link LogCursor}
+ * open. An append never waits or fails. The log keeps its backlog, more while a record larger than
+ * that is passing through, and everything from the slowest cursor on. Writers are paused between
+ * commands while it {@link #isBehind}, which is what bounds that last part.
+ *
+ * <p>A record has committed once every {@link Acknowledger} has it, and no reply that depends on it
+ * leaves before.
  */
 public final class ReplicationLog implements AutoCloseable {
   public static final String AT = "HF.AT";
@@ -35,6 +42,9 @@ public final class ReplicationLog implements AutoCloseable {
   public record Context(int db, long now) {
     public static final Context NONE = new Context(-1, 0);
   }
+
+  /** The end of a whole record, with the context that holds there. */
+  public record Point(long offset, Context context) {}
 
   /** Takes a run of the log's bytes, which it must copy before it returns. */
   public interface Reader {
@@ -62,9 +72,11 @@ public final class ReplicationLog implements AutoCloseable {
 
   private volatile long start;
   private volatile long tail;
-  private volatile long keepFrom = Long.MAX_VALUE;
-  private volatile long pauseAfter = Long.MAX_VALUE;
+  private volatile LogCursor[] cursors = {};
+  private volatile Acknowledger[] acknowledgers = {};
+  private final AtomicInteger snapshotsBehind = new AtomicInteger();
 
+  /** {@code budget} is the backlog: how much to keep for readers that have no cursor yet. */
   public ReplicationLog(long budget) {
     this.budget = budget;
   }
@@ -84,18 +96,67 @@ public final class ReplicationLog implements AutoCloseable {
   }
 
   /**
-   * Keeps the log from an offset on. Writers pause once the tail is half the budget past it, or
-   * past {@code writeLimit}. Either may be {@code Long.MAX_VALUE}, for none.
+   * Opens a cursor at the tail. If it may be the first or, when it is closed, the last, the caller
+   * holds every partition: a command is logged whole or not at all.
    */
-  public void keepFrom(long offset, long writeLimit) {
-    keepFrom = offset;
-    pauseAfter = offset == Long.MAX_VALUE ? writeLimit : Math.min(writeLimit, offset + budget / 2);
+  public synchronized LogCursor open(String name) {
+    LogCursor cursor = new LogCursor(this, name, end());
+    cursors = Stream.concat(Arrays.stream(cursors), Stream.of(cursor)).toArray(LogCursor[]::new);
+    return cursor;
   }
 
-  /** Whether writers must pause for a replica. */
+  synchronized void forget(LogCursor cursor) {
+    cursors = Arrays.stream(cursors).filter(open -> !open.equals(cursor)).toArray(LogCursor[]::new);
+  }
+
+  /** Whether anyone reads the log. If not, commands need write no record. */
+  public boolean isRecording() {
+    return cursors.length != 0;
+  }
+
+  /** Makes replies wait for this too. */
+  public synchronized void await(Acknowledger acknowledger) {
+    acknowledgers =
+        Stream.concat(Arrays.stream(acknowledgers), Stream.of(acknowledger))
+            .toArray(Acknowledger[]::new);
+  }
+
+  public synchronized void stopAwaiting(Acknowledger acknowledger) {
+    acknowledgers =
+        Arrays.stream(acknowledgers)
+            .filter(other -> !other.equals(acknowledger))
+            .toArray(Acknowledger[]::new);
+  }
+
+  /** Replies that saw nothing past this offset may leave. Read it afresh each time: it can fall. */
+  public long committed() {
+    long least = Long.MAX_VALUE;
+    for (Acknowledger acknowledger : acknowledgers) {
+      least = Math.min(least, acknowledger.acknowledged());
+    }
+    // A reply that saw nothing, such as PING's, need not wait for a replica's first word.
+    return Math.max(0, least);
+  }
+
+  /** Whether writers must pause, for a reader of the log or a snapshot to catch up. */
   public boolean isBehind() {
-    long limit = pauseAfter;
-    return limit != Long.MAX_VALUE && tail > limit;
+    for (LogCursor cursor : cursors) {
+      if (isHeldUpBy(cursor)) {
+        return true;
+      }
+    }
+    return snapshotsBehind.get() > 0;
+  }
+
+  /** Whether writers must pause for this cursor. */
+  public boolean isHeldUpBy(LogCursor cursor) {
+    long limit = cursor.writeLimit();
+    return limit != LogCursor.NOWHERE && tail > limit;
+  }
+
+  /** One snapshot has fallen behind the writers, or has caught up again. */
+  public void snapshotIsBehind(boolean behind) {
+    snapshotsBehind.addAndGet(behind ? 1 : -1);
   }
 
   /** Appends one command, and returns the offset of its end. */
@@ -141,6 +202,11 @@ public final class ReplicationLog implements AutoCloseable {
     return new Context(db, now);
   }
 
+  /** The tail and its context, read together. */
+  public synchronized Point end() {
+    return new Point(tail, context());
+  }
+
   /** Empties the log, to go on from this offset. */
   public synchronized void restartAt(long offset, Context context) {
     segments.forEach(this::recycle);
@@ -156,10 +222,10 @@ public final class ReplicationLog implements AutoCloseable {
   /**
    * Shows the reader some of the bytes between two offsets, from the first.
    *
-   * @return how many, or -1 if the log has moved past them
+   * @return how many, or -1 if the log does not hold them
    */
   public synchronized int read(long from, long to, Reader reader) {
-    if (from < start) {
+    if (from < start || to > tail) {
       return -1;
     }
     int within = (int) ((from - start) % SEGMENT);
@@ -203,7 +269,7 @@ public final class ReplicationLog implements AutoCloseable {
   private long finish(long written, long address, long length) {
     write(address, length);
     long end = tail + written + length;
-    if (length > Math.max(largeRecordBytes, budget / 4)) {
+    if (length > Math.max(largeRecordBytes, budget / 4) && budget > 0) {
       largeRecordBytes = length;
       largeRecordEnd = end;
       largeRecordTime = System.nanoTime();
@@ -237,7 +303,10 @@ public final class ReplicationLog implements AutoCloseable {
     if (tail - largeRecordEnd > budget) {
       largeRecordBytes = 0;
     }
-    long needed = Math.min(keepFrom, tail - budget - largeRecordBytes);
+    long needed = tail - budget - largeRecordBytes;
+    for (LogCursor cursor : cursors) {
+      needed = Math.min(needed, cursor.offset());
+    }
     List<Buffer> old = segments.subList(0, (int) (Math.max(0, needed - start) / SEGMENT));
     old.forEach(this::recycle);
     start += (long) old.size() * SEGMENT;

@@ -37,6 +37,7 @@ final class SlotExporter extends SlotTransfer {
 
   private @Nullable SnapshotQueue queue;
   private @Nullable UncommittedReplies replies;
+  private @Nullable SlotTap tap;
   private long keysAtStart;
 
   /** Several threads count without a lock: it feeds only the progress bar. */
@@ -73,7 +74,8 @@ final class SlotExporter extends SlotTransfer {
             .toList();
     queue = new SnapshotQueue(worker, executor, states, this::wants, movingKeys::addToCount);
     replies = new UncommittedReplies(engine);
-    engine.setTap(new SlotTap(engine, queue, replies, moving));
+    tap = new SlotTap(engine, queue, replies, moving);
+    engine.taps().add(tap);
     advancedAt = System.nanoTime();
   }
 
@@ -85,10 +87,17 @@ final class SlotExporter extends SlotTransfer {
           .shardState()
           .popSettler()
           .putBack(moving, executor); // Pops in doubt do not follow their keys.
-      engine.setTap(null);
+      removeTap();
       finish(
           Move.Phase.SWITCHING,
           slots.change(slots.layout().at(SlotLayout.Stage.LEAVING, move.slots()), executor));
+    }
+  }
+
+  private void removeTap() {
+    if (tap != null) {
+      engine.taps().remove(tap);
+      tap = null;
     }
   }
 
@@ -205,7 +214,7 @@ final class SlotExporter extends SlotTransfer {
   @Override
   void close(Executor executor) {
     super.close(executor);
-    engine.setTap(null);
+    removeTap();
     slots.reapply(executor);
   }
 }

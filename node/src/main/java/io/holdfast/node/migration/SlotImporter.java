@@ -19,7 +19,7 @@ import io.holdfast.protocol.link.RawLink;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.FixedRecvByteBufAllocator;
-import java.util.Objects;
+import io.netty.channel.RecvByteBufAllocator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,7 +50,7 @@ final class SlotImporter extends SlotTransfer {
 
   SlotImporter(Move move, Worker worker, SlotOwnership slots, EventSink control) {
     super(move, worker, slots, control);
-    log = Objects.requireNonNull(engine.log());
+    log = engine.log();
     input = new Input(worker);
     replayer = Replayer.ofMove(engine);
   }
@@ -60,11 +60,12 @@ final class SlotImporter extends SlotTransfer {
     slots.change(slots.layout().at(SlotLayout.Stage.ARRIVING, move.slots()), executor);
   }
 
+  /** For the dial. One read a round keeps the locks from being held for long. */
+  static RecvByteBufAllocator readAllocator() {
+    return new FixedRecvByteBufAllocator(READ_BYTES).maxMessagesPerRead(1);
+  }
+
   void opened(RawLink link) {
-    // One read a round keeps the locks from being held for long.
-    link.channel()
-        .config()
-        .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(READ_BYTES).maxMessagesPerRead(1));
     if (attach(link.channel())) {
       finish(Move.Phase.COPYING, 0);
     }
@@ -91,7 +92,7 @@ final class SlotImporter extends SlotTransfer {
 
   @Override
   BackgroundTask.Next pump(Channel channel, Executor executor) {
-    if (hasNews && !engine.isBehind()) {
+    if (hasNews && !log.isBehind()) {
       executor.withLocks(Locks::wantAll, () -> apply(executor));
     }
     if (hasNews == channel.config().isAutoRead()) {
@@ -165,7 +166,7 @@ final class SlotImporter extends SlotTransfer {
       lapBytes = applied;
       lapEnd = log.tail();
     }
-    if (lapBytes > acknowledged && engine.committed() >= lapEnd) {
+    if (lapBytes > acknowledged && log.committed() >= lapEnd) {
       acknowledged = lapBytes;
       Channels.send(channel, frame(channel, Frame.ACK, acknowledged));
       acknowledge(channel);

@@ -67,13 +67,15 @@ public final class SlotMoves implements BackgroundTask {
         executor -> {
           if (transfer instanceof SlotImporter target) {
             target.begin(executor);
-            dialer.dial(
-                worker.loop(),
-                target.move.sourceAddress(),
-                PURPOSE,
-                target.move.id(),
-                target::opened,
-                why -> target.fail("cannot reach the source: " + why.getMessage()));
+            dialer
+                .readingWith(SlotImporter.readAllocator())
+                .dial(
+                    worker.loop(),
+                    target.move.sourceAddress(),
+                    PURPOSE,
+                    target.move.id(),
+                    target::opened,
+                    why -> target.fail("cannot reach the source: " + why.getMessage()));
           }
         });
   }

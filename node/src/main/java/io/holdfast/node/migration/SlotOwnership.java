@@ -24,7 +24,6 @@ import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.SlotRange;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * Keeps the node's {@link SlotLayout}, and makes the engine's table and the store's strangers agree
@@ -43,10 +42,11 @@ public final class SlotOwnership implements ReplicatedState {
     this.engine = engine;
     this.workers = workers;
     engine.shardState().add(this);
-    if (engine.log() != null) {
-      // Building the codecs takes tens of milliseconds, which must not fall in a pause.
-      publish(Json.read(Json.bytes(SlotLayout.WHOLE), SlotLayout.class));
-    }
+  }
+
+  /** Builds the codecs, which takes tens of milliseconds that must not fall in a move's pause. */
+  public void warmUp() {
+    publish(Json.read(Json.bytes(SlotLayout.WHOLE), SlotLayout.class));
   }
 
   public Family family() {
@@ -67,7 +67,7 @@ public final class SlotOwnership implements ReplicatedState {
 
   /** Makes and logs a master's change. Returns the log's tail. */
   long change(SlotLayout next, Executor executor) {
-    ReplicationLog log = Objects.requireNonNull(engine.log());
+    ReplicationLog log = engine.log();
     if (next.equals(layout())) {
       return log.tail();
     }
@@ -94,8 +94,7 @@ public final class SlotOwnership implements ReplicatedState {
   }
 
   private long append(Buffer record) {
-    return Objects.requireNonNull(engine.log())
-        .append(0, engine.clock().millis(), record.address(), record.size());
+    return engine.log().append(0, engine.clock().millis(), record.address(), record.size());
   }
 
   /** Makes the store agree with the layout again, after a source has counted in vain. */

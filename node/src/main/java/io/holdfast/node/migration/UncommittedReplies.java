@@ -5,7 +5,6 @@ import io.holdfast.node.exec.Engine;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.text.RespWriter;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * that a failover of the source could still undo.
  */
 final class UncommittedReplies implements AutoCloseable {
-  private final Engine engine;
   private final ReplicationLog log;
   private final RespWriter newer = new RespWriter(new Buffer());
 
@@ -28,8 +26,7 @@ final class UncommittedReplies implements AutoCloseable {
 
   /** Starts with the node's whole table. The caller holds every partition. */
   UncommittedReplies(Engine engine) {
-    this.engine = engine;
-    this.log = Objects.requireNonNull(engine.log());
+    this.log = engine.log();
     engine.shardState().replyRecords().writeTo(newer);
   }
 
@@ -46,7 +43,7 @@ final class UncommittedReplies implements AutoCloseable {
       lap = newer.buffer().detach();
       lapEnd = log.tail();
     }
-    if (engine.committed() < lapEnd) {
+    if (log.committed() < lapEnd) {
       return null;
     }
     Buffer committed = lap;

@@ -18,6 +18,7 @@ import io.holdfast.protocol.link.RawLink;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.RecvByteBufAllocator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -74,6 +75,11 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
     this.saved = new Input(worker);
   }
 
+  /** For the dial. */
+  public static RecvByteBufAllocator readAllocator() {
+    return new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ);
+  }
+
   public void opened(RawLink link) {
     Channel opened = link.channel();
     if (stopped) {
@@ -84,10 +90,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
     channel = opened;
     syncing = answer.fullSync();
     logReplayer = syncing ? null : Replayer.ofLog(engine, log.context());
-    opened
-        .config()
-        .setRecvByteBufAllocator(
-            new AdaptiveRecvByteBufAllocator(READ_BYTES, READ_BYTES, LONGEST_READ));
+
     Channels.resetOnClose(opened);
     opened.pipeline().addLast(this);
     opened.closeFuture().addListener(_ -> worker.loop().execute(this::finish));
@@ -174,7 +177,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
     long before = log.tail();
     boolean hadNews = hasNews;
     // Like a master's writers, it waits for a save. That is lag: if it lasts, the master drops it.
-    boolean waits = engine.isBehind();
+    boolean waits = log.isBehind();
     boolean applied =
         !hasNews || (!waits && executor.withLocks(Locks::wantAll, () -> apply(executor)));
     if (finishing) {

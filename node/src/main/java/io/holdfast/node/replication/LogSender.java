@@ -197,7 +197,8 @@ public final class LogSender extends FrameReader {
   private boolean holdsWritersUp() {
     long tail = log.tail();
     boolean logBehind =
-        log.isBehind() && (tail - needsLogFrom() > log.budget() / 2 || tail > writeLimit());
+        senders.holdWritersUp()
+            && (tail - needsLogFrom() > log.budget() / 2 || tail > writeLimit());
     return !acks.waitedFor() && (logBehind || (snapshot != null && snapshot.isBehind()));
   }
 

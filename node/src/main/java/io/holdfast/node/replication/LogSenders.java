@@ -2,6 +2,8 @@ package io.holdfast.node.replication;
 
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.log.Acknowledger;
+import io.holdfast.node.log.LogCursor;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.server.BackgroundTask;
 import io.holdfast.node.server.Worker;
@@ -14,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A master's links, all on its first worker. They are pumped once a round, so a batch of writes
@@ -27,11 +30,13 @@ public final class LogSenders implements BackgroundTask {
   private final Worker worker;
   private final Engine engine;
   private final ReplicationLog log;
+  private final LogCursor cursor;
   private final Set<Session.Link> waiters = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean woken = new AtomicBoolean();
   private final AtomicLong fullSyncs = new AtomicLong();
   private final AtomicLong resumptions = new AtomicLong();
   private volatile LogSender[] all = {};
+  private volatile @Nullable Acknowledger replicas;
   private long ticks;
 
   @SuppressWarnings("FutureReturnValueIgnored") // The tick ends with the worker.
@@ -40,6 +45,8 @@ public final class LogSenders implements BackgroundTask {
     this.worker = workers.all().getFirst();
     this.engine = worker.engine();
     this.log = log;
+    this.cursor = log.open("replicas");
+    protectLog();
     worker.add(this);
     workers.all().stream().skip(1).forEach(other -> other.add(new Doorbell()));
     worker.loop().scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
@@ -101,15 +108,37 @@ public final class LogSenders implements BackgroundTask {
     }
   }
 
+  /** Sets what a master's replies wait for, or with null ends that. Call it on any worker. */
+  public synchronized void awaitReplicas(@Nullable Acknowledger next) {
+    if (next != null) {
+      log.await(next);
+    }
+    if (replicas != null) {
+      log.stopAwaiting(replicas);
+    }
+    replicas = next;
+    if (worker.loop().inEventLoop()) {
+      protectLog();
+    }
+  }
+
+  /** Whether writers are paused for some replica. */
+  boolean holdWritersUp() {
+    return log.isHeldUpBy(cursor);
+  }
+
   /** Keeps what any replica that matters still lacks, connected or not, and paces writers. */
-  public void protectLog() {
-    long from = engine.committed();
+  void protectLog() {
+    Acknowledger awaited = replicas;
+    long from = awaited == null ? LogCursor.NOWHERE : Math.max(0, awaited.acknowledged());
     long writeLimit = Throttle.NONE;
     for (LogSender sender : all) {
       from = Math.min(from, sender.needsLogFrom());
       writeLimit = Math.min(writeLimit, sender.writeLimit());
     }
-    log.keepFrom(from, writeLimit);
+    cursor.keepFrom(from);
+    cursor.pauseWritersAfter(
+        from == LogCursor.NOWHERE ? writeLimit : Math.min(writeLimit, from + log.budget() / 2));
   }
 
   void applyMemoryCaps() {

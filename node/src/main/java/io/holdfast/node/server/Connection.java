@@ -355,7 +355,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
    */
   void settle() {
     output.release();
-    long committed = worker.engine().committed();
+    long committed = worker.engine().log().committed();
     if (output.isHolding()
         || conditions.offset() > committed
         || conditions.needsLease()

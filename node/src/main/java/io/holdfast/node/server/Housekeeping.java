@@ -38,7 +38,7 @@ final class Housekeeping implements BackgroundTask {
       return Next.IDLE;
     }
     long now = System.nanoTime();
-    if (executor.engine().isBehind() || (worker.servedClients() && now - restUntil < 0)) {
+    if (executor.engine().log().isBehind() || (worker.servedClients() && now - restUntil < 0)) {
       return Next.SOON;
     }
     boolean ran =

@@ -43,7 +43,10 @@ final class Output {
     List<Receipt> followed = receipts.takeFresh();
     // A master without a lease may have a successor that has put a pop's elements back.
     boolean awaitsLease = needsLease && (!followed.isEmpty() || !isLeased());
-    if (held.isEmpty() && followed.isEmpty() && !awaitsLease && offset <= engine.committed()) {
+    if (held.isEmpty()
+        && followed.isEmpty()
+        && !awaitsLease
+        && offset <= engine.log().committed()) {
       writer.send(replies);
     } else {
       heldBytes += replies.size();
@@ -54,7 +57,7 @@ final class Output {
 
   /** Sends the held replies that may now leave. */
   void release() {
-    long committed = engine.committed();
+    long committed = engine.log().committed();
     for (Held next = held.peek(); next != null && next.offset <= committed; next = held.peek()) {
       if (next.awaitsLease && !isLeased()) {
         break;

@@ -12,7 +12,6 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Row;
-import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.text.RespWriter;
 import java.util.LinkedHashMap;
@@ -51,8 +50,7 @@ public final class DigestCommands {
     if (digests.values().stream().anyMatch(digest -> digest.result().isEmpty())) {
       throw CommandException.error("a verification is already under way");
     }
-    ReplicationLog log = call.engine().log();
-    long mark = log == null ? ++marksAlone : log.tail();
+    long mark = call.isLogging() ? call.engine().log().tail() : ++marksAlone;
     RespWriter record = call.log(2);
     record.bulk(MARK);
     record.bulkLong(mark);

@@ -69,16 +69,14 @@ public final class Persistence {
       Header header = file.readHeader();
       Instant savedAt = Instant.ofEpochMilli(header.savedAt());
       ReplicationLog log = engine.log();
-      if (log == null && header.atShutdown() && header.incarnation() < previousIncarnation) {
+      if (!log.isRecording() && header.atShutdown() && header.incarnation() < previousIncarnation) {
         LOG.warn("Starting empty: {} is from {}, and the run after it did not save", path, savedAt);
         return Optional.empty();
       }
       replay(file);
-      if (log != null) {
-        log.restartAt(header.label().offset(), header.context());
-      }
+      log.restartAt(header.label().offset(), header.context());
       loadedOutdated = !header.atShutdown() || header.incarnation() < previousIncarnation;
-      if (loadedOutdated && log == null) {
+      if (loadedOutdated && !log.isRecording()) {
         LOG.warn("{} is from {}: keys changed or deleted since then are back", path, savedAt);
       }
       LOG.info("Loaded {} keys from {}", engine.store().size(), path);
@@ -162,8 +160,7 @@ public final class Persistence {
 
   private Optional<Begun> begin(
       Supplier<@Nullable SnapshotLabel> labels, boolean atShutdown, Executor executor) {
-    ReplicationLog log = engine.log();
-    ReplicationLog.Context context = log == null ? ReplicationLog.Context.NONE : log.context();
+    ReplicationLog.Context context = engine.log().context();
     return Optional.ofNullable(labels.get())
         .map(
             label ->

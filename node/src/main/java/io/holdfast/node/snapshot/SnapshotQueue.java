@@ -231,7 +231,7 @@ public final class SnapshotQueue implements AutoCloseable {
   private void setBehind(boolean isBehind) {
     if (isBehind != behind) {
       behind = isBehind;
-      engine.snapshotIsBehind(isBehind);
+      engine.log().snapshotIsBehind(isBehind);
     }
   }
 

@@ -166,13 +166,12 @@ class ExactlyOnceTest {
       Node master = shard.add("a");
       ReplyRecords records = master.engine().shardState().replyRecords();
       List<Verdict> verdicts = new CopyOnWriteArrayList<>();
-      master
-          .engine()
-          .setTap(
-              (_, _, _, _) -> verdicts.add(records.claim(token.address(), true, new Reply(reply))));
+      LogTap tap =
+          (_, _, _, _) -> verdicts.add(records.claim(token.address(), true, new Reply(reply)));
+      master.engine().taps().add(tap);
 
       shard.connect(master).call("HF.ONCE", token(1, 1), "PUBLISH", "news", "once");
-      master.engine().setTap(null);
+      master.engine().taps().remove(tap);
       assertThat(verdicts).containsOnly(Verdict.WAIT);
       assertThat(records.claim(token.address(), true, new Reply(reply)))
           .isEqualTo(Verdict.REPEATED);

@@ -263,7 +263,7 @@ class SlotMoveTest {
   @Test
   void aShardsSnapshotKeepsItsLeftoversFromANodeThatStandsAlone() throws IOException {
     client.call("MSET", STAYS, "1", MOVES, "2");
-    source.engine().snapshotIsBehind(true); // Which stops its sweep.
+    source.engine().log().snapshotIsBehind(true); // Which stops its sweep.
     cluster.move("main", "other", HALF, LAST);
     awaitStage(Stage.SWEEPING, source);
     assertThat(source.engine().store().size()).isEqualTo(2);
@@ -327,7 +327,7 @@ class SlotMoveTest {
   }
 
   private void holdBack(boolean held) {
-    target.engine().snapshotIsBehind(held);
+    target.engine().log().snapshotIsBehind(held);
   }
 
   private static long size(Node node, int db) {

@@ -83,12 +83,12 @@ class HeldRepliesTest {
 
   @Test
   void aReplicaWhoseSaveIsBehindAppliesNothingMore() {
-    replica.engine().snapshotIsBehind(true);
+    replica.engine().log().snapshotIsBehind(true);
     ServerConnection write = run("SET", "k", "v");
     write.poll(Duration.ofMillis(200));
     long applied = replica.engine().store().size();
 
-    replica.engine().snapshotIsBehind(false);
+    replica.engine().log().snapshotIsBehind(false);
     assertThat(applied).isZero();
     until(() -> replica.engine().store().size() == 1);
   }

@@ -76,7 +76,7 @@ class LargeValueTest {
     lines.forEach(line -> writer.send((Object[]) line.split(" ", -1)));
     until(stream::isBehind);
 
-    assertThat(engine.isBehind()).isFalse();
+    assertThat(engine.log().isBehind()).isFalse();
     assertThat(client.call("INCR", "unrelated").asLong()).isEqualTo(1);
     assertThat(client.call("EXISTS", "big").asLong()).isEqualTo(1);
     assertThat(takeQueued()).isLessThan(MOST_QUEUED);
@@ -112,7 +112,7 @@ class LargeValueTest {
 
     client.call("EVAL", "return redis.call('rpush', 'big', 'changed')", 0);
 
-    assertThat(engine.isBehind()).isFalse();
+    assertThat(engine.log().isBehind()).isFalse();
     takeAll();
     assertThat(taken).isGreaterThan(VALUE_BYTES);
     assertThat(tookChange).isFalse();

@@ -14,6 +14,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.ConnectException;
@@ -37,25 +38,39 @@ public final class LinkDialer {
   private final ClusterSecret secret;
   private final @Nullable LinkTls tls;
   private final @Nullable Tls certificates;
+  private final @Nullable RecvByteBufAllocator reads;
 
   public LinkDialer(ClusterSecret secret) {
-    this(secret, null, null);
+    this(secret, null, null, null);
   }
 
   /** If the credentials have certificates, the whole link is inside TLS. */
   public LinkDialer(Credentials credentials) {
-    this(credentials.clusterSecret(), null, credentials.tls());
+    this(credentials.clusterSecret(), null, credentials.tls(), null);
   }
 
   /** With {@code tls}, which the acceptor must have too, all after the answer is encrypted. */
   public LinkDialer(ClusterSecret secret, LinkTls tls) {
-    this(secret, tls, null);
+    this(secret, tls, null, null);
   }
 
-  private LinkDialer(ClusterSecret secret, @Nullable LinkTls tls, @Nullable Tls certificates) {
+  private LinkDialer(
+      ClusterSecret secret,
+      @Nullable LinkTls tls,
+      @Nullable Tls certificates,
+      @Nullable RecvByteBufAllocator reads) {
+    this.reads = reads;
     this.certificates = certificates;
     this.secret = secret;
     this.tls = tls;
+  }
+
+  /**
+   * A dialer whose links size their reads in this way. A channel keeps the allocator of its first
+   * read, so to set one after the handshake does nothing.
+   */
+  public LinkDialer readingWith(RecvByteBufAllocator allocator) {
+    return new LinkDialer(secret, tls, certificates, allocator);
   }
 
   /**
@@ -128,7 +143,7 @@ public final class LinkDialer {
     };
   }
 
-  private static void connect(
+  private void connect(
       EventLoop loop,
       InetAddress host,
       int port,
@@ -148,6 +163,7 @@ public final class LinkDialer {
         .channel(Transport.BEST.channel())
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
         .option(ChannelOption.TCP_NODELAY, true)
+        .option(ChannelOption.RECVBUF_ALLOCATOR, reads)
         .handler(handshake)
         .connect(host, port)
         .addListener(whenDone);
