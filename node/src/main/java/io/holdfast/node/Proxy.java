@@ -41,13 +41,7 @@ public final class Proxy implements Closeable {
     Workers workers = core.workers;
     engine.admission().setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
     LinkDialer dialer = new LinkDialer(config.credentials());
-    settings =
-        new SharedSettings(
-            engine.parameters(),
-            engine.users(),
-            dialer,
-            workers.all().getFirst().loop(),
-            () -> sentinels);
+    settings = new SharedSettings(engine, dialer, workers.all().getFirst().loop(), () -> sentinels);
     engine.parameters().shareWith(settings::change);
     engine.users().keepWith(settings::change);
     routing = new Routing(workers, dialer, id);

@@ -13,19 +13,19 @@ import java.util.Optional;
 
 /**
  * A small JSON file, {@code {"version": N, "content": ...}}, that is replaced whole: after a crash
- * it holds the old content or the new.
+ * it holds the old content or the new. The type must also fit the content of every earlier version.
  */
 public record VersionedFile<T>(Path path, int version, Class<T> type) {
   private record Stored(int version, JsonNode content) {}
 
-  /** Empty if there is no file. One that is damaged, or of another version, is refused by name. */
+  /** Empty if there is no file. One that is damaged, or of a later version, is refused by name. */
   public Optional<T> read() throws IOException {
     if (Files.notExists(path)) {
       return Optional.empty();
     }
     try {
       Stored stored = Json.read(Files.readAllBytes(path), Stored.class);
-      if (stored.version() != version) {
+      if (stored.version() < 1 || stored.version() > version) {
         throw new IOException(
             path + " has format version " + stored.version() + "; this program reads " + version);
       }

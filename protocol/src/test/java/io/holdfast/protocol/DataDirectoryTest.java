@@ -25,7 +25,7 @@ class DataDirectoryTest {
   }
 
   @Test
-  void aFileReadsBackUnlessItIsDamagedOrOfAnotherVersion() throws IOException {
+  void aFileReadsBackUnlessItIsDamagedOrOfALaterVersion() throws IOException {
     try (DataDirectory directory = DataDirectory.lock(root)) {
       VersionedFile<Identity> file = directory.file("id.json", 1, Identity.class);
       assertThat(file.read()).isEmpty();
@@ -33,9 +33,12 @@ class DataDirectoryTest {
       file.write(identity);
       assertThat(file.read()).contains(identity);
 
+      VersionedFile<Identity> later = directory.file("id.json", 2, Identity.class);
+      assertThat(later.read()).contains(identity);
+      later.write(identity);
       assertThatIOException()
-          .isThrownBy(directory.file("id.json", 2, Identity.class)::read)
-          .withMessageContaining("id.json has format version 1");
+          .isThrownBy(file::read)
+          .withMessageContaining("id.json has format version 2");
       for (String damage : new String[] {"", "{\"version\":1,\"con", "{\"version\":1}"}) {
         Files.writeString(file.path(), damage);
         assertThatIOException().isThrownBy(file::read).withMessageContaining("id.json is damaged");

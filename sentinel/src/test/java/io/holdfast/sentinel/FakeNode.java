@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -91,7 +92,8 @@ final class FakeNode implements AutoCloseable {
             map.version(),
             map.version(),
             position,
-            status()));
+            status(),
+            FormatLevel.HIGHEST));
   }
 
   private NodeStatus status() {

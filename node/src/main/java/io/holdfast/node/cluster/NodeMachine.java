@@ -2,6 +2,7 @@ package io.holdfast.node.cluster;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeStatus;
@@ -236,7 +237,8 @@ public final class NodeMachine {
         map.version(),
         shardVersion,
         copy.position(),
-        status);
+        status,
+        FormatLevel.HIGHEST);
   }
 
   /** The gate goes first: what the other actions say and do presumes it. */

@@ -100,9 +100,7 @@ public final class ClusterAgent implements AutoCloseable {
     this.onCrash = onCrash;
     this.data = new DataPlane(workers, log, slots, dialer, this::raise);
     this.watchdog = new WorkerWatchdog(workers.all());
-    this.settings =
-        new SharedSettings(
-            engine.parameters(), engine.users(), dialer, loop, () -> view.sentinels());
+    this.settings = new SharedSettings(engine, dialer, loop, () -> view.sentinels());
     engine.encodeValuesWith(ClusterAgent::encode);
     engine.parameters().shareWith(settings::change);
     engine.users().keepWith(settings::change);
@@ -234,7 +232,11 @@ public final class ClusterAgent implements AutoCloseable {
   private final class Inbox implements Peers.Listener<Message> {
     @Override
     public void received(Message message) {
-      if (message instanceof Message.ToNode toNode) {
+      if (message instanceof Message.Holdouts(String clusterId, String members)) {
+        if (clusterId.equals(view.map().clusterId())) {
+          engine.admission().level().heldBy(members);
+        }
+      } else if (message instanceof Message.ToNode toNode) {
         handle(new NodeEvent.Received(toNode));
       }
     }

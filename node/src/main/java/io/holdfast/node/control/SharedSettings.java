@@ -5,11 +5,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.node.acl.Users;
 import io.holdfast.node.config.Parameters;
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.state.AgreedLevel;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.link.LinkDialer;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
@@ -20,7 +23,10 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a node's parameters and users at the cluster's, and asks the sentinels to change those. */
+/**
+ * Keeps a node's parameters, users and format level at the cluster's, and asks the sentinels to
+ * change those.
+ */
 public final class SharedSettings {
   private static final Logger LOG = LoggerFactory.getLogger(SharedSettings.class);
   private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
@@ -28,6 +34,7 @@ public final class SharedSettings {
 
   private final Parameters parameters;
   private final Users users;
+  private final AgreedLevel level;
   private final LinkDialer dialer;
   private final EventLoop loop;
   private final Supplier<List<Address>> sentinels;
@@ -37,21 +44,20 @@ public final class SharedSettings {
   private Map<String, String> applied = Map.of();
 
   public SharedSettings(
-      Parameters parameters,
-      Users users,
-      LinkDialer dialer,
-      EventLoop loop,
-      Supplier<List<Address>> sentinels) {
-    this.parameters = parameters;
-    this.users = users;
+      Engine engine, LinkDialer dialer, EventLoop loop, Supplier<List<Address>> sentinels) {
+    this.parameters = engine.parameters();
+    this.users = engine.users();
+    this.level = engine.admission().level();
     this.dialer = dialer;
     this.loop = loop;
     this.sentinels = sentinels;
+    level.awaitMap();
   }
 
   /** Applies a map's settings, unless a later map's are in force. */
   synchronized void follow(long mapVersion, Map<String, String> settings) {
     if (mapVersion > version) {
+      level.follow(FormatLevel.in(settings));
       settings.forEach(this::apply);
       users.follow(Accounts.in(settings));
       version = mapVersion;

@@ -1,16 +1,19 @@
 package io.holdfast.node.exec;
 
 import io.holdfast.node.cluster.ServingState;
+import io.holdfast.node.state.AgreedLevel;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What decides whether this node may run a command now: its role and lease, its slots, and a script
- * that is busy.
+ * What decides whether this node may run a command now: its role and lease, its slots, the format
+ * level, and a script that is busy.
  */
 public final class Admission {
   private final List<Runnable> slotListeners = new CopyOnWriteArrayList<>();
+  private final AgreedLevel level = new AgreedLevel();
+
   private volatile ServingState servingState = ServingState.SHUT;
   private volatile SlotTable slots = SlotTable.WHOLE;
   private volatile @Nullable String busyError;
@@ -23,6 +26,10 @@ public final class Admission {
 
   public void setServingState(ServingState state) {
     servingState = state;
+  }
+
+  public AgreedLevel level() {
+    return level;
   }
 
   /** Read it under the command's locks. */

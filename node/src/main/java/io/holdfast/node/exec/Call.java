@@ -260,6 +260,10 @@ public final class Call {
     }
     logged = true;
     ranOthers = true;
+    if (executor.refusals().isTooNew(command) && !isReplay()) {
+      reply.error(executor.refusals().whyTooNew(command));
+      return;
+    }
     if (!isReplay() && !executor.guard().admits(session(), command, args)) {
       reply.error(KeySlot.CROSS_SLOT);
       return;

@@ -174,6 +174,9 @@ public final class Executor implements AutoCloseable {
     if (objection != null) {
       return refusals.refuse(session, command, reply, objection);
     }
+    if (refusals.isTooNew(command)) {
+      return refusals.tooNew(session, command, reply);
+    }
     session.info.noteCommand(command, now);
     Outcome routed = router == null ? null : router.route(command, args, reply, this);
     if (routed != null) {

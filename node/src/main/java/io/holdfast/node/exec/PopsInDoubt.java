@@ -13,6 +13,7 @@ import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.MovingKeys;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
@@ -108,8 +109,9 @@ public final class PopsInDoubt implements ReplicatedState {
    * a token asks again instead. So does a forwarding node, but a long reply is not kept for it.
    */
   private static boolean isLogged(Call call, boolean forwarded) {
-    return !call.args().isWrapped()
-        || (forwarded && call.reply().mark() > ExactlyOnce.LONGEST_REPLY);
+    return call.engine().admission().level().allows(FormatLevel.SECOND)
+        && (!call.args().isWrapped()
+            || (forwarded && call.reply().mark() > ExactlyOnce.LONGEST_REPLY));
   }
 
   /** While this is on no blocking command starts, so that the table runs empty. */

@@ -12,6 +12,7 @@ import io.holdfast.node.exec.Executor.Outcome;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.stats.ThreadStats;
+import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,23 @@ public final class Refusals {
     }
     // A command that was asleep before the script began, or may have run, waits for its locks.
     return session.current.isSleeping() || (args.isWrapped() && args.isResent()) ? null : busy;
+  }
+
+  /** Whether some member of the cluster may not understand what this command sends it. */
+  boolean isTooNew(Command command) {
+    return command.level() > FormatLevel.FIRST
+        && !engine.admission().level().allows(command.level());
+  }
+
+  /** It waits if the level is about to be learned: a node that forwards has seen it rise. */
+  Outcome tooNew(Session session, Command command, Reply reply) {
+    return session.entrance == Entrance.LINK || !engine.admission().level().isKnown()
+        ? hold(session, command, reply, "the sentinels have not sent this node the cluster map")
+        : refuse(session, command, reply, whyTooNew(command));
+  }
+
+  String whyTooNew(Command command) {
+    return "ERR " + engine.admission().level().whyNot("'" + command + "'");
   }
 
   /** The command was sent here by a map that is behind, or ahead of, what this node has done. */

@@ -8,6 +8,7 @@ import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.ForwardedRequests;
 import io.holdfast.node.session.Session;
+import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +90,10 @@ final class Backlog implements ForwardedRequests {
     // A quick command has been checked in full. Others may run commands or find keys of their own.
     User user = request.command().isQuick() ? null : session.login.user();
     int all = session.options.noTouch ? flags | Frames.NO_TOUCH : flags;
-    if (request.command().is(Flag.BLOCKING) && !request.silent && !args.isWrapped()) {
+    if (request.command().is(Flag.BLOCKING)
+        && !request.silent
+        && !args.isWrapped()
+        && forwarder.worker().engine().admission().level().allows(FormatLevel.SECOND)) {
       owesReceipt = true;
       all |= Frames.RECEIPT;
     }

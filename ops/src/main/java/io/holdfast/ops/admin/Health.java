@@ -2,12 +2,14 @@ package io.holdfast.ops.admin;
 
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * Answers "is my data safe?". It is if every shard serves, and would lose nothing and serve again
@@ -36,6 +38,7 @@ public final class Health {
       add(Level.DANGER, "No node has joined.", "Start holdfast node with --sentinels and --shard.");
     }
     status.shards().forEach(this::checkShard);
+    checkUpgrade(status);
     if (status.map().lossyFailover()) {
       add(
           Level.NOTE,
@@ -101,6 +104,21 @@ public final class Health {
               + ", losing one stops failovers.",
           "Run three, on three hosts.");
     }
+  }
+
+  /** A note, so that {@code status --wait} lets a rolling upgrade go on to the next host. */
+  private void checkUpgrade(Status status) {
+    if (status.holdouts().isEmpty()) {
+      return;
+    }
+    boolean anyDown = status.holdouts().stream().anyMatch(FormatLevel.Holdout::down);
+    add(
+        Level.NOTE,
+        "An upgrade is under way, and the new release's features wait for "
+            + status.holdouts().stream().map(String::valueOf).collect(Collectors.joining(", "))
+            + ".",
+        "Start each with the new release."
+            + (anyDown ? " If one is gone for good: holdfast forget ADDRESS" : ""));
   }
 
   private void checkShard(ShardView view) {

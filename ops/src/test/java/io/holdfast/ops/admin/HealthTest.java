@@ -74,7 +74,9 @@ class HealthTest {
     var voter = new Status.Voter("s0", address, false, true, List.of(), "no space");
     for (String waiting : new String[] {null, "no space"}) {
       var health =
-          new Health(new Status(address, waiting, List.of(voter), ClusterMap.EMPTY, List.of(), 0));
+          new Health(
+              new Status(
+                  address, waiting, List.of(voter), ClusterMap.EMPTY, List.of(), 0, List.of()));
       assertThat(health.isWhole()).isFalse();
       assertThat(health.findings())
           .filteredOn(finding -> finding.problem().contains("host-0:26379"))
@@ -154,6 +156,7 @@ class HealthTest {
             voters,
             ClusterMap.EMPTY,
             List.of(new ShardView(shard, nodes, shardWaits, 0)),
-            0));
+            0,
+            List.of()));
   }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
   @JsonSubTypes.Type(Change.Found.class),
   @JsonSubTypes.Type(Change.Restore.class),
+  @JsonSubTypes.Type(Change.RaiseLevel.class),
   @JsonSubTypes.Type(Change.Register.class),
   @JsonSubTypes.Type(Change.Forget.class),
   @JsonSubTypes.Type(Change.Mark.class),
@@ -31,8 +32,21 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Change.Announce.class)
 })
 public sealed interface Change {
-  /** Gives a new cluster its id. */
-  record Found(String clusterId) implements Change {}
+  /**
+   * The {@link FormatLevel} below which this is not proposed. A sentinel stops at a kind of change
+   * that it does not know, and ignores a field that it does not know.
+   */
+  default int since() {
+    return FormatLevel.FIRST;
+  }
+
+  /** Gives a new cluster its id, and the level that its sentinels all understand. */
+  record Found(String clusterId, int level) implements Change {}
+
+  /**
+   * Raises the {@link FormatLevel}, which every member of the map with this version understands.
+   */
+  record RaiseLevel(int level, long mapVersion) implements Change {}
 
   /**
    * Continues, in a new group of sentinels that has no shards yet, from the newest map that the
@@ -82,9 +96,14 @@ public sealed interface Change {
    * Adds a node, or its new incarnation.
    *
    * @param inherits the earlier incarnations whose clean-shutdown snapshot it started from
+   * @param level the highest {@link FormatLevel} that it understands
    */
-  record Register(String shard, NodeInfo node, List<Member> inherits, boolean hasData)
-      implements OfShard {}
+  record Register(String shard, NodeInfo node, List<Member> inherits, boolean hasData, int level)
+      implements OfShard {
+    public Register {
+      level = FormatLevel.reported(level);
+    }
+  }
 
   /** Removes a node that is down and that the shard does not depend on. */
   record Forget(String shard, Member member) implements OfShard {}

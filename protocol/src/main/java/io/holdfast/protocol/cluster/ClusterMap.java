@@ -47,6 +47,11 @@ public record ClusterMap(
     return "yes".equals(settings.get(LOSSY_FAILOVER));
   }
 
+  /** The {@link FormatLevel} that every member understands. */
+  public int level() {
+    return FormatLevel.in(settings);
+  }
+
   public Optional<Shard> shard(String name) {
     return Optional.ofNullable(shards.get(name));
   }

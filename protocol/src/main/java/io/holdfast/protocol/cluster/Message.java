@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Message.MapUpdate.class),
   @JsonSubTypes.Type(Message.ShardUpdate.class),
   @JsonSubTypes.Type(value = Message.RegistrationDenied.class, name = "Refusal"),
+  @JsonSubTypes.Type(Message.Holdouts.class),
   @JsonSubTypes.Type(Message.Beat.class),
   @JsonSubTypes.Type(Message.BeatAck.class),
   @JsonSubTypes.Type(Message.Report.class),
@@ -47,6 +48,9 @@ public sealed interface Message {
 
   /** A sentinel will not register {@code node}. */
   record RegistrationDenied(Member node, String reason) implements ToNode {}
+
+  /** A sentinel names the members that keep the {@link FormatLevel} from rising. */
+  record Holdouts(String clusterId, String members) implements ToNode {}
 
   /**
    * A master asks a replica for a lease, and grants it one for reads.
@@ -96,6 +100,7 @@ public sealed interface Message {
    * @param shardVersion the version of the map as of which it knows its own shard
    * @param position null if it has no usable data; final while {@link NodeStatus#fencedEpoch} is
    *     set
+   * @param level the highest {@link FormatLevel} that it understands
    */
   record Report(
       String clusterId,
@@ -106,11 +111,20 @@ public sealed interface Message {
       long mapVersion,
       long shardVersion,
       @Nullable Position position,
-      NodeStatus status)
-      implements ToSentinel {}
+      NodeStatus status,
+      int level)
+      implements ToSentinel {
+    public Report {
+      level = FormatLevel.reported(level);
+    }
+  }
 
-  /** A sentinel tells another which nodes it cannot reach. */
-  record Opinion(Address sentinel, List<Member> down) implements ToSentinel {}
+  /** A sentinel tells another which nodes it cannot reach, and its own {@link FormatLevel}. */
+  record Opinion(Address sentinel, List<Member> down, int level) implements ToSentinel {
+    public Opinion {
+      level = FormatLevel.reported(level);
+    }
+  }
 
   /**
    * A sentinel hands a change to whichever one leads the group.

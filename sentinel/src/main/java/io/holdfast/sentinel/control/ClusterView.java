@@ -38,7 +38,8 @@ public record ClusterView(
         voters(),
         state.map().withoutUsers(),
         List.copyOf(health.shards().values()),
-        state.lastEvent());
+        state.lastEvent(),
+        health.holdouts());
   }
 
   public List<Status.Voter> voters() {

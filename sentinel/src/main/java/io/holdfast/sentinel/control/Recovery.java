@@ -5,10 +5,12 @@ import static java.util.Comparator.comparingLong;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.link.LinkDialer;
+import io.holdfast.sentinel.core.ClusterState;
 import io.holdfast.sentinel.core.ShardView;
 import io.holdfast.sentinel.core.SizeLimits;
 import io.holdfast.sentinel.group.Membership;
@@ -43,6 +45,10 @@ public final class Recovery {
 
   /** Long enough for an election to end, and for every sentinel that runs to have answered. */
   private static final Duration SECOND_THOUGHTS = Duration.ofSeconds(2);
+
+  /** The map of a group that this sentinel founds by itself, and so at its own format level. */
+  private static final ClusterMap FOUNDED_ALONE =
+      ClusterState.EMPTY.apply(new Change.Found("new", FormatLevel.HIGHEST), 0).map();
 
   /** Why recovery stops, in a line for the operator. */
   private static final class Obstacle extends Exception {
@@ -112,11 +118,11 @@ public final class Recovery {
               + " accept that with --force");
     }
     Change.Restore restore = new Change.Restore(newest);
-    Optional<String> tooLarge = SizeLimits.obstacle(restore, ClusterMap.EMPTY);
+    boolean needsGroup = !hasLeader();
+    Optional<String> tooLarge = SizeLimits.obstacle(restore, needsGroup ? FOUNDED_ALONE : own);
     if (tooLarge.isPresent()) {
       throw new Obstacle(tooLarge.get());
     }
-    boolean needsGroup = !hasLeader();
     control.restore(restore);
     if (needsGroup) {
       Outcome founded = membership.refound().join();

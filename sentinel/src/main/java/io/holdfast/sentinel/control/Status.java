@@ -2,8 +2,10 @@ package io.holdfast.sentinel.control;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.sentinel.core.ShardView;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param waiting why this sentinel has no part in decisions, in a line for operators; else null
  * @param sentinels the group's voters
  * @param lastEvent the number of the latest event
+ * @param holdouts the members that an upgrade is waiting for
  */
 public record Status(
     Address self,
@@ -19,7 +22,14 @@ public record Status(
     List<Voter> sentinels,
     ClusterMap map,
     List<ShardView> shards,
-    long lastEvent) {
+    long lastEvent,
+    List<FormatLevel.Holdout> holdouts) {
+
+  public Status {
+    // A sentinel that says nothing of format levels is itself at the first.
+    holdouts =
+        Objects.requireNonNullElse(holdouts, List.of(new FormatLevel.Holdout(self, true, false)));
+  }
 
   /**
    * A sentinel of the group.

@@ -84,6 +84,11 @@ final class NodeMonitor {
     return report == null ? null : report.position();
   }
 
+  /** The highest format level that it understands, if it is up to say so. */
+  int level() {
+    return report == null || down() ? Votes.UNKNOWN_LEVEL : report.level();
+  }
+
   boolean fencedAt(long epoch) {
     return report != null && report.status().fencedEpoch() == epoch;
   }

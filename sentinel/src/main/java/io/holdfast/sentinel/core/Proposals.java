@@ -53,10 +53,16 @@ final class Proposals {
     quietUntil.values().removeIf(time -> time <= turn.now());
   }
 
-  /** Returns why the change is too large, if it is. Any other outcome shows in the map. */
+  /**
+   * Returns why the change is too large or too new, if it is. Any other outcome shows in the map.
+   */
   Optional<String> propose(Change change) {
     if (quietUntil.containsKey(change) || !new Transition(map).apply(change)) {
       return Optional.empty();
+    }
+    if (change.since() > map.level()) {
+      return Optional.of(
+          "that needs every member of the cluster to be upgraded; holdfast status names those that are not");
     }
     Optional<String> obstacle = SizeLimits.obstacle(change, map);
     if (obstacle.isEmpty() && fitsBesideThoseUnderWay(change)) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
@@ -33,7 +34,11 @@ final class Registrar {
     if (objection == null) {
       Change register =
           new Change.Register(
-              report.shard(), node, report.status().inherits(), report.position() != null);
+              report.shard(),
+              node,
+              report.status().inherits(),
+              report.position() != null,
+              report.level());
       objection = proposals.propose(register).orElse(null);
     }
     if (objection == null) {
@@ -55,6 +60,9 @@ final class Registrar {
           + report.clusterId()
           + ", and this is cluster "
           + map.clusterId();
+    }
+    if (report.level() < map.level()) {
+      return FormatLevel.tooOld(report.level(), map.level());
     }
     Shard home = map.shardOf(node.id()).orElse(null);
     if (home == null) {

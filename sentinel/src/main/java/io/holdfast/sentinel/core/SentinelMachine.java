@@ -34,6 +34,7 @@ public final class SentinelMachine {
   private final OperatorRequests requests;
   private final MapDistributor distributor;
   private final MoveSupervisor moves;
+  private final LevelSupervisor levels;
   private final Map<String, ShardSupervisor> supervisors = new LinkedHashMap<>();
   private ClusterMap map = ClusterMap.EMPTY;
   private long tickedAt;
@@ -47,6 +48,7 @@ public final class SentinelMachine {
     distributor = new MapDistributor(turn, votes);
     requests = new OperatorRequests(turn, proposals, supervisors);
     moves = new MoveSupervisor(turn, proposals, supervisors);
+    levels = new LevelSupervisor(turn, votes, proposals, supervisors.values());
     tickedAt = now;
   }
 
@@ -84,7 +86,7 @@ public final class SentinelMachine {
     begin(now);
     SortedMap<String, ShardView> shards = new TreeMap<>();
     supervisors.forEach((name, supervisor) -> shards.put(name, supervisor.view()));
-    return new SentinelView(map, shards, votes.view());
+    return new SentinelView(map, shards, votes.view(), levels.holdouts(map));
   }
 
   /** A missed tick means this process did not run, and its own pause is nobody's silence. */
@@ -103,11 +105,14 @@ public final class SentinelMachine {
     forEachMonitor(NodeMonitor::probeIfDue);
     tellPeers();
     reviewAll();
+    levels.review(map);
   }
 
   private void reviewAll() {
     if (!map.founded()) {
-      proposals.propose(new Change.Found(config.newClusterId()));
+      levels
+          .founding()
+          .ifPresent(level -> proposals.propose(new Change.Found(config.newClusterId(), level)));
     }
     supervisors.values().forEach(ShardSupervisor::review);
     supervisors.values().forEach(moves::review);
@@ -121,7 +126,7 @@ public final class SentinelMachine {
             down.add(monitor.member());
           }
         });
-    votes.tell(down);
+    votes.tell(down, !map.founded()); // The founding waits for each sentinel's level.
   }
 
   private void heard(Message.Report report) {

@@ -4,6 +4,7 @@ import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.Optional;
 
 /**
@@ -19,7 +20,10 @@ public final class SizeLimits {
   /** Users, new nodes and slot moves are refused past this. What a failover needs never is. */
   static final int MAP_BYTES = 2 << 20;
 
-  /** A recovery proposes a whole map, which may have grown a little past its limit. */
+  /**
+   * A recovery proposes a whole map, which may have grown a little past its limit. It takes a group
+   * that is at the second format level.
+   */
   public static final int RESTORE_BYTES = MAP_BYTES + (512 << 10);
 
   private SizeLimits() {}
@@ -27,7 +31,10 @@ public final class SizeLimits {
   /** Why this change cannot be proposed for this map, if it cannot. */
   public static Optional<String> obstacle(Change change, ClusterMap map) {
     int bytes = Json.bytes(change).length;
-    int limit = change instanceof Change.Restore ? RESTORE_BYTES : CHANGE_BYTES;
+    int limit =
+        change instanceof Change.Restore && map.level() >= FormatLevel.SECOND
+            ? RESTORE_BYTES
+            : CHANGE_BYTES;
     if (bytes > limit) {
       return Optional.of(
           "this change to the cluster map takes " + bytes + " bytes, and the limit is " + limit);

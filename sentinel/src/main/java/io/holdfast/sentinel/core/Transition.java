@@ -3,6 +3,7 @@ package io.holdfast.sentinel.core;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.SlotRange;
@@ -42,7 +43,8 @@ final class Transition {
   /** Returns whether the change's conditions held. */
   boolean apply(Change change) {
     return switch (change) {
-      case Change.Found found -> found(found.clusterId());
+      case Change.Found found -> found(found);
+      case Change.RaiseLevel raise -> raiseLevel(raise);
       case Change.Restore restore -> restore(restore.map());
       case Change.Configure(String name, String value) ->
           !value.equals(settings.put(name, value)) && announce("+set", name + " " + value);
@@ -88,9 +90,24 @@ final class Transition {
     return announce(change.after() == null ? "-user" : "+user", change.name());
   }
 
-  private boolean found(String id) {
-    clusterId = id;
+  private boolean found(Change.Found found) {
+    clusterId = found.clusterId();
+    setLevel(found.level());
     return !before.founded();
+  }
+
+  private boolean raiseLevel(Change.RaiseLevel raise) {
+    if (raise.mapVersion() != before.version() || raise.level() <= before.level()) {
+      return false;
+    }
+    setLevel(raise.level());
+    return announce("+upgraded", "format level " + raise.level());
+  }
+
+  /** The first level is written as no setting, as a sentinel at that level would leave it. */
+  private void setLevel(int level) {
+    settings.compute(
+        FormatLevel.SETTING, (_, _) -> level > FormatLevel.FIRST ? Integer.toString(level) : null);
   }
 
   private boolean restore(ClusterMap map) {
@@ -100,6 +117,7 @@ final class Transition {
     clusterId = map.clusterId();
     version = Math.max(version, map.version()) + RESTORE_LEAP;
     settings.putAll(map.settings());
+    setLevel(map.level());
     announce("+recovered", clusterId);
     for (Shard shard : map.shards().values()) {
       shards.put(shard.name(), new ShardTransition(shard, drafts).restored(version));
@@ -112,7 +130,8 @@ final class Transition {
     Shard shard = shards.get(change.shard());
     if (change instanceof Change.Register register) {
       Optional<Shard> home = before.shardOf(register.node().id());
-      if (home.isPresent() && !home.get().name().equals(register.shard())) {
+      if (register.level() < before.level()
+          || (home.isPresent() && !home.get().name().equals(register.shard()))) {
         return false;
       }
       if (shard == null) {

@@ -3,6 +3,7 @@ package io.holdfast.sentinel.core;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import java.util.ArrayList;
@@ -15,7 +16,10 @@ import java.util.Set;
 final class Votes {
   private static final int REPEATS_PER_DOWN_AFTER = 4;
 
-  private record Ballot(Set<Member> down, long receivedAt) {}
+  /** Below every {@link FormatLevel}. */
+  static final int UNKNOWN_LEVEL = 0;
+
+  private record Ballot(Set<Member> down, int level, long receivedAt) {}
 
   private final Turn turn;
   private final Address self;
@@ -23,6 +27,7 @@ final class Votes {
   private final Map<Address, Ballot> ballots = new HashMap<>();
   private List<Address> peers = List.of();
   private boolean voter;
+  private long voterSince;
   private int rank;
   private List<Member> told = List.of();
   private long toldAt;
@@ -35,6 +40,7 @@ final class Votes {
   }
 
   void group(List<Address> voters) {
+    voterSince = voter ? voterSince : turn.now();
     voter = voters.contains(self);
     rank = (int) voters.stream().filter(v -> v.toString().compareTo(self.toString()) < 0).count();
     peers = voters.stream().filter(address -> !address.equals(self)).toList();
@@ -43,6 +49,22 @@ final class Votes {
 
   List<Address> peers() {
     return peers;
+  }
+
+  boolean isVoter() {
+    return voter;
+  }
+
+  boolean hasVotedFor(long time) {
+    return voter && turn.since(voterSince) > time;
+  }
+
+  /** The highest format level that a peer understands, if it has lately said. */
+  int levelOf(Address peer) {
+    Ballot ballot = ballots.get(peer);
+    return ballot == null || turn.since(ballot.receivedAt()) > turn.downAfter()
+        ? UNKNOWN_LEVEL
+        : ballot.level();
   }
 
   /** This sentinel's place, from 0, when the group takes turns to do something for a node. */
@@ -55,16 +77,19 @@ final class Votes {
     if (!peers.contains(opinion.sentinel())) {
       return false;
     }
-    Ballot ballot = new Ballot(Set.copyOf(opinion.down()), turn.now());
+    Ballot ballot = new Ballot(Set.copyOf(opinion.down()), opinion.level(), turn.now());
     Ballot earlier = ballots.put(opinion.sentinel(), ballot);
     return earlier == null || !earlier.down().equals(ballot.down());
   }
 
-  void tell(List<Member> down) {
-    if (!down.equals(told) || turn.since(toldAt) >= turn.downAfter() / REPEATS_PER_DOWN_AFTER) {
+  /** An opinion that has not changed is repeated only now and then, unless it is urgent. */
+  void tell(List<Member> down, boolean urgent) {
+    if (urgent
+        || !down.equals(told)
+        || turn.since(toldAt) >= turn.downAfter() / REPEATS_PER_DOWN_AFTER) {
       told = down;
       toldAt = turn.now();
-      peers.forEach(peer -> turn.send(peer, new Message.Opinion(self, down)));
+      peers.forEach(peer -> turn.send(peer, new Message.Opinion(self, down, FormatLevel.HIGHEST)));
     }
   }
 

@@ -3,6 +3,7 @@ package io.holdfast.sentinel.core;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -43,9 +44,9 @@ public final class WarmUp {
   private Shard failOver() {
     events.add(new SentinelEvent.Group(List.of(SENTINEL)));
     events.add(new SentinelEvent.Leadership(true));
-    commit(new Change.Found(NAME));
-    commit(new Change.Register(NAME, MASTER, List.of(), false));
-    commit(new Change.Register(NAME, REPLICA, List.of(), false));
+    commit(new Change.Found(NAME, FormatLevel.HIGHEST));
+    commit(new Change.Register(NAME, MASTER, List.of(), false, FormatLevel.HIGHEST));
+    commit(new Change.Register(NAME, REPLICA, List.of(), false, FormatLevel.HIGHEST));
     commit(new Change.SetInSync(NAME, 1, 1, List.of(MASTER.member(), REPLICA.member())));
     for (int tick = 0; tick < TICKS; tick++) {
       now += SentinelMachine.TICK.toNanos();
@@ -91,7 +92,8 @@ public final class WarmUp {
             state.map().version(),
             state.map().version(),
             new Position(1, 1),
-            status);
+            status,
+            FormatLevel.HIGHEST);
     events.add(new SentinelEvent.Received((Message.Report) overTheWire(report)));
   }
 

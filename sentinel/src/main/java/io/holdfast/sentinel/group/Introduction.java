@@ -1,5 +1,6 @@
 package io.holdfast.sentinel.group;
 
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.sentinel.raft.Voters;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param joining it has never been a voter, and asks the leader to make it one
  * @param contacts where it believes the voters to be
  * @param fault why it is out of service, if it is
+ * @param level the highest {@link FormatLevel} that it understands
  */
 record Introduction(
     Contact self,
@@ -21,7 +23,12 @@ record Introduction(
     boolean leader,
     Voters voters,
     List<Contact> contacts,
-    @Nullable String fault) {
+    @Nullable String fault,
+    int level) {
+
+  Introduction {
+    level = FormatLevel.reported(level);
+  }
 
   String id() {
     return self.id();

@@ -3,6 +3,7 @@ package io.holdfast.sentinel.group;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
 import io.holdfast.sentinel.raft.Raft;
@@ -41,6 +42,9 @@ public final class Membership implements AutoCloseable {
   /** Elections and start-up are quicker than this, and so go unmentioned. */
   private static final int TICKS_BEFORE_WARNING = 50;
 
+  /** A sentinel that is turned away keeps asking, and the log says so this often. */
+  private static final int TICKS_BETWEEN_REFUSALS = 100;
+
   /** Time for a last reply to leave. */
   private static final int TICKS_BEFORE_QUITTING = 10;
 
@@ -58,6 +62,7 @@ public final class Membership implements AutoCloseable {
   private long ticks;
   private long ticksWaiting;
   private long ticksDismissed;
+  private long quietUntil;
   private volatile Roster roster;
 
   public Membership(EventLoop loop, LinkDialer dialer, LocalPeer local, List<Address> listed) {
@@ -244,7 +249,8 @@ public final class Membership implements AutoCloseable {
         raft != null && raft.leads(),
         voters,
         book.of(voters.ids()),
-        supervisor.fault());
+        supervisor.fault(),
+        FormatLevel.HIGHEST);
   }
 
   private void meet(Introduction other) {
@@ -265,8 +271,21 @@ public final class Membership implements AutoCloseable {
     if (raft != null && theirs != null) {
       noticeRemoval(other.voters());
       if (other.joining() && raft.leads() && !raft.voters().ids().contains(other.id())) {
-        Reconfiguration.admit(raft, roster, other.self());
+        admit(raft, other);
       }
+    }
+  }
+
+  private void admit(Raft raft, Introduction newcomer) {
+    int level = raft.state().map().level();
+    if (newcomer.level() >= level) {
+      Reconfiguration.admit(raft, roster, newcomer.self());
+    } else if (ticks >= quietUntil) {
+      quietUntil = ticks + TICKS_BETWEEN_REFUSALS;
+      LOG.warn(
+          "Not admitting the sentinel at {}: {}",
+          newcomer.self().address(),
+          FormatLevel.tooOld(newcomer.level(), level));
     }
   }
 

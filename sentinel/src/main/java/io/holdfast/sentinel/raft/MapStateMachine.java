@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.VersionedFile;
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.sentinel.core.ClusterState;
 import java.io.File;
 import java.io.IOException;
@@ -31,10 +33,13 @@ import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the Raft log to a {@link ClusterState}, and keeps that state's snapshots. */
+/**
+ * Applies the Raft log to a {@link ClusterState}, and keeps that state's snapshots.
+ *
+ * <p>The version of an entry or a snapshot is the cluster's {@link FormatLevel} when it was
+ * written. So a sentinel that comes back with too old a release stops, and does not go its own way.
+ */
 final class MapStateMachine extends BaseStateMachine {
-  private static final int ENTRY_VERSION = 1;
-  private static final int SNAPSHOT_VERSION = 1;
 
   private record Entry(int version, long timeMillis, Change change) {}
 
@@ -51,9 +56,10 @@ final class MapStateMachine extends BaseStateMachine {
     this.changed = changed;
   }
 
-  static Message entry(Change change, long timeMillis) {
+  Message entry(Change change, long timeMillis) {
+    ClusterMap map = change instanceof Change.Restore restore ? restore.map() : state.map();
     return Message.valueOf(
-        ByteString.copyFrom(Json.bytes(new Entry(ENTRY_VERSION, timeMillis, change))));
+        ByteString.copyFrom(Json.bytes(new Entry(map.level(), timeMillis, change))));
   }
 
   ClusterState state() {
@@ -66,8 +72,8 @@ final class MapStateMachine extends BaseStateMachine {
     LogEntryProto logged = transaction.getLogEntry();
     Entry entry =
         Json.read(logged.getStateMachineLogEntry().getLogData().toByteArray(), Entry.class);
-    if (entry.version() != ENTRY_VERSION) {
-      String why = "its Raft log has an entry of version " + entry.version();
+    if (entry.version() > FormatLevel.HIGHEST) {
+      String why = FormatLevel.tooOld(FormatLevel.HIGHEST, entry.version());
       health.fail(why);
       throw new IllegalStateException(why);
     }
@@ -144,7 +150,7 @@ final class MapStateMachine extends BaseStateMachine {
     if (digest != null && !digest.equals(MD5FileUtil.computeMd5ForFile(path.toFile()))) {
       throw new IOException(path + " is damaged: it does not match its checksum");
     }
-    state = snapshotAt(path).read().orElseThrow();
+    state = snapshotAt(path, FormatLevel.HIGHEST).read().orElseThrow();
     setLastAppliedTermIndex(snapshot.getTermIndex());
   }
 
@@ -171,7 +177,7 @@ final class MapStateMachine extends BaseStateMachine {
   private long saveSnapshot() throws IOException {
     TermIndex last = getLastAppliedTermIndex();
     File file = storage.getSnapshotFile(last.getTerm(), last.getIndex());
-    snapshotAt(file.toPath()).write(state);
+    snapshotAt(file.toPath(), state.map().level()).write(state);
     FileInfo saved = new FileInfo(file.toPath(), MD5FileUtil.computeAndSaveMd5ForFile(file));
     storage.updateLatestSnapshot(new SingleFileSnapshotInfo(saved, last));
     return last.getIndex();
@@ -182,7 +188,7 @@ final class MapStateMachine extends BaseStateMachine {
     return storage;
   }
 
-  private static VersionedFile<ClusterState> snapshotAt(Path path) {
-    return new VersionedFile<>(path, SNAPSHOT_VERSION, ClusterState.class);
+  private static VersionedFile<ClusterState> snapshotAt(Path path, int version) {
+    return new VersionedFile<>(path, version, ClusterState.class);
   }
 }

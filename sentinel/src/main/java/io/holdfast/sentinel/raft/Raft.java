@@ -221,7 +221,7 @@ public final class Raft implements AutoCloseable {
             .setGroupId(division.getMemberId().getGroupId())
             .setCallId(calls.incrementAndGet())
             .setType(RaftClientRequest.writeRequestType())
-            .setMessage(MapStateMachine.entry(change, System.currentTimeMillis()))
+            .setMessage(machine.entry(change, System.currentTimeMillis()))
             .build();
     proposer.execute(
         () -> {

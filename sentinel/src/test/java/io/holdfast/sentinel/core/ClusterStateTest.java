@@ -8,6 +8,7 @@ import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.SlotRange;
@@ -21,7 +22,7 @@ class ClusterStateTest {
   private ClusterState state = ClusterState.EMPTY;
 
   ClusterStateTest() {
-    apply(new Change.Found("c"));
+    apply(new Change.Found("c", FormatLevel.HIGHEST));
     apply(register("main", a));
     apply(register("main", b));
     apply(new Change.SetInSync("main", 1, 1, List.of(a.member(), b.member())));
@@ -45,7 +46,7 @@ class ClusterStateTest {
 
   @Test
   void aChangeWhoseConditionsHavePassedDoesNothing() {
-    assertRefused(new Change.Found("other"));
+    assertRefused(new Change.Found("other", FormatLevel.HIGHEST));
     assertRefused(new Change.Restore(state.map()));
     assertRefused(register("main", a));
     assertRefused(register("other", node("a", 2, 7001)));
@@ -122,7 +123,7 @@ class ClusterStateTest {
   }
 
   private static Change register(String shard, NodeInfo node) {
-    return new Change.Register(shard, node, List.of(), false);
+    return new Change.Register(shard, node, List.of(), false, FormatLevel.HIGHEST);
   }
 
   private static NodeInfo node(String id, long incarnation, int port) {

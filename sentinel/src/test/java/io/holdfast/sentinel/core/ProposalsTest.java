@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -24,7 +25,7 @@ class ProposalsTest {
 
   @BeforeEach
   void lead() {
-    commit(new Change.Found("id"));
+    commit(new Change.Found("id", FormatLevel.HIGHEST));
     handle(new SentinelEvent.Group(List.of(SELF, PEER)));
     handle(new SentinelEvent.Leadership(true));
   }
@@ -83,7 +84,7 @@ class ProposalsTest {
 
   private static Change register(String id, long incarnation) {
     NodeInfo node = new NodeInfo(new Member(id, incarnation), new Address(id, 1), 0, 0, 0, false);
-    return new Change.Register("main", node, List.of(), false);
+    return new Change.Register("main", node, List.of(), false, FormatLevel.HIGHEST);
   }
 
   private static Change slowlog(String length) {

@@ -3,6 +3,7 @@ package io.holdfast.sentinel.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.sentinel.raft.Voters;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +47,16 @@ class FoundingTest {
   void aGroupIsNotLostWhileMostOfItsVotersAnswerEvenToAnOutsider() {
     Voters voters = new Voters(OLD.founders(), List.of(), 0);
     Introduction x =
-        new Introduction(contact("x"), OLD, List.of(), false, false, voters, List.of(), null);
+        new Introduction(
+            contact("x"),
+            OLD,
+            List.of(),
+            false,
+            false,
+            voters,
+            List.of(),
+            null,
+            FormatLevel.HIGHEST);
     assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), blank("b", ALL), x))).isFalse();
     assertThat(Founding.majorityAnswers(List.of(blank("a", ALL), x, member("y", OLD, false))))
         .isTrue();
@@ -63,12 +73,28 @@ class FoundingTest {
 
   private static Introduction blank(String id, List<String> cofounders) {
     return new Introduction(
-        contact(id), null, cofounders, false, false, Voters.NONE, List.of(), null);
+        contact(id),
+        null,
+        cofounders,
+        false,
+        false,
+        Voters.NONE,
+        List.of(),
+        null,
+        FormatLevel.HIGHEST);
   }
 
   private static Introduction member(String id, Charter charter, boolean leader) {
     return new Introduction(
-        contact(id), charter, List.of(), false, leader, Voters.NONE, List.of(), null);
+        contact(id),
+        charter,
+        List.of(),
+        false,
+        leader,
+        Voters.NONE,
+        List.of(),
+        null,
+        FormatLevel.HIGHEST);
   }
 
   private static Contact contact(String id) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -20,7 +21,7 @@ class TopologyTest {
 
   @BeforeEach
   void found() {
-    commit(new Change.Found("id"));
+    commit(new Change.Found("id", FormatLevel.HIGHEST));
     register("a", "a", false);
     register("b", "b", false);
   }
@@ -89,7 +90,7 @@ class TopologyTest {
 
   private void register(String shard, String id, boolean standby) {
     NodeInfo node = new NodeInfo(new Member(id, 1), new Address(id, 6379), 7379, 0, 0, standby);
-    commit(new Change.Register(shard, node, List.of(), false));
+    commit(new Change.Register(shard, node, List.of(), false, FormatLevel.HIGHEST));
   }
 
   private void commit(Change change) {
