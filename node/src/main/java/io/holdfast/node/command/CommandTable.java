@@ -80,6 +80,12 @@ public final class CommandTable {
     return command == null ? args.count() == 1 && lookUp(args) != null : !command.is(Flag.INTERNAL);
   }
 
+  /** Whether the first word is one such as CLIENT. */
+  public boolean hasSubcommands(Args args) {
+    Name name = lookUp(args);
+    return name != null && !name.subcommands.isEmpty();
+  }
+
   /** Redis's error for arguments that name no command a client may run. */
   public CommandException whyNot(Args args) {
     Name name = lookUp(args);

@@ -56,11 +56,17 @@ public record Keys(int first, int last, int step, @Nullable Finder movable, @Nul
 
   /** These keys, then as many as the argument at {@code position} says, which follow it. */
   public Keys andCounted(int position) {
+    return andCounted(position, 1);
+  }
+
+  /** The same where each key begins a group of this many words. */
+  public Keys andCounted(int position, int width) {
     return and(
         (args, previous) -> {
           long count = Numbers.parse(args.address(position), args.length(position));
-          int next = Math.max(previous, position) + 1;
-          return count < args.count() - position && next - position <= count ? next : 0;
+          int next = previous > position ? previous + width : position + 1;
+          boolean fits = count > 0 && count <= (args.count() - 1 - position) / width;
+          return fits && next - position <= count * width ? next : 0;
         });
   }
 

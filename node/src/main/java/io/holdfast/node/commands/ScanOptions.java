@@ -19,6 +19,7 @@ public final class ScanOptions {
   private int count = DEFAULT_COUNT;
   private @Nullable Glob pattern;
   private @Nullable String type;
+  private boolean membersOnly;
 
   private ScanOptions(Call call, long cursor) {
     this.call = call;
@@ -37,24 +38,45 @@ public final class ScanOptions {
     }
   }
 
-  /** Reads the cursor and what follows it. TYPE is for SCAN, whose cursor is its first argument. */
-  public static ScanOptions parse(Call call, int cursorPosition) {
+  /**
+   * Reads the cursor and what follows it.
+   *
+   * @param scanned the type of the key, or null for SCAN, which has none
+   */
+  public static ScanOptions parse(Call call, @Nullable Type scanned) {
     Args args = call.args();
+    int cursorPosition = scanned == null ? 1 : 2;
     ScanOptions options = new ScanOptions(call, cursor(args, cursorPosition));
-    for (int i = cursorPosition + 1; i < args.count(); i += 2) {
-      if (i + 1 == args.count()) {
+    for (int i = cursorPosition + 1; i < args.count(); i++) {
+      if (args.is(i, "novalues")) {
+        options.dropValues(scanned == Type.HASH, "NOVALUES option can only be used in HSCAN");
+      } else if (args.is(i, "noscores")) {
+        options.dropValues(scanned == Type.ZSET, "NOSCORES option can only be used in ZSCAN");
+      } else if (i + 1 == args.count()) {
         throw CommandException.syntax();
       } else if (args.is(i, "count") && args.integer(i + 1) > 0) {
-        options.count = (int) Math.min(Integer.MAX_VALUE, args.integer(i + 1));
+        options.count = (int) Math.min(Integer.MAX_VALUE, args.integer(++i));
       } else if (args.is(i, "match")) {
-        options.pattern = args.is(i + 1, "*") ? null : args.pattern(i + 1);
-      } else if (args.is(i, "type") && cursorPosition == 1) {
-        options.type = args.text(i + 1, LONGEST_WORD);
+        options.pattern = args.is(++i, "*") ? null : args.pattern(i);
+      } else if (args.is(i, "type") && scanned == null) {
+        options.type = args.text(++i, LONGEST_WORD);
       } else {
         throw CommandException.syntax();
       }
     }
     return options;
+  }
+
+  private void dropValues(boolean allowed, String otherwise) {
+    if (!allowed) {
+      throw CommandException.error(otherwise);
+    }
+    membersOnly = true;
+  }
+
+  /** Whether a hash's values, or a sorted set's scores, are to be left out. */
+  public boolean membersOnly() {
+    return membersOnly;
   }
 
   /** Where the scan goes on; 0 at its start. */

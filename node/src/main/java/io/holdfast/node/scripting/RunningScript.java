@@ -82,7 +82,7 @@ final class RunningScript implements ScriptHost {
       reply.error(
           knows(args)
               ? "ERR Wrong number of args calling Redis command from script"
-              : "ERR Unknown Redis command called from script");
+              : "ERR Unknown Redis command called from script: '" + nameIn(args) + "'");
       return;
     }
     String objection = objection(command, args);
@@ -91,6 +91,12 @@ final class RunningScript implements ScriptHost {
     } else {
       reply.error(objection);
     }
+  }
+
+  /** With its subcommand, if that is the word that is unknown. */
+  private String nameIn(Args args) {
+    boolean isContainer = args.count() > 1 && engine.table().hasSubcommands(args);
+    return isContainer ? args.excerpt(0) + " " + args.excerpt(1) : args.excerpt(0);
   }
 
   @Override

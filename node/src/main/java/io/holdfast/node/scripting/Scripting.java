@@ -146,13 +146,15 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             MAY_REPLICATE,
             WHOLE_STORE,
             EVERY_SHARD),
+        new Row("script|show", 3, Keys.NONE, this::show, NOSCRIPT, WHOLE_STORE),
         new Row("script|kill", 2, Keys.NONE, this::answerKill, NOSCRIPT, ALLOW_BUSY),
         Help.command(
             "script",
             "EXISTS <sha1> [<sha1> ...] -- Tell which of these scripts the node knows.",
             "FLUSH [ASYNC|SYNC] -- Forget every script.",
             "KILL -- Stop the running script, unless it has written.",
-            "LOAD <script> -- Keep a script for EVALSHA, here and on the replicas."),
+            "LOAD <script> -- Keep a script for EVALSHA, here and on the replicas.",
+            "SHOW <sha1> -- Return a script's text."),
         new Row("function|flush", -2, Keys.NONE, Scripting::flushFunctions, WRITE, NOSCRIPT));
   }
 
@@ -221,6 +223,14 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
     for (int i = 2; i < args.count(); i++) {
       call.reply().integer(cache.named(args.address(i), args.length(i)) != null);
     }
+  }
+
+  private void show(Call call) {
+    Script script = cache.named(call.args().address(2), call.args().length(2));
+    if (script == null) {
+      throw new CommandException("NOSCRIPT No matching script.");
+    }
+    call.reply().bulk(script.body());
   }
 
   private void flush(Call call) {

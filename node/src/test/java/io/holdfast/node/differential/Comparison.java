@@ -17,6 +17,8 @@ enum Comparison {
   SCAN_PAIRS,
   /** For a random or a private answer: the same types and lengths of array. */
   SHAPE,
+  /** For an answer that describes the server: only its type. */
+  TYPE,
   /** Times that count from the servers' clocks, and so may be a few seconds apart. */
   SECONDS,
   MILLISECONDS;
@@ -43,6 +45,7 @@ enum Comparison {
       case PAIRS -> stats(items, items.isEmpty() || items.get(0) instanceof Resp.Array ? 1 : 2);
       case SCAN -> List.of(items.get(0), UNORDERED.essence(items.get(1)));
       case SCAN_PAIRS -> List.of(items.get(0), PAIRS.essence(items.get(1)));
+      case TYPE -> reply.getClass();
       case SHAPE -> items.stream().map(this::essence).toList();
     };
   }

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Sends the same random commands to Holdfast, Redis 7.2 and Valkey. Every reply, and the data left
  * at the end, must be Redis's. So it is Valkey's too wherever the two agree, and the test checks
- * that this is nearly everywhere.
+ * that this is nearly everywhere. What came after Redis 7.2 is in files that Valkey alone judges.
  */
 @Tag("peer")
 class DifferentialTest {
@@ -77,9 +77,12 @@ class DifferentialTest {
         List<Step> steps = rounds.round(seed);
         List<Resp> ours = Step.run(steps, holdfast);
         List<Resp> valkeys = Step.run(steps, valkey);
-        if (compare(seed, steps, ours, expected(steps, Step.run(steps, redis), valkeys))) {
-          List<Step> inventory = Rounds.inventory(redis);
-          compare(seed, inventory, Step.run(inventory, holdfast), Step.run(inventory, redis));
+        boolean byValkey = Grammar.needsValkey(family);
+        List<Resp> expected = byValkey ? valkeys : expected(steps, Step.run(steps, redis), valkeys);
+        if (compare(seed, steps, ours, expected)) {
+          ServerConnection judge = byValkey ? valkey : redis;
+          List<Step> inventory = Rounds.inventory(judge);
+          compare(seed, inventory, Step.run(inventory, holdfast), Step.run(inventory, judge));
         }
         countAgreement(steps, ours, valkeys);
       }
@@ -110,7 +113,7 @@ class DifferentialTest {
       if (!step.agree(ours.get(i), theirs.get(i))) {
         differences.putIfAbsent(
             step.words().getFirst(),
-            "%nseed %d, step %d: %.300s%n  Holdfast: %.300s%n  Redis:    %.300s%n  after:    %s"
+            "%nseed %d, step %d: %.300s%n  Holdfast: %.300s%n  The peer: %.300s%n  after:    %s"
                 .formatted(seed, i, step, ours.get(i), theirs.get(i), history(steps, i)));
         return false;
       }

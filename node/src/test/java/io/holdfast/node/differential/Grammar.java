@@ -72,6 +72,11 @@ final class Grammar {
     }
   }
 
+  /** Whether the family has commands that Redis 7.2 lacks, so that only Valkey can judge it. */
+  static boolean needsValkey(String family) {
+    return family.startsWith("valkey-");
+  }
+
   /** Draws one line: a command, or a few that belong together. */
   List<Step> next(Random random) {
     List<List<Template>> from = random.nextInt(100) < COMMON_PERCENT ? common : lines;

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Seeded sequences of commands. Each starts from empty databases and stands alone. */
 final class Rounds {
-  /** Every family's file at once. */
+  /** Every file that Redis 7.2 can judge, at once. */
   static final String MIXED = "mixed";
 
   /** For a longer search: {@code -Drounds=2000 -Dseed=7}. */
@@ -26,10 +26,15 @@ final class Rounds {
   private static final int STEPS = 400;
 
   private final List<Grammar> grammars;
+  private final Comparison greeting;
 
   Rounds(String family) {
-    List<String> files = family.equals(MIXED) ? Grammar.families() : List.of(family);
+    List<String> files =
+        family.equals(MIXED)
+            ? Grammar.families().stream().filter(name -> !Grammar.needsValkey(name)).toList()
+            : List.of(family);
     grammars = files.stream().map(Grammar::new).toList();
+    greeting = Grammar.needsValkey(family) ? Comparison.TYPE : Comparison.SHAPE; // It has a module.
   }
 
   /** {@code -Dfamily=strings} picks one. */
@@ -45,7 +50,7 @@ final class Rounds {
     Random random = new Random(new SplittableRandom(seed).nextLong());
     List<Step> steps = new ArrayList<>();
     steps.add(Step.of(Comparison.EXACT, "RESET"));
-    steps.add(Step.of(Comparison.SHAPE, "HELLO", seed % 2 == 0 ? "2" : "3"));
+    steps.add(Step.of(greeting, "HELLO", seed % 2 == 0 ? "2" : "3"));
     steps.add(Step.of(Comparison.EXACT, "FLUSHALL"));
     while (steps.size() < STEPS) {
       steps.addAll(grammars.get(random.nextInt(grammars.size())).next(random));

@@ -4,6 +4,7 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.commands.Repeats;
 import io.holdfast.node.commands.ScanOptions;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.store.Type;
 import io.holdfast.node.value.hash.Dictionary;
 
 /** Writes many members of a hash or set to a reply: all of them, a sample, or a page of a scan. */
@@ -70,7 +71,8 @@ public enum Listing {
       ScanOptions.finishEmpty(reply);
       return;
     }
-    ScanOptions options = ScanOptions.parse(call, 2);
+    ScanOptions options = ScanOptions.parse(call, this == BOTH ? Type.HASH : Type.SET);
+    Listing listing = options.membersOnly() ? MEMBERS : this;
     long mark = reply.mark();
     long[] written = {0};
     long next =
@@ -79,8 +81,8 @@ public enum Listing {
             options.count(),
             () -> {
               if (options.matches(dictionary.member(), dictionary.memberLength())) {
-                one(reply, dictionary);
-                written[0] += width();
+                listing.one(reply, dictionary);
+                written[0] += listing.width();
               }
               call.step();
             });

@@ -115,7 +115,7 @@ public final class DatabaseCommands {
   }
 
   private static void scan(Call call) {
-    ScanOptions options = ScanOptions.parse(call, 1);
+    ScanOptions options = ScanOptions.parse(call, null);
     long mark = call.reply().mark();
     Listing listing =
         new Listing(

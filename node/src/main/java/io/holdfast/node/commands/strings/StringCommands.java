@@ -20,11 +20,12 @@ import io.holdfast.node.exec.Row;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
-import org.jspecify.annotations.Nullable;
+import io.holdfast.node.text.RespWriter;
 
 /** Reading and replacing whole strings. */
 public final class StringCommands {
   private static final Keys PAIRS = Keys.range(1, -1, 2).access(Access.WRITE);
+  private static final Keys COUNTED_PAIRS = Keys.NONE.andCounted(1, 2).access(Access.WRITE);
   private static final Keys SET_KEY = Keys.FIRST.writtenUnless(StringCommands::hasGetOption);
 
   public static final Family FAMILY =
@@ -41,6 +42,8 @@ public final class StringCommands {
           new Row(
               "psetex", 4, Keys.TARGET, call -> setEx(call, Deadline.PX), WRITE, QUICK, DENYOOM),
           new Row("mset", -3, PAIRS, StringCommands::mset, WRITE, QUICK, DENYOOM, SPLITS),
+          new Row("msetex", -4, COUNTED_PAIRS, StringCommands::msetEx, WRITE, QUICK, DENYOOM),
+          new Row("delifeq", 3, Keys.TARGET, StringCommands::deleteIfEqual, WRITE, FAST),
           new Row("msetnx", -3, PAIRS, StringCommands::msetNx, WRITE, QUICK, DENYOOM));
 
   private StringCommands() {}
@@ -66,7 +69,7 @@ public final class StringCommands {
       if (args.is(i, "persist") && form == null) {
         persist = true;
       } else {
-        form = deadlineAt(args, i, form, persist);
+        form = SetOptions.deadlineAt(args, i, form, persist);
         time = ++i;
       }
     }
@@ -121,31 +124,10 @@ public final class StringCommands {
   }
 
   private static void setWithOptions(Call call) {
-    Args args = call.args();
-    boolean ifAbsent = false;
-    boolean ifPresent = false;
-    boolean get = false;
-    boolean keepTtl = false;
-    Deadline form = null;
-    int time = 0;
-    for (int i = 3; i < args.count(); i++) {
-      if (args.is(i, "nx") && !ifPresent) {
-        ifAbsent = true;
-      } else if (args.is(i, "xx") && !ifAbsent) {
-        ifPresent = true;
-      } else if (args.is(i, "get")) {
-        get = true;
-      } else if (args.is(i, "keepttl") && form == null) {
-        keepTtl = true;
-      } else {
-        form = deadlineAt(args, i, form, keepTtl);
-        time = ++i;
-      }
-    }
-    long expiry = form == null ? Entry.NEVER : form.readPositive(call, time);
+    SetOptions options = SetOptions.parse(call, 3, true);
     Entry entry = call.key(1);
-    boolean allowed = entry.exists() ? !ifAbsent : !ifPresent;
-    if (get) {
+    boolean allowed = options.allows(entry, call.args());
+    if (options.showsOldValue()) {
       show(call, entry);
     } else if (allowed) {
       call.reply().ok();
@@ -153,20 +135,26 @@ public final class StringCommands {
       call.reply().nil();
     }
     if (allowed) {
-      store(call, entry, 2, keepTtl && entry.exists() ? entry.expiry() : expiry);
-      if (form != null) {
-        call.notify(Notice.GENERIC, "expire", entry);
+      store(call, entry, 2, options);
+      if (options.compares()) {
+        options.logAsSet(call, 1);
       }
     }
   }
 
-  /** Reads the name of a deadline, which needs a value and may repeat but not change. */
-  private static Deadline deadlineAt(Args args, int i, @Nullable Deadline earlier, boolean barred) {
-    Deadline form = Deadline.named(args, i);
-    if (form == null || barred || (earlier != null && earlier != form) || i + 1 == args.count()) {
-      throw CommandException.syntax();
+  private static void deleteIfEqual(Call call) {
+    Entry entry = call.key(1);
+    boolean equal = Strings.matches(entry, call.args(), 2);
+    if (equal) {
+      entry.delete();
+      call.notify(Notice.GENERIC, "del", entry);
+      if (call.isLogging()) {
+        RespWriter out = call.log(2); // Every release can replay a DEL.
+        out.bulk("DEL");
+        out.bulk(entry.keyAddress(), entry.keyLength());
+      }
     }
-    return form;
+    call.reply().integer(equal);
   }
 
   private static void setNx(Call call) {
@@ -206,6 +194,34 @@ public final class StringCommands {
     call.reply().integer(1);
   }
 
+  private static void msetEx(Call call) {
+    Args args = call.args();
+    long pairs = args.isInteger(1) ? args.integer(1) : 0;
+    if (pairs < 1 || pairs > Integer.MAX_VALUE) {
+      throw CommandException.error("invalid numkeys value or out of range");
+    } else if (2 + 2 * pairs > args.count()) {
+      throw CommandException.syntax();
+    }
+    int end = (int) (2 + 2 * pairs);
+    SetOptions options = SetOptions.parse(call, end, false);
+    call.checkKeyLengths();
+    for (int i = 2; i < end && options.isConditional(); i += 2) {
+      try (Entry entry = call.peek(i)) {
+        if (!options.allows(entry, args)) {
+          call.reply().integer(0);
+          return;
+        }
+      }
+    }
+    for (int i = 2; i < end; i += 2) {
+      try (Entry entry = call.key(i)) {
+        store(call, entry, i + 1, options);
+        options.logAsSet(call, i);
+      }
+    }
+    call.reply().integer(1);
+  }
+
   private static void checkPairs(Call call) {
     if (call.args().count() % 2 == 0) {
       throw CommandException.arity(call.command());
@@ -229,6 +245,13 @@ public final class StringCommands {
     }
     call.reply().nil();
     return false;
+  }
+
+  private static void store(Call call, Entry entry, int value, SetOptions options) {
+    store(call, entry, value, options.expiryFor(entry));
+    if (options.setsDeadline()) {
+      call.notify(Notice.GENERIC, "expire", entry);
+    }
   }
 
   private static void store(Call call, Entry entry, int value, long expiry) {

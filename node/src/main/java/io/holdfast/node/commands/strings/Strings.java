@@ -1,5 +1,6 @@
 package io.holdfast.node.commands.strings;
 
+import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.commands.Ranges;
 import io.holdfast.node.exec.Call;
@@ -32,6 +33,13 @@ public final class Strings {
     long value = resize(entry, (int) length);
     Mem.fill(value + old, length - old, 0);
     return value;
+  }
+
+  /** Whether the key exists, and its string is argument {@code i}. */
+  static boolean matches(Entry entry, Args args, int i) {
+    return entry.holds(Type.STRING)
+        && entry.valueLength() == args.length(i)
+        && Mem.equal(entry.valueAddress(), args.address(i), args.length(i));
   }
 
   /** Where a range starts. Negative indexes count from the end. */

@@ -17,6 +17,7 @@ import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
 import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Type;
 import io.holdfast.node.value.zset.Rows;
 import io.holdfast.node.value.zset.SortedSetValue;
 import java.util.concurrent.ThreadLocalRandom;
@@ -164,7 +165,7 @@ public final class MemberCommands {
       ScanOptions.finishEmpty(reply);
       return;
     }
-    ScanOptions options = ScanOptions.parse(call, 2);
+    ScanOptions options = ScanOptions.parse(call, Type.ZSET);
     long left = entry.isPacked() ? Long.MAX_VALUE : options.count();
     long next = entry.isPacked() ? 0 : options.position();
     long mark = reply.mark();
@@ -174,7 +175,7 @@ public final class MemberCommands {
       left -= set.rows().size();
       matches += writeMatches(call, set.rows(), options);
     } while (next != 0 && left > 0);
-    options.finish(mark, next, 2 * matches);
+    options.finish(mark, next, options.membersOnly() ? matches : 2 * matches);
   }
 
   private static int writeMatches(Call call, Rows rows, ScanOptions options) {
@@ -182,7 +183,9 @@ public final class MemberCommands {
     for (int i = 0; i < rows.size(); i++) {
       if (options.matches(rows.address(i), rows.length(i))) {
         call.reply().bulk(rows.address(i), rows.length(i));
-        call.reply().bulkReal(rows.score(i));
+        if (!options.membersOnly()) {
+          call.reply().bulkReal(rows.score(i));
+        }
         matches++;
       }
       call.step();
