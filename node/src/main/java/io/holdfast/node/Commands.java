@@ -11,6 +11,7 @@ import io.holdfast.node.commands.connection.ClientCommands;
 import io.holdfast.node.commands.connection.ConnectionCommands;
 import io.holdfast.node.commands.hashes.HashCommands;
 import io.holdfast.node.commands.keys.DatabaseCommands;
+import io.holdfast.node.commands.keys.DumpCommands;
 import io.holdfast.node.commands.keys.ExpiryCommands;
 import io.holdfast.node.commands.keys.KeyCommands;
 import io.holdfast.node.commands.keys.ObjectCommands;
@@ -53,6 +54,7 @@ final class Commands {
     table.add(ExpiryCommands.FAMILY);
     table.add(DatabaseCommands.FAMILY);
     table.add(ObjectCommands.FAMILY);
+    table.add(DumpCommands.FAMILY);
     table.add(HashCommands.FAMILY);
     table.add(SetCommands.FAMILY);
     table.add(SetOperations.FAMILY);

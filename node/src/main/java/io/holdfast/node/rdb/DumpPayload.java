@@ -66,9 +66,14 @@ public final class DumpPayload {
    * collection, and repeats no member, field, group or consumer.
    */
   public Summary validate() {
+    return validate(() -> {});
+  }
+
+  /** The same, running {@code step} for each element. */
+  public Summary validate(Runnable step) {
     try (RdbInput in = new RdbInput(body, maxBytes);
         Validator validator = new Validator(in, maxBytes)) {
-      read(in, validator);
+      read(in, new PacedVisitor(validator, step));
       return validator.summary();
     }
   }

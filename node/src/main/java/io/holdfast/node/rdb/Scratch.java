@@ -3,6 +3,7 @@ package io.holdfast.node.rdb;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import io.holdfast.node.memory.ProcessMemory;
 import io.holdfast.node.text.Doubles;
 import io.holdfast.node.text.Numbers;
 import java.lang.foreign.Arena;
@@ -75,8 +76,13 @@ final class Scratch implements AutoCloseable {
   }
 
   private void grow(long needed) {
+    long capacity = Math.max(needed + 64, bytes.byteSize() * 3 / 2);
+    if (capacity > ProcessMemory.ALWAYS_SPARE && capacity > ProcessMemory.spare()) {
+      throw new RdbException(
+          RdbException.Reason.TOO_LARGE, "the value needs more memory than this process has spare");
+    }
     Arena next = Arena.ofConfined();
-    MemorySegment larger = next.allocate(Math.max(needed + 64, bytes.byteSize() * 3 / 2));
+    MemorySegment larger = next.allocate(capacity);
     MemorySegment.copy(bytes, 0, larger, 0, size);
     if (arena != null) {
       arena.close();

@@ -2,6 +2,9 @@ package io.holdfast.node.rdb;
 
 /** Checks the rules that take memory or the whole of a value, and which a reader leaves out. */
 final class Validator implements ValueVisitor, AutoCloseable {
+  /** The longest word of a request, and so the longest element that a value can be rebuilt with. */
+  private static final int LONGEST_ELEMENT = 512 << 20;
+
   private final RdbInput in;
   private final long maxBytes;
 
@@ -98,6 +101,10 @@ final class Validator implements ValueVisitor, AutoCloseable {
   }
 
   private void add(Slice string) {
+    if (string.length() > LONGEST_ELEMENT) {
+      throw in.refuse(
+          RdbException.Reason.TOO_LARGE, "a string is longer than " + LONGEST_ELEMENT + " bytes");
+    }
     bytes += string.length();
     checkSize(in, bytes, maxBytes);
   }

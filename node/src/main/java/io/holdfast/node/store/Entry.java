@@ -154,9 +154,17 @@ public final class Entry implements AutoCloseable {
     return partition().recency.idleMillis(item(), keyspace.now());
   }
 
+  public void setIdleMillis(long idle) {
+    partition().recency.setIdleMillis(item(), idle, keyspace.now());
+  }
+
   /** How often the key has been used, up to 3. */
   public int frequency() {
     return Item.hits(item());
+  }
+
+  public void setFrequency(int uses) {
+    Item.setUse(item(), Item.use(Math.min(uses, Item.MOST_HITS), Item.stamp(item)));
   }
 
   /** Must follow any change made through {@link #valueAddress} or {@link #blocks}. */

@@ -74,6 +74,19 @@ final class Recency {
     return since == 0 ? 0 : Math.max(0, now - since);
   }
 
+  /** Makes an item as old as it can be while {@link #idleMillis} stays a lower bound on this. */
+  void setIdleMillis(long item, long idle, long now) {
+    int stamp = epochs.current();
+    for (int age = 0; age < OLDEST; age++) {
+      int earlier = (stamp - 1) & (Epochs.COUNT - 1);
+      if (epochs.endedAt(earlier) == 0 || now - epochs.endedAt(earlier) > idle) {
+        break;
+      }
+      stamp = earlier;
+    }
+    Item.setUse(item, Item.use(Item.hits(item), stamp));
+  }
+
   /** All that an item takes, near enough. */
   long size(long item) {
     boolean external = Item.has(item, Item.EXTERNAL);

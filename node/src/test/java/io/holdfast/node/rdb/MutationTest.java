@@ -2,6 +2,7 @@ package io.holdfast.node.rdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.node.fuzz.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,6 +40,11 @@ class MutationTest {
     for (Path seed : seeds) {
       mutate(Files.readAllBytes(seed), 700, RdbTarget::takesPayload);
     }
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    Subject.get().close();
   }
 
   private void mutate(byte[] seed, int rounds, Predicate<byte[]> takes) {

@@ -1,14 +1,21 @@
 package io.holdfast.node.rdb;
 
+import io.holdfast.node.fuzz.Subject;
+import java.io.IOException;
 import java.util.Arrays;
 
 /**
  * The RDB readers, which must take an input or throw {@link RdbException}. Each input is tried as a
  * file, and as a payload whose version is its first byte and whose checksum is true. A payload that
- * passes validation must also be written and read back unchanged.
+ * passes validation must also be written and read back unchanged, and each goes through RESTORE.
  */
 public final class RdbTarget {
   private RdbTarget() {}
+
+  /** Starting the node is slow under instrumentation, and must not count as an input's time. */
+  public static void fuzzerInitialize() throws IOException {
+    Subject.get();
+  }
 
   public static void fuzzerTestOneInput(byte[] data) {
     takesFile(data);
@@ -34,6 +41,7 @@ public final class RdbTarget {
       payload = DumpPayload.open(Slice.of(bytes), 1 << 20);
       payload.validate();
     } catch (RdbException e) {
+      new RestoreCheck().run(bytes, null);
       return false;
     }
     String read = Transcript.ofPayload(bytes);
@@ -41,6 +49,7 @@ public final class RdbTarget {
     if (!read.equals(rewritten)) {
       throw new AssertionError(read + " was rewritten as " + rewritten);
     }
+    new RestoreCheck().run(bytes, read);
     return true;
   }
 }
