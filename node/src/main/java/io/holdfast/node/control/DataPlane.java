@@ -160,7 +160,7 @@ final class DataPlane {
   }
 
   void follow(NodeAction.Follow follow) {
-    ClockSync clock = new ClockSync(engine.clock(), dialer, worker.loop(), follow.master());
+    ClockSync clock = new ClockSync(engine, dialer, worker.loop(), follow.master());
     LogReceiver next = new LogReceiver(worker, log, clock, control);
     receiver = next;
     SyncRequest request = follow.request().withMaxMemory(engine.store().pool().limit());
@@ -202,7 +202,7 @@ final class DataPlane {
   private void announce(long linkId) {
     SyncRequest opening = early.remove(linkId);
     if (opening != null) {
-      control.raise(new NodeEvent.SyncRequested(linkId, opening, log.start(), log.tail()));
+      control.raise(new NodeEvent.SyncRequested(linkId, opening, log.shippableFrom(), log.tail()));
     }
   }
 

@@ -6,6 +6,7 @@ import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.cluster.FormatLevel;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +37,9 @@ public final class FailedWrite {
       }
     }
     LOG.error("Replicas must sync in full: what {} did cannot be logged", call.command());
+    if (!call.engine().admission().level().allows(FormatLevel.SECOND)) {
+      call.engine().log().cutOffReplicas(); // Some may not know the record that says so.
+    }
     RespWriter out = journal.gather(db);
     out.array(1);
     out.bulk(ReplicationLog.DIVERGED);

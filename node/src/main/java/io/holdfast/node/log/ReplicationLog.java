@@ -72,6 +72,7 @@ public final class ReplicationLog implements AutoCloseable {
 
   private volatile long start;
   private volatile long tail;
+  private volatile long cutOffBefore;
   private volatile LogCursor[] cursors = {};
   private volatile Acknowledger[] acknowledgers = {};
   private final AtomicInteger snapshotsBehind = new AtomicInteger();
@@ -84,6 +85,16 @@ public final class ReplicationLog implements AutoCloseable {
   /** The lowest offset that can still be read. */
   public long start() {
     return start;
+  }
+
+  /** The lowest offset from which a replica may be sent the log. Read it after the tail. */
+  public long shippableFrom() {
+    return Math.max(start, cutOffBefore);
+  }
+
+  /** Has every replica sync in full, rather than be sent what is appended next. */
+  public synchronized void cutOffReplicas() {
+    cutOffBefore = tail + 1;
   }
 
   /** Always the end of a whole record. */
@@ -213,6 +224,7 @@ public final class ReplicationLog implements AutoCloseable {
     segments.clear();
     room = 0;
     largeRecordBytes = 0;
+    cutOffBefore = 0;
     start = offset;
     tail = offset;
     db = context.db();

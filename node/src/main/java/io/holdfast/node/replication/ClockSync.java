@@ -1,7 +1,10 @@
 package io.holdfast.node.replication;
 
+import io.holdfast.node.exec.Engine;
+import io.holdfast.node.state.AgreedLevel;
 import io.holdfast.node.state.Clock;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
 import io.netty.channel.EventLoop;
@@ -17,6 +20,7 @@ public final class ClockSync {
   private static final String LINK = "clock";
 
   private final Clock clock;
+  private final AgreedLevel level;
   private final LinkDialer dialer;
   private final EventLoop loop;
   private final Address master;
@@ -26,8 +30,9 @@ public final class ClockSync {
   private boolean stopped;
 
   /** Make it before the link is dialled, and use it on the loop. */
-  public ClockSync(Clock clock, LinkDialer dialer, EventLoop loop, Address master) {
-    this.clock = clock;
+  public ClockSync(Engine engine, LinkDialer dialer, EventLoop loop, Address master) {
+    this.clock = engine.clock();
+    this.level = engine.admission().level();
     this.dialer = dialer;
     this.loop = loop;
     this.master = master;
@@ -41,7 +46,10 @@ public final class ClockSync {
     if (!heard) {
       heard = true;
       follow(mastersMillis, dialledAt);
-    } else if (!stopped && !clock.advanceTo(mastersMillis) && !asking) {
+    } else if (!stopped
+        && !clock.advanceTo(mastersMillis)
+        && !asking
+        && level.allows(FormatLevel.SECOND)) {
       ask();
     }
   }

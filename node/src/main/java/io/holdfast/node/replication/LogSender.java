@@ -147,7 +147,7 @@ public final class LogSender extends FrameReader {
       piecesOwed--;
       sendPiece(saved.poll());
     } else if (sent < sendUpTo) {
-      int length = log.read(sent, sendUpTo, logSender);
+      int length = sent < log.shippableFrom() ? -1 : log.read(sent, sendUpTo, logSender);
       if (length < 0) {
         close("it has fallen off the end of the log");
         return false;

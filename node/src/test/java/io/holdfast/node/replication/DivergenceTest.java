@@ -18,6 +18,7 @@ import io.holdfast.node.exec.Row;
 import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.cluster.FormatLevel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A command that fails on one node and not on the other never leaves them with different data. */
 class DivergenceTest {
@@ -140,8 +142,10 @@ class DivergenceTest {
     assertSameDataAfterSyncs(0);
   }
 
-  @Test
-  void aWriteWithNoKeysThatFailsHalfWayMakesReplicasSyncAgain() {
+  @ParameterizedTest
+  @ValueSource(ints = {FormatLevel.FIRST, FormatLevel.SECOND})
+  void aWriteWithNoKeysThatFailsHalfWayMakesReplicasSyncAgain(int level) {
+    master.engine().admission().level().follow(level);
     onMaster = failures().findFirst().orElseThrow();
     assertThatThrownBy(() -> client.call("TWOSTEP.ALL", "first", "second"))
         .hasMessageStartingWith("ERR");
