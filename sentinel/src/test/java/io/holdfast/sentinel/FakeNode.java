@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
@@ -92,6 +93,7 @@ final class FakeNode implements AutoCloseable {
             map.version(),
             map.version(),
             position,
+            null,
             status(),
             FormatLevel.HIGHEST));
   }
@@ -100,7 +102,16 @@ final class FakeNode implements AutoCloseable {
     Shard shard = map.shard("main").orElse(null);
     if (shard == null || shard.failingOver()) {
       return new NodeStatus(
-          List.of(), shard == null ? 0 : shard.epoch(), false, false, false, null, 0, null, null);
+          List.of(),
+          shard == null ? 0 : shard.epoch(),
+          false,
+          false,
+          false,
+          null,
+          0,
+          null,
+          null,
+          CopyStatus.SOUND);
     }
     boolean master = shard.master().equals(info.member());
     List<Member> up =
@@ -114,7 +125,8 @@ final class FakeNode implements AutoCloseable {
             ? new NodeStatus.InSyncRequest(shard.epoch(), shard.inSyncVersion(), up, List.of())
             : null;
     long pausedAt = master && shard.successor() != null ? shard.inSyncVersion() : 0;
-    return new NodeStatus(List.of(), 0, true, false, false, request, pausedAt, null, null);
+    return new NodeStatus(
+        List.of(), 0, true, false, false, request, pausedAt, null, null, CopyStatus.SOUND);
   }
 
   @Override

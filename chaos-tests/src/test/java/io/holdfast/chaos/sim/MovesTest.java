@@ -25,6 +25,7 @@ class MovesTest {
   void slotsMoveThereAndBackWithAShortPause() {
     story(
         c -> {
+          c.requestGapMillis = 3;
           for (String target : List.of(OTHER, MAIN, OTHER)) {
             c.slots.checker(SLOT).resetOutage();
             start(c, target);
@@ -170,11 +171,12 @@ class MovesTest {
 
   private static void loseTheTargetsMasterWithTheLastWrites(Cluster c) {
     SimNode master = c.master(OTHER);
-    c.network.cut(
-        List.of(master), c.nodesOf(OTHER).stream().filter(node -> !node.equals(master)).toList());
+    c.nodesOf(OTHER).stream()
+        .filter(node -> !node.equals(master))
+        .forEach(replica -> replica.workFor(Timeline.millis(700)));
     reach(c, Phase.SWITCHING);
     c.runFor(100);
-    master.kill();
+    c.network.isolate(master);
     c.slots.awaitRest();
   }
 

@@ -1,5 +1,7 @@
 package io.holdfast.chaos.sim;
 
+import io.holdfast.node.cluster.DiskAction;
+import io.holdfast.node.cluster.DiskEvent;
 import io.holdfast.node.cluster.MachineConfig;
 import io.holdfast.node.cluster.NodeAction;
 import io.holdfast.node.cluster.NodeEvent;
@@ -7,13 +9,17 @@ import io.holdfast.node.cluster.NodeMachine;
 import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SnapshotLabel;
+import io.holdfast.node.cluster.StoredCopy;
+import io.holdfast.node.cluster.WritePolicy;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.slf4j.event.Level;
 
 /** The product's {@link NodeMachine} in a simulated shell, with a directory that outlives it. */
 final class SimNode extends Host {
@@ -151,7 +157,17 @@ final class SimNode extends Host {
     SnapshotLabel label = snapshot == null ? null : snapshot.label();
     machine =
         new NodeMachine(
-            new MachineConfig(self, shard, cluster.sentinelAddresses(), clusterId, label), clock());
+            new MachineConfig(
+                self,
+                shard,
+                cluster.sentinelAddresses(),
+                clusterId,
+                label == null ? null : StoredCopy.of(label, 0),
+                new WritePolicy(Durability.LOG, 0)),
+            clock());
+    if (label != null) {
+      raise(new DiskEvent.Loaded(null));
+    }
   }
 
   @Override
@@ -167,7 +183,7 @@ final class SimNode extends Host {
     if (busy || !data.held()) {
       progress++;
     }
-    handle(new NodeEvent.Tick(store.tail(), progress, busy));
+    handle(new NodeEvent.Tick(store.tail(), progress, busy, Long.MAX_VALUE, 0));
   }
 
   @Override
@@ -194,9 +210,9 @@ final class SimNode extends Host {
         time.after(until(reading), () -> lane.runPromptly(this::tick));
       }
       case NodeAction.RememberCluster(String id) -> clusterId = id;
-      case NodeAction.Log(boolean warning, String text) -> {
+      case NodeAction.Log(Level level, String text) -> {
         time.note(this, text);
-        if (warning) {
+        if (level != Level.INFO) {
           warnings.add(text);
         }
       }
@@ -213,7 +229,10 @@ final class SimNode extends Host {
       case NodeAction.ImportSlots _ -> data.run(moves::importSlots);
       case NodeAction.PauseSlots _ -> data.run(moves::pauseSlots);
       case NodeAction.EndMove end -> data.run(() -> moves.end(end.slots()));
-      case NodeAction.Exit(SnapshotLabel label) -> data.run(() -> exit(label));
+      case NodeAction.Exit exit -> data.run(() -> exit(exit.label()));
+      case DiskAction.SetDurability _ -> raise(new DiskEvent.DurabilitySet());
+      case DiskAction.CutBack _ -> raise(new DiskEvent.CutBackDeclined());
+      case DiskAction.Committed _, DiskAction.KeepOldFiles _ -> {}
     }
   }
 

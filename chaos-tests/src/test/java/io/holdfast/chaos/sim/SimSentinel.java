@@ -102,6 +102,7 @@ final class SimSentinel extends Host {
             cluster.network.send(this, to, message);
         case SentinelAction.Propose(Change change) -> cluster.consensus.submit(this, change);
         case SentinelAction.Warn(String text) -> time.note(this, text);
+        case SentinelAction.LogError(String text) -> time.note(this, text);
         case SentinelAction.Answer(long id, String error) -> {
           time.note(this, "answers " + (error == null ? "OK" : error));
           Ticket ticket = tickets.remove(id);

@@ -9,7 +9,7 @@ import io.holdfast.protocol.cluster.Shard;
  */
 final class HandoverPause {
   private final Context node;
-  private final CommitPoint commits;
+
   private boolean paused;
   private long version;
   private long since;
@@ -17,9 +17,8 @@ final class HandoverPause {
   private long tail;
   private boolean ready;
 
-  HandoverPause(Context node, CommitPoint commits) {
+  HandoverPause(Context node) {
     this.node = node;
-    this.commits = commits;
   }
 
   boolean paused() {
@@ -40,8 +39,9 @@ final class HandoverPause {
    * Pauses once for each version of the in-sync set.
    *
    * @param steady the master serves, and its in-sync set is settled
+   * @param acknowledged how far the log is with all those that can be waited for
    */
-  void review(Shard shard, boolean steady) {
+  void review(Shard shard, boolean steady, long acknowledged) {
     Turn turn = node.turn();
     boolean wanted =
         steady && shard.successor() != null && shard.inSync().contains(shard.successor());
@@ -54,7 +54,7 @@ final class HandoverPause {
     } else if (!wanted || turn.since(since) > node.sentinels().downAfter()) {
       paused = false;
     }
-    ready = paused && drainsPending == 0 && commits.committed() >= tail;
+    ready = paused && drainsPending == 0 && acknowledged >= tail;
     if (paused && !ready) {
       turn.poll(since);
     }

@@ -46,6 +46,14 @@ final class InSyncManager {
     return request == null && awaited.size() == shard.inSync().size() - 1;
   }
 
+  boolean wantsNoReplica() {
+    return request != null && request.members().size() == 1;
+  }
+
+  long replicasKept(Shard shard) {
+    return shard.inSync().stream().filter(member -> keeps(shard, member)).count() - 1;
+  }
+
   /** Whether this replica is in the committed set and the master wants it to stay. */
   boolean keeps(Shard shard, Member member) {
     return shard.inSync().contains(member)

@@ -9,11 +9,13 @@ import org.jspecify.annotations.Nullable;
  * What a node starts with.
  *
  * @param clusterId from the last {@link NodeAction.RememberCluster}, or empty
- * @param snapshot the label of the snapshot it has loaded, or null if its store is empty
+ * @param files what its files say, or null if it has none. The shell goes on to load them.
+ * @param policy as far as the node knows it. The disk acknowledges at that level from the start.
  */
 public record MachineConfig(
     NodeInfo self,
     String shard,
     List<Address> sentinels,
     String clusterId,
-    @Nullable SnapshotLabel snapshot) {}
+    @Nullable StoredCopy files,
+    WritePolicy policy) {}

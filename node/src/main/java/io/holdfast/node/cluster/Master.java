@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * that set and has stopped acknowledging. Reads are safe because the master holds a lease from each
  * of those replicas. It begins to serve when its own promises to earlier masters have run out and
  * the set has its first record; before that, a failover could undo what it shows.
+ *
+ * <p>The master's own disk is waited for like a replica, and can never be dropped. So a master with
+ * a bad disk hands over, or if it is the last copy refuses writes.
  */
 final class Master implements Role {
   private enum Stage {
@@ -42,7 +45,10 @@ final class Master implements Role {
   private final MoveCoordinator mover;
   private Shard shard;
   private Stage stage = Stage.APPENDING;
+  private boolean storedInheritance;
+  private long firstRecordStart;
   private long firstRecordEnd;
+  private long committed;
 
   Master(Context node, String clusterId, Shard shard) {
     this.node = node;
@@ -52,11 +58,17 @@ final class Master implements Role {
     epoch = shard.epoch();
     promotedAt = turn.now();
     inSync = new InSyncManager(node, commits);
-    handover = new HandoverPause(node, commits);
-    mover = new MoveCoordinator(turn, commits);
+    handover = new HandoverPause(node);
+    mover = new MoveCoordinator(turn);
     meetReplicas();
     turn.log("Master of " + shard.name() + " in epoch " + epoch);
-    turn.act(new NodeAction.Lead(epoch, !node.copy().hasData(), commits, shard.slots()));
+    shard.losses().stream()
+        .filter(loss -> loss.epoch() == epoch)
+        .forEach(loss -> turn.error("Shard " + shard.name() + " " + loss));
+    reviewDisk();
+    LocalCopy copy = node.copy();
+    turn.act(
+        new NodeAction.Lead(epoch, !copy.hasData(), copy.provenHistory(), commits, shard.slots()));
   }
 
   @Override
@@ -87,6 +99,10 @@ final class Master implements Role {
   void tick(long tail, long elapsed) {
     if (sendsLog()) {
       node.copy().reach(tail);
+      if (online()) {
+        committed = Math.max(committed, Math.min(tail, acknowledged()));
+        node.disk().committed(committed);
+      }
       inSync.tick(tail);
       replicas.values().forEach(replica -> replica.tick(tail, elapsed));
     } else {
@@ -113,9 +129,18 @@ final class Master implements Role {
         position != null
             && position.offset() >= dial.logStart()
             && node.copy().history().contains(position, dial.tail());
-    if (!resumes && replica.acks().waitedFor()) {
+    if (!resumes && (replica.acks().waitedFor() || shard.countsOn(replica.member().id()))) {
       replica.awaitDropBeforeFullSync();
       return false;
+    }
+    if (position != null && request.canCutBack()) {
+      long parting = node.copy().history().partingFrom(position).orElse(-1);
+      if (parting >= dial.logStart()) {
+        turn.send(
+            replica.info().address(),
+            new Message.CutBack(node.self(), replica.member(), epoch, position, parting));
+        return false;
+      }
     }
     replica.openLink(dial.linkId(), !resumes, commits);
     return true;
@@ -128,20 +153,22 @@ final class Master implements Role {
       meetReplicas();
     }
     inSync.review(shard, replicas.values(), online());
+    reviewDisk();
     dismissDeparted();
+    storedInheritance |= sendsLog() && node.disk().stored() >= firstRecordStart;
     if (stage == Stage.WAITING) {
       beginServing();
     }
     if (online()) {
-      mover.review(shard);
+      mover.review(shard, acknowledged(), isFlushedForMove());
     }
-    handover.review(shard, online() && inSync.settled(shard));
+    handover.review(shard, online() && inSync.settled(shard), acknowledgedAsFarAsPossible());
     long servesUntil = servesUntil();
     for (ReplicaProgress replica : replicas.values()) {
       if (shard.lists(replica.member())) {
         // A read lease ends with the master's own, so that a successor waits out both at once.
         boolean reads = inSync.keeps(shard, replica.member());
-        replica.beat(epoch, online(replica), reads ? servesUntil : Long.MIN_VALUE);
+        replica.beat(epoch, committed, online(replica), reads ? servesUntil : Long.MIN_VALUE);
       }
     }
   }
@@ -168,7 +195,9 @@ final class Master implements Role {
   public ServingState servingState() {
     return online()
         ? new ServingState(
-            handover.paused() ? ServingState.Mode.PAUSED : ServingState.Mode.MASTER, servesUntil())
+            handover.paused() ? ServingState.Mode.PAUSED : ServingState.Mode.MASTER,
+            servesUntil(),
+            writeBan())
         : ServingState.SHUT;
   }
 
@@ -177,8 +206,18 @@ final class Master implements Role {
     return stage == Stage.SERVING;
   }
 
+  @Override
+  public boolean upToDate() {
+    return servesUntil() > turn.now();
+  }
+
+  /**
+   * The last replica stays in the set until this node has flushed what it would then hold alone.
+   */
   NodeStatus.@Nullable InSyncRequest request() {
-    return inSync.request();
+    boolean early =
+        inSync.wantsNoReplica() && node.disk().owesFlush() && node.disk().fault() == null;
+    return early ? null : inSync.request();
   }
 
   NodeStatus.@Nullable MoveProgress moveProgress() {
@@ -202,6 +241,41 @@ final class Master implements Role {
         .toList();
   }
 
+  /** A shard that has replicas, and is down to this copy, must not lose writes to one power cut. */
+  private void reviewDisk() {
+    boolean lastCopy = shard.inSync().size() == 1 || inSync.wantsNoReplica();
+    boolean hasReplicas =
+        lastCopy && shard.replicas().stream().anyMatch(replica -> !replica.standby());
+    node.disk().review(hasReplicas || MoveCoordinator.flushingFor(shard) != 0);
+  }
+
+  private boolean isFlushedForMove() {
+    long move = MoveCoordinator.flushingFor(shard);
+    return move != 0
+        && (node.disk().flushesEachWrite() || !node.disk().keepsLog())
+        && replicas.values().stream()
+            .allMatch(replica -> !replica.acks().waitedFor() || replica.isFlushedFor(move));
+  }
+
+  private ServingState.@Nullable WriteBan writeBan() {
+    int wanted = node.disk().policy().minReplicas();
+    if (wanted > 0 && inSync.replicasKept(shard) < wanted) {
+      return ServingState.WriteBan.NO_REPLICAS;
+    }
+    // Writes can wait for a handover.
+    return node.disk().fault() == null || (hasHeir() && node.sentinels().inTouch())
+        ? null
+        : node.disk().writeBan();
+  }
+
+  private long acknowledged() {
+    return Math.min(commits.committed(), node.disk().stored());
+  }
+
+  private long acknowledgedAsFarAsPossible() {
+    return node.disk().fault() == null ? acknowledged() : commits.committed();
+  }
+
   private boolean online(ReplicaProgress replica) {
     return replica.info().standby() ? replica.caughtUp() : inSync.keeps(shard, replica.member());
   }
@@ -219,6 +293,7 @@ final class Master implements Role {
 
   private void lead(long start, long end) {
     node.copy().lead(epoch, start, end);
+    firstRecordStart = start;
     firstRecordEnd = end;
     if (stage == Stage.APPENDING) {
       stage = Stage.WAITING;
@@ -229,7 +304,7 @@ final class Master implements Role {
     long promisedUntil = node.copy().promisedUntil();
     if (!shard.leasesReleased() && turn.now() < promisedUntil) {
       turn.wakeAt(promisedUntil);
-    } else if (commits.committed() < firstRecordEnd) {
+    } else if (acknowledgedAsFarAsPossible() < firstRecordEnd) {
       turn.poll(promotedAt);
     } else {
       stage = Stage.SERVING;
@@ -237,7 +312,9 @@ final class Master implements Role {
   }
 
   private long servesUntil() {
-    long until = online() ? Long.MAX_VALUE : Long.MIN_VALUE;
+    // With a bad disk it may be online, to hand over, while its files lack some of what it would
+    // show.
+    long until = online() && storedInheritance ? Long.MAX_VALUE : Long.MIN_VALUE;
     for (ReplicaProgress replica : replicas.values()) {
       if (replica.acks().waitedFor()) {
         until = Math.min(until, replica.leaseUntil());

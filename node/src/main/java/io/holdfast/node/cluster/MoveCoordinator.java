@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It decides no outcome. Slots that are paused stay so, whatever fails, until the map no longer
  * shows the move; and then they are whoever's the map says.
+ *
+ * <p>Once a move commits the source deletes its keys, so a power cut must not take them from the
+ * target. Both shards therefore flush each write during the switch.
  */
 final class MoveCoordinator {
   private final Turn turn;
-  private final CommitPoint commits;
 
   private @Nullable Move move;
   private NodeEvent.@Nullable MoveStep uncommitted;
@@ -24,9 +26,14 @@ final class MoveCoordinator {
   private int percent;
   private @Nullable String failure;
 
-  MoveCoordinator(Turn turn, CommitPoint commits) {
+  MoveCoordinator(Turn turn) {
     this.turn = turn;
-    this.commits = commits;
+  }
+
+  /** The id of the move for which this shard's nodes flush each write, or 0. */
+  static long flushingFor(Shard shard) {
+    Move move = shard.move();
+    return move != null && move.phase() == Move.Phase.SWITCHING ? move.id() : 0;
   }
 
   NodeStatus.@Nullable MoveProgress progress() {
@@ -45,8 +52,12 @@ final class MoveCoordinator {
     }
   }
 
-  /** For a master that serves. */
-  void review(Shard shard) {
+  /**
+   * For a master that serves.
+   *
+   * @param flushed whether the in-sync set has flushed what it has acknowledged, for this move
+   */
+  void review(Shard shard, long acknowledged, boolean flushed) {
     Move latest = shard.move();
     if (move != null && (latest == null || latest.id() != move.id())) {
       end(shard);
@@ -55,7 +66,9 @@ final class MoveCoordinator {
       move = latest;
       enterPhase(latest, latest.source().equals(shard.name()));
     }
-    if (uncommitted != null && commits.committed() >= uncommitted.tail()) {
+    if (uncommitted != null
+        && acknowledged >= uncommitted.tail()
+        && (flushed || uncommitted.phase() != Move.Phase.SWITCHING)) {
       finished = uncommitted.phase();
       uncommitted = null;
     } else if (uncommitted != null) {

@@ -1,6 +1,7 @@
 package io.holdfast.node.cluster;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.History;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -9,12 +10,33 @@ import io.holdfast.protocol.cluster.SyncAnswer;
 import io.holdfast.protocol.cluster.SyncRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.event.Level;
 
 /**
  * What a {@link NodeMachine} asks of its shell. Start the actions in the order given, and let those
  * for the data threads take effect in that order. Never call the machine from within an action.
  */
-public sealed interface NodeAction {
+public sealed interface NodeAction
+    permits DiskAction,
+        NodeAction.SetServingState,
+        NodeAction.Send,
+        NodeAction.WakeAt,
+        NodeAction.RememberCluster,
+        NodeAction.Log,
+        NodeAction.Lead,
+        NodeAction.ReleaseReplies,
+        NodeAction.Drain,
+        NodeAction.StopLeading,
+        NodeAction.CloseClients,
+        NodeAction.AcceptLink,
+        NodeAction.CloseLink,
+        NodeAction.Follow,
+        NodeAction.StopFollowing,
+        NodeAction.Exit,
+        NodeAction.BeginMove,
+        NodeAction.ImportSlots,
+        NodeAction.PauseSlots,
+        NodeAction.EndMove {
   /** Make this the gate that data threads see, before the next action; wake what it lets pass. */
   record SetServingState(ServingState servingState) implements NodeAction {}
 
@@ -32,15 +54,18 @@ public sealed interface NodeAction {
   record RememberCluster(String clusterId) implements NodeAction {}
 
   /** Write a line to the process's log. */
-  record Log(boolean warning, String text) implements NodeAction {}
+  record Log(Level level, String text) implements NodeAction {}
 
   /**
    * Become master: empty the store if {@code wipe}, hold replies by {@code commits}, append the
    * epoch's first record (any record of at least one byte that changes no key), then raise {@link
    * NodeEvent.Leading}. The log keeps what it had, so that the other replicas can resume from it.
    * The first record includes what {@link EndMove} logs for {@code slots}.
+   *
+   * @param history what the files are to say, {@linkplain History#branch branched} at the log's
+   *     tail, before they get the first record
    */
-  record Lead(long epoch, boolean wipe, CommitPoint commits, List<SlotRange> slots)
+  record Lead(long epoch, boolean wipe, History history, CommitPoint commits, List<SlotRange> slots)
       implements NodeAction {}
 
   /** The commit offset rose because a replica is no longer waited for: release held replies. */
@@ -77,10 +102,11 @@ public sealed interface NodeAction {
   /**
    * Dial the master and send {@code request}. Raise {@link NodeEvent.Following} on its answer, and
    * {@link NodeEvent.Synced} at the end of a full sync. Apply whole records, append them to the own
-   * log at the same offsets, and acknowledge each after applying it (also once on resuming and once
-   * when a full sync ends). However it ends, a failed dial included, raise exactly one {@link
-   * NodeEvent.Stopped} and do not redial. Before that, raise {@link NodeEvent.TurnedAway} if the
-   * master refuses, and {@link NodeEvent.ReplayFailed} if a record fails.
+   * log at the same offsets, and acknowledge each once it is applied and the disk has acknowledged
+   * it (also once on resuming and once when a full sync ends). However it ends, a failed dial
+   * included, raise exactly one {@link NodeEvent.Stopped} and do not redial. Before that, raise
+   * {@link NodeEvent.TurnedAway} if the master refuses, and {@link NodeEvent.ReplayFailed} if a
+   * record fails.
    */
   record Follow(Address master, SyncRequest request) implements NodeAction {}
 
@@ -89,8 +115,12 @@ public sealed interface NodeAction {
 
   /**
    * The data is at rest. Save it under {@code label}, or save nothing if that is null; then exit.
+   *
+   * @param onlyCopy the shard may have no other. If the data then cannot be saved, and the files do
+   *     not hold it already, do not exit. Start a new machine under a new incarnation, as if the
+   *     store had just been loaded from a snapshot with this label.
    */
-  record Exit(@Nullable SnapshotLabel label) implements NodeAction {}
+  record Exit(@Nullable SnapshotLabel label, boolean onlyCopy) implements NodeAction {}
 
   /**
    * Take part in a move. Raise {@link NodeEvent.MoveStep} for {@code PREPARING} once the layout is

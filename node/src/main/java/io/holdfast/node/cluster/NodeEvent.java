@@ -7,7 +7,24 @@ import io.holdfast.protocol.cluster.SyncAnswer;
 import io.holdfast.protocol.cluster.SyncRequest;
 
 /** What the shell tells a {@link NodeMachine}. Events about one link must arrive in order. */
-public sealed interface NodeEvent {
+public sealed interface NodeEvent
+    permits DiskEvent,
+        NodeEvent.Tick,
+        NodeEvent.Received,
+        NodeEvent.Refused,
+        NodeEvent.ShutdownRequested,
+        NodeEvent.Leading,
+        NodeEvent.Drained,
+        NodeEvent.Stopped,
+        NodeEvent.Following,
+        NodeEvent.TurnedAway,
+        NodeEvent.ReplayFailed,
+        NodeEvent.Synced,
+        NodeEvent.SyncRequested,
+        NodeEvent.LinkClosed,
+        NodeEvent.MoveStep,
+        NodeEvent.MoveCopied,
+        NodeEvent.MoveFailed {
   /**
    * Due every {@link NodeMachine#TICK}, and at each {@link NodeAction.WakeAt}. Sample the values on
    * the control thread, just before the call.
@@ -17,8 +34,11 @@ public sealed interface NodeEvent {
    *     threads count, and so do the steps of a long command
    * @param busy a data thread is in the midst of one long job (a command, a script, a large record
    *     on its way out or in), so the link may stand still through nobody's fault
+   * @param stored how far the disk has acknowledged; {@code Long.MAX_VALUE} if it is not waited for
+   * @param diskWait for how long the oldest unfinished write or flush of the log has been under way
    */
-  record Tick(long offset, long progress, boolean busy) implements NodeEvent {}
+  record Tick(long offset, long progress, boolean busy, long stored, long diskWait)
+      implements NodeEvent {}
 
   /** A message came on any authenticated link. */
   record Received(Message.ToNode message) implements NodeEvent {}

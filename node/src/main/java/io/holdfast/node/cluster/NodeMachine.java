@@ -23,10 +23,14 @@ public final class NodeMachine {
   /** How often the shell raises {@link NodeEvent.Tick}. */
   public static final Duration TICK = Duration.ofNanos(Turn.TICK);
 
+  /** However slow the sentinels are to act, a stop leaves time to save. */
+  private static final long LONGEST_LEAVING = Duration.ofSeconds(5).toNanos();
+
   private final MachineConfig config;
   private final Member self;
   private final Turn turn;
   private final LocalCopy copy;
+  private final LocalDisk disk;
   private final Liveness liveness;
   private final Sentinels sentinels;
   private final Context context;
@@ -43,6 +47,7 @@ public final class NodeMachine {
   private boolean hasMastersClients;
   private @Nullable NodeStatus reported;
   private long sequence;
+  private long fencedEpoch;
   private Life life = Life.RUNNING;
   private long leavingSince;
 
@@ -59,10 +64,11 @@ public final class NodeMachine {
     self = config.self().member();
     clusterId = config.clusterId();
     turn = new Turn(now);
-    copy = new LocalCopy(config, now);
+    copy = new LocalCopy(config, turn);
+    disk = new LocalDisk(turn, config.policy());
     liveness = new Liveness(turn);
     sentinels = new Sentinels(config.sentinels(), turn);
-    context = new Context(self, turn, copy, liveness, sentinels);
+    context = new Context(self, turn, copy, disk, liveness, sentinels);
   }
 
   /** Takes one event, and returns what to do about it. */
@@ -78,12 +84,18 @@ public final class NodeMachine {
       master.excusePause(pause);
     }
     take(event);
+    if (shard != null) {
+      copy.review(shard, disk.policy().durability());
+    }
     if (life == Life.LEAVING && mayLeave()) {
       life = Life.STOPPING;
     }
     reviewRole();
-    tellSentinels();
     publishServingState();
+    if (role != null && role.upToDate()) {
+      copy.isCurrent();
+    }
+    tellSentinels();
     return turn.actions();
   }
 
@@ -96,11 +108,14 @@ public final class NodeMachine {
         role != null && role.online(),
         role instanceof Replica replica && replica.syncing(),
         role instanceof Master master ? master.replicas() : List.of(),
-        copy.label(clusterId, false));
+        copy.label(clusterId, false),
+        copy.status(disk.fault()));
   }
 
   private void take(NodeEvent event) {
+    disk.handle(event);
     switch (event) {
+      case DiskEvent news -> copy.handle(news);
       case NodeEvent.Tick tick -> tick(tick);
       case NodeEvent.Received(Message.Probe probe) -> answer(probe);
       case NodeEvent.Received(Message.MapUpdate(ClusterMap newer, long since))
@@ -167,11 +182,19 @@ public final class NodeMachine {
   }
 
   private boolean mayLeave() {
+    if (copy.loading() && !disk.keepsLog() && isOnlyCopy()) {
+      return false; // Only a new snapshot can pass on the place that this incarnation has taken.
+    }
     return shard == null
         || !shard.inSync().contains(self)
         || !sentinels.inTouch()
         || (role instanceof Master master && !master.hasHeir())
-        || turn.since(leavingSince) > 2 * sentinels.downAfter();
+        || turn.since(leavingSince) > Math.min(LONGEST_LEAVING, 2 * sentinels.downAfter());
+  }
+
+  /** As far as this node can know: a map that lists other copies may be out of date. */
+  private boolean isOnlyCopy() {
+    return shard == null || shard.countsOn(self.id());
   }
 
   private void reviewRole() {
@@ -185,13 +208,23 @@ public final class NodeMachine {
     }
     if (life == Life.STOPPING) {
       life = Life.EXITED;
-      turn.act(new NodeAction.Exit(copy.label(clusterId, true)));
-    } else if (serving != null) {
+      turn.act(new NodeAction.Exit(copy.label(clusterId, true), isOnlyCopy()));
+    } else if (serving != null
+        && (role != null || !serving.master().equals(self) || mayLead(serving))) {
       if (role == null) {
         role = assumeRole(serving);
       }
       role.review(serving, life == Life.LEAVING);
+    } else if (shard != null && shard.failingOver() && !copy.loading()) {
+      fencedEpoch = shard.epoch();
     }
+  }
+
+  /**
+   * A defect is accepted only by an election that was told of it. A shard's first master had none.
+   */
+  private boolean mayLead(Shard serving) {
+    return !copy.loading() && (!copy.defective() || fencedEpoch == serving.epoch());
   }
 
   private Role assumeRole(Shard serving) {
@@ -209,14 +242,15 @@ public final class NodeMachine {
   private NodeStatus status() {
     return new NodeStatus(
         copy.inherits(),
-        role == null && shard != null && shard.failingOver() ? shard.epoch() : 0,
+        role == null && shard != null && shard.failingOver() && !copy.loading() ? shard.epoch() : 0,
         role != null && role.online(),
-        liveness.wedged(),
-        life != Life.RUNNING,
+        liveness.wedged() && !copy.loading(),
+        life != Life.RUNNING || disk.fault() != null,
         role instanceof Master master ? master.request() : null,
         role instanceof Master master ? master.pausedAt() : 0,
         role instanceof Master master ? master.moveProgress() : null,
-        role instanceof Replica replica ? replica.obstacle() : null);
+        role instanceof Replica replica ? replica.obstacle() : null,
+        copy.status(disk.fault()));
   }
 
   private void tellSentinels() {
@@ -236,7 +270,9 @@ public final class NodeMachine {
         probeSentAt,
         map.version(),
         shardVersion,
-        copy.position(),
+        // A sentinel at the first level would take a defective copy for a whole one.
+        copy.defective() && map.level() < FormatLevel.SECOND ? null : copy.position(),
+        copy.ageMillis(),
         status,
         FormatLevel.HIGHEST);
   }

@@ -2,6 +2,7 @@ package io.holdfast.node.cluster;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.NodeInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param syncing a replica in the midst of a full sync
  * @param replicas those that a master streams to
  * @param saveLabel the label for a SAVE or BGSAVE begun now; null if there is no whole data to save
+ * @param copy what the node tells the sentinels of its data and its disk
  */
 public record NodeView(
     ClusterMap map,
@@ -24,7 +26,8 @@ public record NodeView(
     boolean online,
     boolean syncing,
     List<Replica> replicas,
-    @Nullable SnapshotLabel saveLabel) {
+    @Nullable SnapshotLabel saveLabel,
+    CopyStatus copy) {
 
   /** A replica as its master sees it. {@code offset} is -1 during a full sync. */
   public record Replica(NodeInfo node, boolean online, long offset) {}

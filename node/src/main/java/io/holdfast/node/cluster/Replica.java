@@ -1,7 +1,9 @@
 package io.holdfast.node.cluster;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Position;
@@ -9,6 +11,7 @@ import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.SyncAnswer;
 import io.holdfast.protocol.cluster.SyncRequest;
 import io.holdfast.protocol.link.Backoff;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one epoch's master: keeps a link open to it, and trades leases with it. */
@@ -43,7 +46,11 @@ final class Replica implements Role {
   private long syncPause;
   private @Nullable String obstacle;
   private long linkConfirmedAt;
-  private boolean metMaster;
+  private Message.@Nullable Beat lastBeat;
+  private Message.@Nullable BeatAck lastAck;
+  private long move;
+  private Message.@Nullable CutBack pendingCut;
+  private boolean cutDeclined;
   private long beatAt;
   private boolean online;
   private long readsUntil = Long.MIN_VALUE;
@@ -68,6 +75,8 @@ final class Replica implements Role {
   public void handle(NodeEvent event) {
     switch (event) {
       case NodeEvent.Received(Message.Beat beat) -> grantLease(beat);
+      case NodeEvent.Received(Message.CutBack cut) -> cutBack(cut);
+      case DiskEvent.CutBackDeclined _ -> cutDeclined = true;
       case NodeEvent.Tick tick when link == Link.FOLLOWING -> node.copy().reach(tick.offset());
       case NodeEvent.Following(SyncAnswer answer) -> follow(answer);
       case NodeEvent.Synced(long offset) -> {
@@ -86,6 +95,19 @@ final class Replica implements Role {
   @Override
   public void review(Shard shard, boolean nowLeaving) {
     leaving = nowLeaving;
+    move = MoveCoordinator.flushingFor(shard);
+    if (!node.copy().loading()) {
+      node.disk().review(move != 0);
+    }
+    if (lastBeat != null
+        && lastAck != null
+        && (lastAck.unfit() != unfit() || !Objects.equals(lastAck.flushingFor(), flushingFor()))) {
+      answer(lastBeat); // The master may be holding replies until it hears of this.
+    }
+    if (unfit()) {
+      hangUp();
+      return;
+    }
     if (link != Link.NONE) {
       return;
     }
@@ -96,9 +118,11 @@ final class Replica implements Role {
     link = Link.DIALLING;
     linkConfirmedAt = turn.now();
     Position position = node.copy().resumablePosition();
+    boolean canCutBack = node.disk().keepsLog() && !cutDeclined;
     turn.act(
         new NodeAction.Follow(
-            master.address(), new SyncRequest(clusterId, node.self(), epoch, position)));
+            master.address(),
+            new SyncRequest(clusterId, node.self(), epoch, position, 0, canCutBack)));
   }
 
   @Override
@@ -119,7 +143,7 @@ final class Replica implements Role {
 
   @Override
   public ServingState servingState() {
-    boolean reads = !leaving && node.copy().isExact();
+    boolean reads = !leaving && node.copy().isExact() && !node.copy().loading();
     return stopping
         ? ServingState.SHUT
         : new ServingState(ServingState.Mode.REPLICA, reads ? readsUntil : Long.MIN_VALUE);
@@ -130,6 +154,11 @@ final class Replica implements Role {
     return online && link == Link.FOLLOWING && turn.since(beatAt) < node.sentinels().downAfter();
   }
 
+  @Override
+  public boolean upToDate() {
+    return online() && beatAt == turn.now();
+  }
+
   boolean syncing() {
     return link == Link.SYNCING;
   }
@@ -137,6 +166,60 @@ final class Replica implements Role {
   /** Why it cannot follow its master, if it knows. */
   @Nullable String obstacle() {
     return obstacle;
+  }
+
+  private boolean unfit() {
+    return node.copy().loading() || node.disk().fault() != null;
+  }
+
+  private @Nullable Long flushingFor() {
+    if (!node.disk().keepsLog()) {
+      return null;
+    }
+    return node.disk().flushesEachWrite() ? move : 0;
+  }
+
+  /** The order may overtake the end of the dial that it answers, and then waits for that. */
+  private void cutBack(Message.CutBack cut) {
+    if (!isFromMaster(cut.master(), cut.replica(), cut.epoch())
+        || unfit()
+        || cutDeclined
+        || !cut.from().equals(node.copy().resumablePosition())) {
+      return;
+    }
+    if (link == Link.DIALLING) {
+      pendingCut = cut;
+      hangUp();
+    } else if (link == Link.NONE) {
+      turn.log(
+          "Dropping the last "
+              + (cut.from().offset() - cut.to())
+              + " bytes of the log, which never committed");
+      node.copy().cutBack(cut.to());
+    }
+  }
+
+  private boolean isFromMaster(Member sender, Member addressee, long sentIn) {
+    return !stopping
+        && sentIn == epoch
+        && sender.equals(master.member())
+        && addressee.equals(node.self());
+  }
+
+  private void answer(Message.Beat beat) {
+    lastAck =
+        new Message.BeatAck(
+            node.self(),
+            master.member(),
+            epoch,
+            beat.sentAt(),
+            beat.lease(),
+            turn.now(),
+            node.liveness().busy() || node.disk().slow(),
+            leaving,
+            unfit(),
+            flushingFor());
+    turn.send(master.address(), lastAck);
   }
 
   private void turnedAway(String why) {
@@ -156,35 +239,29 @@ final class Replica implements Role {
   }
 
   private void grantLease(Message.Beat beat) {
-    if (stopping
-        || beat.epoch() != epoch
-        || !beat.master().equals(master.member())
-        || !beat.replica().equals(node.self())) {
+    if (!isFromMaster(beat.master(), beat.replica(), beat.epoch())) {
       return;
     }
     node.copy().promise(turn.now() + beat.lease());
-    turn.send(
-        master.address(),
-        new Message.BeatAck(
-            node.self(),
-            master.member(),
-            epoch,
-            beat.sentAt(),
-            beat.lease(),
-            turn.now(),
-            node.liveness().busy(),
-            leaving));
+    answer(beat);
     if (beat.readsUntil() != null) {
       readsUntil = Math.max(readsUntil, beat.readsUntil());
     }
-    if (!metMaster) {
+    if (lastBeat == null) {
       // Dials made before the master knew its role failed, and must not leave a long backoff.
-      metMaster = true;
+
       dialAt = turn.now();
       failedDials = 0;
     }
+    lastBeat = beat;
     beatAt = turn.now();
     online = beat.online();
+    if (link == Link.FOLLOWING) {
+      // A master at the first level does not tell, and this node's log must not grow for ever.
+      node.disk()
+          .committed(
+              Math.min(node.copy().offset(), requireNonNullElse(beat.committed(), Long.MAX_VALUE)));
+    }
     if (beat.streaming()) {
       linkConfirmedAt = turn.now();
     } else if (turn.since(linkConfirmedAt) > 2 * node.sentinels().downAfter()) {
@@ -213,6 +290,10 @@ final class Replica implements Role {
     dialAt =
         turn.now() + Math.max(syncPause, Backoff.doubling(FIRST_RETRY, LAST_RETRY, failedDials++));
     syncPause = 0;
+    if (pendingCut != null) {
+      cutBack(pendingCut);
+      pendingCut = null;
+    }
   }
 
   private void hangUp() {

@@ -85,9 +85,16 @@ final class ReplicaProgress {
     return lastAck != null && lastAck.leaving();
   }
 
+  boolean isFlushedFor(long move) {
+    return lastAck != null && (lastAck.flushingFor() == null || lastAck.flushingFor() == move);
+  }
+
   /** Whether the master can expect acknowledgements from it. */
   boolean healthy() {
-    return !needsFullSync && !outOfTouchFor(downAfter()) && turn.since(lapStart) <= 5 * downAfter();
+    return !needsFullSync
+        && (lastAck == null || !lastAck.unfit())
+        && !outOfTouchFor(downAfter())
+        && turn.since(lapStart) <= 5 * downAfter();
   }
 
   boolean outOfTouchFor(long time) {
@@ -157,9 +164,11 @@ final class ReplicaProgress {
     if (lastAck != null && ack.sentAt() < lastAck.sentAt()) {
       return;
     }
-    long sample = turn.since(ack.beatSentAt());
-    roundTrip = Math.min(sample, lastRoundTrip); // One late answer lengthens no lease.
-    lastRoundTrip = sample;
+    if (lastAck == null || ack.beatSentAt() != lastAck.beatSentAt()) {
+      long sample = turn.since(ack.beatSentAt());
+      roundTrip = Math.min(sample, lastRoundTrip); // One late answer lengthens no lease.
+      lastRoundTrip = sample;
+    }
     lastAck = ack;
     lastAckAt = turn.now();
     heardAt = turn.now();
@@ -178,7 +187,7 @@ final class ReplicaProgress {
    *
    * @param mayReadUntil the latest end for its read lease
    */
-  void beat(long epoch, boolean online, long mayReadUntil) {
+  void beat(long epoch, long committed, boolean online, long mayReadUntil) {
     boolean needed = acks.waitedFor() || (caughtUp() && !info.standby());
     if (turn.since(beatAt) < (needed ? Turn.TICK * 3 / 4 : downAfter() / 4)) {
       return;
@@ -194,7 +203,8 @@ final class ReplicaProgress {
             Leases.forMaster(roundTrip),
             grantReads(mayReadUntil),
             linked(),
-            online));
+            online,
+            committed));
   }
 
   private @Nullable Long grantReads(long limit) {
@@ -207,7 +217,7 @@ final class ReplicaProgress {
     return lastAck.sentAt() + Leases.usable(until - lastAckAt);
   }
 
-  /** A full sync wipes the replica, so it must first stop counting as a copy. */
+  /** A full sync or a cut empties the replica, so it must first stop counting as a copy. */
   void awaitDropBeforeFullSync() {
     needsFullSync = true;
     closeLink(); // If that request was an old one, the replica will now make a new one.

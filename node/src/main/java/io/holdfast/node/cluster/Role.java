@@ -22,4 +22,7 @@ sealed interface Role permits Master, Replica {
   ServingState servingState();
 
   boolean online();
+
+  /** Whether the node has reason to think that it holds every acknowledged write. */
+  boolean upToDate();
 }

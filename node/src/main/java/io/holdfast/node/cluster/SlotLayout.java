@@ -58,6 +58,13 @@ public record SlotLayout(List<SlotRange> owned, Stage stage, List<SlotRange> mov
     };
   }
 
+  /**
+   * The slots that this data serves, and that are not among a shard's although no move took them.
+   */
+  List<SlotRange> strays(List<SlotRange> slots) {
+    return SlotRange.minus(owned, SlotRange.plus(slots, moving));
+  }
+
   /** The slots for which every command waits. */
   public List<SlotRange> paused() {
     return stage == Stage.LEAVING || stage == Stage.ARRIVED ? moving : List.of();

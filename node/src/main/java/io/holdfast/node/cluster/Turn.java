@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.MachineTurn;
 import io.holdfast.protocol.cluster.Message;
+import org.slf4j.event.Level;
 
 /** The turn of a node's machine. */
 final class Turn extends MachineTurn<NodeAction> {
@@ -22,11 +23,15 @@ final class Turn extends MachineTurn<NodeAction> {
   }
 
   void log(String text) {
-    act(new NodeAction.Log(false, text));
+    act(new NodeAction.Log(Level.INFO, text));
   }
 
   void warn(String text) {
-    act(new NodeAction.Log(true, text));
+    act(new NodeAction.Log(Level.WARN, text));
+  }
+
+  void error(String text) {
+    act(new NodeAction.Log(Level.ERROR, text));
   }
 
   /** Asks for a tick at {@code time}, unless one comes sooner anyway. */

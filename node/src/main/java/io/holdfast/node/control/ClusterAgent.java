@@ -3,6 +3,8 @@ package io.holdfast.node.control;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.node.cluster.DiskAction;
+import io.holdfast.node.cluster.DiskEvent;
 import io.holdfast.node.cluster.MachineConfig;
 import io.holdfast.node.cluster.NodeAction;
 import io.holdfast.node.cluster.NodeEvent;
@@ -10,6 +12,8 @@ import io.holdfast.node.cluster.NodeMachine;
 import io.holdfast.node.cluster.NodeView;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SnapshotLabel;
+import io.holdfast.node.cluster.StoredCopy;
+import io.holdfast.node.cluster.WritePolicy;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.log.ReplicationLog;
@@ -25,6 +29,8 @@ import io.holdfast.protocol.Address;
 import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.CopyStatus;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -46,6 +52,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * The control thread: it feeds the {@link NodeMachine} ticks and messages and carries out its
@@ -56,7 +63,14 @@ public final class ClusterAgent implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterAgent.class);
   private static final NodeView BEFORE_START =
       new NodeView(
-          ClusterMap.EMPTY, List.of(), ServingState.Mode.NO_ROLE, false, false, List.of(), null);
+          ClusterMap.EMPTY,
+          List.of(),
+          ServingState.Mode.NO_ROLE,
+          false,
+          false,
+          List.of(),
+          null,
+          CopyStatus.SOUND);
 
   private final Engine engine;
   private final ReplicationLog log;
@@ -114,7 +128,13 @@ public final class ClusterAgent implements AutoCloseable {
       @Nullable SnapshotLabel snapshot,
       LinkAcceptor acceptor) {
     MachineConfig config =
-        new MachineConfig(self, shard, sentinels, identity.clusterId(), snapshot);
+        new MachineConfig(
+            self,
+            shard,
+            sentinels,
+            identity.clusterId(),
+            snapshot == null ? null : StoredCopy.of(snapshot, 0),
+            new WritePolicy(Durability.LOG, 0));
     loop.execute(
         () -> {
           machine = new NodeMachine(config, System.nanoTime());
@@ -123,6 +143,9 @@ public final class ClusterAgent implements AutoCloseable {
           ClockSync.serve(engine.clock(), acceptor, loop);
           data.admitLinks(acceptor);
           loop.scheduleWithFixedDelay(this::tick, 0, NodeMachine.TICK.toNanos(), NANOSECONDS);
+          if (snapshot != null) {
+            handle(new DiskEvent.Loaded(null));
+          }
         });
   }
 
@@ -157,7 +180,9 @@ public final class ClusterAgent implements AutoCloseable {
   private void tick() {
     watchdog.sample(System.nanoTime());
     boolean occupied = data.wasOccupied();
-    handle(new NodeEvent.Tick(log.tail(), watchdog.progress(), occupied || watchdog.isBusy()));
+    handle(
+        new NodeEvent.Tick(
+            log.tail(), watchdog.progress(), occupied || watchdog.isBusy(), Long.MAX_VALUE, 0));
   }
 
   private void handle(NodeEvent event) {
@@ -186,8 +211,10 @@ public final class ClusterAgent implements AutoCloseable {
       case NodeAction.WakeAt(long time) ->
           loop.schedule(this::tick, time - System.nanoTime(), NANOSECONDS);
       case NodeAction.RememberCluster(String clusterId) -> identity.join(clusterId);
-      case NodeAction.Log(boolean warning, String text) ->
-          (warning ? LOG.atWarn() : LOG.atInfo()).log("{}", text);
+      case NodeAction.Log(Level level, String text) -> LOG.atLevel(level).log("{}", text);
+      case DiskAction.SetDurability _ -> raise(new DiskEvent.DurabilitySet(), () -> {});
+      case DiskAction.CutBack _ -> raise(new DiskEvent.CutBackDeclined(), () -> {});
+      case DiskAction.Committed _, DiskAction.KeepOldFiles _ -> {}
       case NodeAction.Lead lead -> data.lead(lead);
       case NodeAction.ReleaseReplies _ -> data.releaseReplies();
       case NodeAction.Drain _ -> data.drain();

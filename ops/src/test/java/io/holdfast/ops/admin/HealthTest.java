@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
@@ -123,7 +124,10 @@ class HealthTest {
               !down && state != Is.CATCHING_UP && state != Is.TURNED_AWAY,
               0,
               0,
-              state == Is.TURNED_AWAY ? "it is too small" : null));
+              state == Is.TURNED_AWAY ? "it is too small" : null,
+              CopyStatus.SOUND,
+              0L,
+              false));
     }
     var infos = nodes.stream().map(ShardView.Node::info).toList();
     var inSync =
@@ -141,7 +145,8 @@ class HealthTest {
             List.of(),
             null,
             false,
-            null);
+            null,
+            List.of());
     var voters =
         IntStream.range(0, 3)
             .mapToObj(

@@ -91,6 +91,7 @@ class SlotPlannerTest {
         List.of(),
         null,
         false,
-        null);
+        null,
+        List.of());
   }
 }

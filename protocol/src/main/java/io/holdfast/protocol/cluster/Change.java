@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Change.CommitHandover.class),
   @JsonSubTypes.Type(Change.BeginFailover.class),
   @JsonSubTypes.Type(Change.Promote.class),
+  @JsonSubTypes.Type(Change.DismissLosses.class),
   @JsonSubTypes.Type(Change.StartMove.class),
   @JsonSubTypes.Type(Change.AdvanceMove.class),
   @JsonSubTypes.Type(Change.AbortMove.class),
@@ -95,7 +96,7 @@ public sealed interface Change {
   /**
    * Adds a node, or its new incarnation.
    *
-   * @param inherits the earlier incarnations whose clean-shutdown snapshot it started from
+   * @param inherits the earlier incarnations whose every acknowledged write its files hold
    * @param level the highest {@link FormatLevel} that it understands
    */
   record Register(String shard, NodeInfo node, List<Member> inherits, boolean hasData, int level)
@@ -143,16 +144,38 @@ public sealed interface Change {
    *
    * @param inSync the next in-sync set, all of it fenced; for {@link Basis#EMPTY}, the members
    *     found to have no data
+   * @param dataAgeSeconds for a loss, how long ago the master's data was up to date, if it has any
    */
   record Promote(
-      String shard, long epoch, long inSyncVersion, Member master, List<Member> inSync, Basis basis)
-      implements OfShard {}
+      String shard,
+      long epoch,
+      long inSyncVersion,
+      Member master,
+      List<Member> inSync,
+      Basis basis,
+      @Nullable Long dataAgeSeconds)
+      implements OfShard {
+    @Override
+    public int since() {
+      return basis == Basis.LONGEST_LOG ? FormatLevel.SECOND : FormatLevel.FIRST;
+    }
+  }
+
+  /** An operator has taken note of the shard's {@link Loss}es up to this epoch. */
+  record DismissLosses(String shard, long epoch) implements OfShard {
+    @Override
+    public int since() {
+      return FormatLevel.SECOND;
+    }
+  }
 
   /** What entitles a node to be promoted. */
   enum Basis {
     /** It is in sync. */
     IN_SYNC,
 
+    /** Every in-sync member is back, none is sure of its files, and it has the most. */
+    LONGEST_LOG,
     /** An operator accepts the loss of what it lacks. */
     STALE,
     /** No registered node has any data. */

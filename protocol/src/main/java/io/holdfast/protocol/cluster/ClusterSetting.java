@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
  */
 public enum ClusterSetting {
   LOSSY_FAILOVER(word("yes|no", "yes or no")),
+  DURABILITY(word("memory|log|flush", "memory, log or flush")),
+  MIN_REPLICAS_TO_WRITE(number(0, Integer.MAX_VALUE)),
   MAXMEMORY_POLICY(
       word(
           "(allkeys|volatile)-(lru|lfu|random)|volatile-ttl|noeviction",

@@ -2,6 +2,7 @@ package io.holdfast.protocol.cluster;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** Where each of the latest epochs begins in a node's log, oldest first. */
 public record History(List<Start> starts) {
@@ -33,6 +34,20 @@ public record History(List<Start> starts) {
     return position.epoch() != 0
         && position.offset() <= tail
         && positionAt(position.offset()).equals(position);
+  }
+
+  /**
+   * Where a log that went on to {@code position} in one of these epochs left this history, if it
+   * did.
+   */
+  public OptionalLong partingFrom(Position position) {
+    for (int i = 1; i < starts.size(); i++) {
+      if (starts.get(i - 1).epoch() == position.epoch()
+          && starts.get(i).offset() < position.offset()) {
+        return OptionalLong.of(starts.get(i).offset());
+      }
+    }
+    return OptionalLong.empty();
   }
 
   /** This history up to {@code offset}, where {@code epoch} then begins. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Message.Holdouts.class),
   @JsonSubTypes.Type(Message.Beat.class),
   @JsonSubTypes.Type(Message.BeatAck.class),
+  @JsonSubTypes.Type(Message.CutBack.class),
   @JsonSubTypes.Type(Message.Report.class),
   @JsonSubTypes.Type(Message.Opinion.class),
   @JsonSubTypes.Type(Message.Forward.class)
@@ -59,6 +60,7 @@ public sealed interface Message {
    * @param readsUntil on the replica's clock; null if it may not serve reads
    * @param streaming whether the master has a stream to this replica
    * @param online whether the replica has caught up and, unless it is a standby, is in sync
+   * @param committed how far the log has committed; null from a master at the first format level
    */
   record Beat(
       Member master,
@@ -68,7 +70,8 @@ public sealed interface Message {
       long lease,
       @Nullable Long readsUntil,
       boolean streaming,
-      boolean online)
+      boolean online,
+      @Nullable Long committed)
       implements ToNode {}
 
   /**
@@ -79,6 +82,9 @@ public sealed interface Message {
    * @param sentAt what its next read lease is timed from
    * @param busy it is at work on something long, so its acknowledgements may be late
    * @param leaving it is shutting down: it gives up its read lease and asks to be dropped
+   * @param unfit it is loading or has a bad disk, so no acknowledgement is to be expected
+   * @param flushingFor the id of the {@link Move} for which it has flushed its log and flushes each
+   *     write, or 0; null if it keeps no log
    */
   record BeatAck(
       Member replica,
@@ -88,7 +94,16 @@ public sealed interface Message {
       long lease,
       long sentAt,
       boolean busy,
-      boolean leaving)
+      boolean leaving,
+      boolean unfit,
+      @Nullable Long flushingFor)
+      implements ToNode {}
+
+  /**
+   * A master answers a {@link SyncRequest} that {@code canCutBack}: the replica's log, which ends
+   * at {@code from}, agrees with the master's only up to the offset {@code to}.
+   */
+  record CutBack(Member master, Member replica, long epoch, Position from, long to)
       implements ToNode {}
 
   /**
@@ -100,6 +115,7 @@ public sealed interface Message {
    * @param shardVersion the version of the map as of which it knows its own shard
    * @param position null if it has no usable data; final while {@link NodeStatus#fencedEpoch} is
    *     set
+   * @param dataAgeMillis how long ago its data was last known to be up to date, if it has any
    * @param level the highest {@link FormatLevel} that it understands
    */
   record Report(
@@ -111,6 +127,7 @@ public sealed interface Message {
       long mapVersion,
       long shardVersion,
       @Nullable Position position,
+      @Nullable Long dataAgeMillis,
       NodeStatus status,
       int level)
       implements ToSentinel {

@@ -1,6 +1,8 @@
 package io.holdfast.protocol.cluster;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param leasesReleased the in-sync set is still that of the handover, so once it has the epoch's
  *     first record, nobody is left to use an older lease
  * @param move the slot move that this shard is the source or the target of
+ * @param losses the latest that no operator has dismissed, oldest first
  */
 public record Shard(
     String name,
@@ -30,7 +33,8 @@ public record Shard(
     List<Member> down,
     @Nullable Member successor,
     boolean leasesReleased,
-    @Nullable Move move) {
+    @Nullable Move move,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Loss> losses) {
 
   /** Whether the epoch has its master yet. */
   public enum Phase {
@@ -46,6 +50,7 @@ public record Shard(
     slots = List.copyOf(slots);
     nodes = List.copyOf(nodes);
     down = List.copyOf(down);
+    losses = List.copyOf(Objects.requireNonNullElse(losses, List.of()));
   }
 
   public boolean failingOver() {
@@ -65,7 +70,8 @@ public record Shard(
         down,
         successor,
         leasesReleased,
-        newMove);
+        newMove,
+        losses);
   }
 
   /** The node with this id, in whichever incarnation is registered. */
@@ -81,6 +87,16 @@ public record Shard(
   /** Whether this member is registered and has not restarted since. */
   public boolean lists(Member member) {
     return node(member.id()).filter(node -> node.member().equals(member)).isPresent();
+  }
+
+  /** Whether the in-sync set names any incarnation of this node. */
+  public boolean countsOn(String id) {
+    for (Member member : inSync) {
+      if (member.id().equals(id)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The master's node, which is always registered. */

@@ -51,6 +51,7 @@ public final class HoldfastCommands {
         new Command("holdfast|set", 4, SECRET, this::set),
         new Command("holdfast|move", -6, SECRET, this::move),
         new Command("holdfast|forget", 3, SECRET, this::forget),
+        new Command("holdfast|dismiss", 3, SECRET, this::dismiss),
         new Command("holdfast|recover", -2, SECRET, this::recover));
   }
 
@@ -133,6 +134,10 @@ public final class HoldfastCommands {
         sentinels.isEmpty()
             ? control.request(new Request.Forget(name))
             : membership.forget(sentinels.getFirst()));
+  }
+
+  private void dismiss(Session session, List<String> args) {
+    session.replyWhenDone(control.request(new Request.DismissLosses(args.getFirst())));
   }
 
   private void recover(Session session, List<String> args) {

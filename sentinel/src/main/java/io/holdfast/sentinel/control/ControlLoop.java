@@ -247,6 +247,7 @@ public final class ControlLoop implements AutoCloseable {
         }
         case SentinelAction.Answer answer -> answer(answer);
         case SentinelAction.Warn(String text) -> LOG.warn("{}", text);
+        case SentinelAction.LogError(String text) -> LOG.error("{}", text);
       }
     }
   }

@@ -26,7 +26,7 @@ public record ClusterState(ClusterMap map, List<ClusterEvent> events) {
    * @param timeMillis the wall clock, as stored in the log entry
    */
   public ClusterState apply(Change change, long timeMillis) {
-    Transition transition = new Transition(map);
+    Transition transition = new Transition(map, timeMillis);
     if (!transition.apply(change)) {
       return this;
     }

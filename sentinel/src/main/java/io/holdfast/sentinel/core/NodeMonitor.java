@@ -1,6 +1,9 @@
 package io.holdfast.sentinel.core;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -20,6 +23,7 @@ final class NodeMonitor {
   private final String clusterId;
   private final NodeInfo node;
   private Message.@Nullable Report report;
+  private long reportedAt;
   private long heardAt;
   private long answeredProbe = Long.MIN_VALUE;
   private long refusedAt = Long.MIN_VALUE;
@@ -89,6 +93,23 @@ final class NodeMonitor {
     return report == null || down() ? Votes.UNKNOWN_LEVEL : report.level();
   }
 
+  CopyStatus copy() {
+    return report == null ? CopyStatus.SOUND : report.status().copy();
+  }
+
+  /** How long ago its data was last known to be up to date, if it has any and has said. */
+  @Nullable Long dataAgeSeconds() {
+    Long millis = report == null ? null : report.dataAgeMillis();
+    return millis == null
+        ? null
+        : Math.ceilDiv(millis + NANOSECONDS.toMillis(turn.since(reportedAt)), 1000);
+  }
+
+  /** Whether it answers, and is getting on with loading its files. */
+  boolean loading() {
+    return copy().loading() && copy().diskFault() == null && !down();
+  }
+
   boolean fencedAt(long epoch) {
     return report != null && report.status().fencedEpoch() == epoch;
   }
@@ -107,6 +128,7 @@ final class NodeMonitor {
     }
     if (report == null || latest.sequence() > report.sequence()) {
       report = latest;
+      reportedAt = turn.now();
     }
     Long probe = latest.probeSentAt();
     // An echo from the future answers a probe of this sentinel's previous run.

@@ -60,6 +60,7 @@ final class OperatorRequests {
             case Request.Failover failover -> failover(failover);
             case Request.Forget(String name) ->
                 supervisors.containsKey(name) ? removeShard(name) : forget(name, map);
+            case Request.DismissLosses(String shard) -> dismissLosses(supervisor(shard).shard());
             case Request.MoveSlots move -> startMove(move);
             case Request.SetUser(Accounts.Order order) -> setUser(order);
             case Request.Configure(String name, String value) -> configure(name, value);
@@ -98,7 +99,8 @@ final class OperatorRequests {
     ShardSupervisor supervisor = supervisor(request.shard());
     if (supervisor.masterless()) {
       if (!request.force()) {
-        throw new Failure("INPROG Failover already in progress: " + supervisor.whyWaiting());
+        throw new Failure(
+            "INPROG Failover already in progress: " + supervisor.standstill().explain());
       }
       return force(supervisor);
     }
@@ -123,7 +125,12 @@ final class OperatorRequests {
 
   private Job force(ShardSupervisor supervisor) throws Failure {
     if (supervisor.monitors().stream().noneMatch(NodeMonitor::up)) {
-      throw new Failure("NOGOODSLAVE No node of this shard answers");
+      throw new Failure(
+          "NOGOODSLAVE No node of this shard answers; start one, with a new directory if need be");
+    }
+    Optional<String> loading = supervisor.standstill().loading();
+    if (loading.isPresent()) {
+      throw new Failure("INPROG " + loading.get() + ", and may have the data");
     }
     Shard before = supervisor.shard();
     return _ -> {
@@ -131,6 +138,19 @@ final class OperatorRequests {
       proposals.propose(
           new Change.BeginFailover(before.name(), before.epoch(), Change.Cause.FORCED));
       return now.shard().epoch() > before.epoch() && serves(now);
+    };
+  }
+
+  /** A loss that comes after the request stays in view. */
+  private Job dismissLosses(Shard asked) {
+    long epoch = asked.losses().isEmpty() ? 0 : asked.losses().getLast().epoch();
+    return _ -> {
+      if (supervisor(asked.name()).shard().losses().stream()
+          .allMatch(loss -> loss.epoch() > epoch)) {
+        return true;
+      }
+      propose(new Change.DismissLosses(asked.name(), epoch));
+      return false;
     };
   }
 

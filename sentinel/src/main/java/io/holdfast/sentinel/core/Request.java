@@ -18,6 +18,9 @@ public sealed interface Request {
   /** Removes a stopped node, given by id or address, or a stopped shard that has no slots. */
   record Forget(String name) implements Request {}
 
+  /** Takes the losses that a shard has had so far out of the map. */
+  record DismissLosses(String shard) implements Request {}
+
   /** Starts a slot move. The answer comes once it is in the map, which then shows how it ends. */
   record MoveSlots(String source, String target, List<SlotRange> slots) implements Request {}
 

@@ -30,4 +30,7 @@ public sealed interface SentinelAction {
 
   /** Write a warning to the process's log. */
   record Warn(String text) implements SentinelAction {}
+
+  /** Write an error to the process's log. */
+  record LogError(String text) implements SentinelAction {}
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Loss;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Looks after one shard: from the map and what its nodes report, proposes the next step. */
@@ -34,6 +34,8 @@ final class ShardSupervisor {
   private Shard shard;
   private boolean lossyFailover;
 
+  private int formatLevel;
+  private long lastLossLogged;
   private long stepBeganAt;
   private NodeStatus.@Nullable InSyncRequest checking;
   private long checkingSince;
@@ -62,7 +64,10 @@ final class ShardSupervisor {
 
   /** Returns whether anything that concerns this shard has changed. */
   boolean applied(ClusterMap map, Shard latest, Address sentinel) {
-    if (!monitors.isEmpty() && latest.equals(shard) && lossyFailover == map.lossyFailover()) {
+    if (!monitors.isEmpty()
+        && latest.equals(shard)
+        && lossyFailover == map.lossyFailover()
+        && formatLevel == map.level()) {
       return false;
     }
     if (latest.epoch() != shard.epoch()
@@ -73,6 +78,8 @@ final class ShardSupervisor {
     List<Member> downBefore = shard.down();
     shard = latest;
     lossyFailover = map.lossyFailover();
+    formatLevel = map.level();
+    logLosses();
 
     monitors.keySet().removeIf(member -> !latest.lists(member));
     for (NodeInfo node : latest.nodes()) {
@@ -92,7 +99,7 @@ final class ShardSupervisor {
     monitors.values().forEach(this::reviewHealth);
     if (shard.failingOver()) {
       new MasterElection(shard, monitors.values(), this::lost)
-          .outcome(turn.since(stepBeganAt) < turn.downAfter() / 2, lossyFailover)
+          .outcome(turn.since(stepBeganAt) < turn.downAfter() / 2, lossyFailover, formatLevel)
           .ifPresent(proposals::propose);
       return;
     }
@@ -108,10 +115,16 @@ final class ShardSupervisor {
     reviewHandover(master);
   }
 
-  /** Whether the shard has no master, or one that this sentinel cannot reach. */
+  /**
+   * Whether the shard has no master, or one that cannot lead or that this sentinel cannot reach.
+   */
   boolean masterless() {
     NodeMonitor master = monitors.get(shard.master());
-    return shard.failingOver() || master == null || master.down();
+    return shard.failingOver()
+        || master == null
+        || master.down()
+        || master.copy().loading()
+        || master.copy().defect() != null;
   }
 
   /** Whether a majority has given up on the master. */
@@ -159,32 +172,26 @@ final class ShardSupervisor {
               monitor.online() && (inSync || node.standby()) && !shard.failingOver(),
               position == null ? -1 : position.offset(),
               NANOSECONDS.toMillis(monitor.silence()),
-              status == null ? null : status.obstacle()));
+              status == null ? null : status.obstacle(),
+              monitor.copy(),
+              monitor.dataAgeSeconds(),
+              ShardTransition.obstacleToForgetting(shard, node.member()).isEmpty()));
     }
     int percent = moveProgress().map(NodeStatus.MoveProgress::percent).orElse(0);
-    return new ShardView(shard, nodes, masterless() ? whyWaiting() : null, percent);
+    return new ShardView(shard, nodes, masterless() ? standstill().explain() : null, percent);
   }
 
-  String whyWaiting() {
-    if (monitors.values().stream()
-        .anyMatch(w -> shard.inSync().contains(w.member()) && !w.down())) {
-      return shard.failingOver()
-          ? "a failover is under way"
-          : "the master does not answer; a failover needs a majority of the sentinels";
+  Standstill standstill() {
+    return new Standstill(shard, monitors.values());
+  }
+
+  private void logLosses() {
+    for (Loss loss : shard.losses()) {
+      if (loss.epoch() > lastLossLogged) {
+        lastLossLogged = loss.epoch();
+        turn.act(new SentinelAction.LogError("Shard " + shard.name() + " " + loss));
+      }
     }
-    String copies =
-        shard.inSync().stream()
-            .map(
-                m ->
-                    shard.node(m.id()).orElseThrow().address()
-                        + (shard.lists(m) ? " is down" : " restarted without its data"))
-            .collect(Collectors.joining(", "));
-    return "no in-sync copy can be reached ("
-        + copies
-        + "); bring one back, or accept the loss"
-        + " with: holdfast failover "
-        + shard.name()
-        + " --force";
   }
 
   private void reviewHealth(NodeMonitor monitor) {

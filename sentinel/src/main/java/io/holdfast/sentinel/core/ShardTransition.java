@@ -1,6 +1,9 @@
 package io.holdfast.sentinel.core;
 
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.FormatLevel;
+import io.holdfast.protocol.cluster.Loss;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
@@ -14,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  * from views that may be out of date, and a proposal may commit long after it was made.
  */
 final class ShardTransition {
+  private static final int MAX_LOSSES = 16;
+
   private final Shard before;
+  private final ClusterMap map;
+  private final long timeMillis;
+  private final List<Loss> losses;
   private final List<EventDraft> drafts;
   private final List<NodeInfo> nodes;
   private final List<Member> down;
@@ -26,7 +34,10 @@ final class ShardTransition {
   private @Nullable Member successor;
   private boolean leasesReleased;
 
-  ShardTransition(Shard before, List<EventDraft> drafts) {
+  ShardTransition(Shard before, ClusterMap map, long timeMillis, List<EventDraft> drafts) {
+    this.map = map;
+    this.timeMillis = timeMillis;
+    losses = new ArrayList<>(before.losses());
     this.before = before;
     this.drafts = drafts;
     nodes = new ArrayList<>(before.nodes());
@@ -41,7 +52,7 @@ final class ShardTransition {
   }
 
   /** Returns whether the change's conditions held. */
-  boolean apply(Change.OfShard change, boolean lossyFailover) {
+  boolean apply(Change.OfShard change) {
     boolean applied =
         switch (change) {
           case Change.Register register -> register(register);
@@ -52,7 +63,8 @@ final class ShardTransition {
           case Change.AbortHandover abort -> abortHandover(abort);
           case Change.CommitHandover commit -> commitHandover(commit);
           case Change.BeginFailover begin -> beginFailover(begin);
-          case Change.Promote promote -> promote(promote, lossyFailover);
+          case Change.Promote promote -> promote(promote);
+          case Change.DismissLosses dismiss -> dismissLosses(dismiss.epoch());
         };
     if (applied) {
       forgetReplacedNodes();
@@ -80,7 +92,8 @@ final class ShardTransition {
         down,
         successor,
         leasesReleased,
-        before.move());
+        before.move(),
+        losses);
   }
 
   /** Why this node cannot be forgotten now, if it cannot. */
@@ -91,7 +104,7 @@ final class ShardTransition {
     if (shard.nodes().size() == 1 && shard.slots().isEmpty() && shard.move() == null) {
       return Optional.empty();
     }
-    return shard.inSync().stream().anyMatch(copy -> copy.id().equals(member.id()))
+    return shard.countsOn(member.id())
         ? Optional.of("shard " + shard.name() + " still counts on its data")
         : Optional.empty();
   }
@@ -126,6 +139,8 @@ final class ShardTransition {
     if (inSync.stream().anyMatch(register.inherits()::contains)) {
       inSync = inSync.stream().map(m -> m.id().equals(node.id()) ? node.member() : m).toList();
       inSyncVersion++;
+    } else if (before.failingOver() && register.hasData() && map.level() >= FormatLevel.SECOND) {
+      inSyncVersion++; // Voids a promotion that was decided without this node's data.
     }
     if (phase == Shard.Phase.SERVING && master.id().equals(node.id())) {
       successor = null;
@@ -256,11 +271,14 @@ final class ShardTransition {
     drafts.add(EventDraft.aboutMaster("+try-failover", result()).because(reason));
   }
 
-  private boolean promote(Change.Promote promote, boolean lossyFailover) {
+  private boolean promote(Change.Promote promote) {
     boolean entitled =
         switch (promote.basis()) {
           case IN_SYNC -> inSync.containsAll(promote.inSync());
-          case STALE -> phase == Shard.Phase.FORCING || lossyFailover;
+          case STALE -> phase == Shard.Phase.FORCING || map.lossyFailover();
+          case LONGEST_LOG ->
+              before.countsOn(promote.master().id())
+                  && down.stream().noneMatch(m -> before.countsOn(m.id()));
           // A node that came back since the proposal may have brought data.
           case EMPTY -> nodes.stream().map(NodeInfo::member).allMatch(promote.inSync()::contains);
         };
@@ -292,16 +310,46 @@ final class ShardTransition {
   }
 
   private void announceLoss(Change.Promote promote) {
-    NodeInfo heir = before.node(promote.master().id()).orElseThrow();
-    if (promote.basis() == Change.Basis.STALE) {
-      drafts.add(
-          EventDraft.about("+lossy-failover", before, heir)
-              .because("no in-sync copy could be reached; acknowledged writes may be lost"));
-    } else if (promote.basis() == Change.Basis.EMPTY) {
-      drafts.add(
-          EventDraft.about("+empty-start", before, heir)
-              .because("no registered node has any data"));
+    switch (promote.basis()) {
+      case IN_SYNC -> {}
+      case LONGEST_LOG ->
+          lose(
+              promote,
+              Loss.Kind.POSSIBLE,
+              "+possible-loss",
+              "no in-sync copy is sure of its files; writes that none had flushed may be lost");
+      case STALE ->
+          lose(
+              promote,
+              Loss.Kind.FORCED,
+              "+lossy-failover",
+              "no in-sync copy could be reached; acknowledged writes may be lost");
+      case EMPTY ->
+          lose(promote, Loss.Kind.EMPTY_START, "+empty-start", "no registered node has any data");
     }
+  }
+
+  private void lose(Change.Promote promote, Loss.Kind kind, String event, String reason) {
+    NodeInfo heir = before.node(promote.master().id()).orElseThrow();
+    drafts.add(EventDraft.about(event, before, heir).because(reason));
+    if (map.level() >= FormatLevel.SECOND) {
+      Long age = promote.dataAgeSeconds();
+      losses.add(
+          new Loss(
+              kind,
+              epoch,
+              timeMillis,
+              heir.address(),
+              age == null ? null : timeMillis - 1000 * age));
+      if (losses.size() > MAX_LOSSES) {
+        losses.removeFirst();
+      }
+    }
+  }
+
+  private boolean dismissLosses(long lastEpoch) {
+    return losses.removeIf(loss -> loss.epoch() <= lastEpoch)
+        && drafts.add(EventDraft.of("-loss", before, before.name()));
   }
 
   private void announceSwitch() {

@@ -1,5 +1,6 @@
 package io.holdfast.sentinel.core;
 
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import java.util.List;
@@ -22,6 +23,11 @@ public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting,
    * @param offset its log offset at its last report, or -1 if it has no data
    * @param silentMillis since it last answered a probe
    * @param obstacle why it cannot follow its master, in a line for operators; else null
+   * @param copy whether it is loading, in doubt or defective, and how its disk is, at its last
+   *     report
+   * @param dataAgeSeconds how long ago its data was last known to be up to date; null if it has
+   *     none or has not said
+   * @param forgettable whether {@code holdfast forget} would remove it
    */
   public record Node(
       NodeInfo info,
@@ -32,5 +38,8 @@ public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting,
       boolean online,
       long offset,
       long silentMillis,
-      @Nullable String obstacle) {}
+      @Nullable String obstacle,
+      CopyStatus copy,
+      @Nullable Long dataAgeSeconds,
+      boolean forgettable) {}
 }

@@ -23,10 +23,17 @@ final class Transition {
   private final SortedMap<String, Shard> shards;
   private final SortedMap<String, String> settings;
   private final List<EventDraft> drafts = new ArrayList<>();
+  private final long timeMillis;
   private String clusterId;
   private long version;
 
+  /** For trying a change out. */
   Transition(ClusterMap before) {
+    this(before, 0);
+  }
+
+  Transition(ClusterMap before, long timeMillis) {
+    this.timeMillis = timeMillis;
     this.before = before;
     shards = new TreeMap<>(before.shards());
     settings = new TreeMap<>(before.settings());
@@ -120,7 +127,8 @@ final class Transition {
     setLevel(map.level());
     announce("+recovered", clusterId);
     for (Shard shard : map.shards().values()) {
-      shards.put(shard.name(), new ShardTransition(shard, drafts).restored(version));
+      shards.put(
+          shard.name(), new ShardTransition(shard, before, timeMillis, drafts).restored(version));
     }
     map.shards().keySet().forEach(moves()::abortIfUnsteady);
     return true;
@@ -142,8 +150,8 @@ final class Transition {
     if (shard == null) {
       return false;
     }
-    ShardTransition transition = new ShardTransition(shard, drafts);
-    if (!transition.apply(change, before.lossyFailover())) {
+    ShardTransition transition = new ShardTransition(shard, before, timeMillis, drafts);
+    if (!transition.apply(change)) {
       return false;
     }
     Shard after = transition.result();
@@ -173,7 +181,8 @@ final class Transition {
             List.of(),
             null,
             false,
-            null);
+            null,
+            List.of());
     shards.put(shard.name(), shard);
     drafts.add(EventDraft.aboutMaster("+monitor", shard));
     if (first.hasData()) {

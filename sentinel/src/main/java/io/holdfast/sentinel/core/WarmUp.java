@@ -3,6 +3,7 @@ package io.holdfast.sentinel.core;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
@@ -81,7 +82,8 @@ public final class WarmUp {
   private void report(@Nullable Long probeSentAt) {
     long fencedEpoch = shard().failingOver() ? shard().epoch() : 0;
     NodeStatus status =
-        new NodeStatus(List.of(), fencedEpoch, true, false, false, null, 0, null, null);
+        new NodeStatus(
+            List.of(), fencedEpoch, true, false, false, null, 0, null, null, CopyStatus.SOUND);
     Message.Report report =
         new Message.Report(
             NAME,
@@ -92,6 +94,7 @@ public final class WarmUp {
             state.map().version(),
             state.map().version(),
             new Position(1, 1),
+            0L,
             status,
             FormatLevel.HIGHEST);
     events.add(new SentinelEvent.Received((Message.Report) overTheWire(report)));

@@ -119,7 +119,7 @@ class ClusterStateTest {
   }
 
   private static Change promote(NodeInfo heir, Change.Basis basis) {
-    return new Change.Promote("main", 2, 2, heir.member(), List.of(heir.member()), basis);
+    return new Change.Promote("main", 2, 2, heir.member(), List.of(heir.member()), basis, null);
   }
 
   private static Change register(String shard, NodeInfo node) {

@@ -9,6 +9,7 @@ import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.Change;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -134,7 +135,8 @@ class FormatLevelTest {
   }
 
   private void run(int seconds) {
-    NodeStatus status = new NodeStatus(List.of(), 0, true, false, false, null, 0, null, null);
+    NodeStatus status =
+        new NodeStatus(List.of(), 0, true, false, false, null, 0, null, null, CopyStatus.SOUND);
     for (long end = now + Duration.ofSeconds(seconds).toNanos(); now < end; ) {
       now += SentinelMachine.TICK.toNanos();
       if (peersLevel != 0) {
@@ -145,7 +147,7 @@ class FormatLevelTest {
           (node, level) ->
               receive(
                   new Message.Report(
-                      "", "main", node, now, now, version, version, null, status, level)));
+                      "", "main", node, now, now, version, version, null, null, status, level)));
       handle(new SentinelEvent.Tick());
     }
   }
