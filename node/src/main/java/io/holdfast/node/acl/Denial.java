@@ -4,8 +4,9 @@ package io.holdfast.node.acl;
  * Why a user may not run a command, in Redis's words.
  *
  * @param name of the command, key or channel
+ * @param position of that name among the request's words
  */
-public record Denial(String user, Kind kind, String name) {
+public record Denial(String user, Kind kind, String name, int position) {
   /** What the user lacks. */
   public enum Kind {
     COMMAND,

@@ -1,138 +1,62 @@
 package io.holdfast.node.acl;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.toSet;
 
-import io.holdfast.node.acl.Denial.Kind;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandInfo;
-import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.store.Store;
-import io.holdfast.protocol.Glob;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One user's {@link Rules}, worked out against the command table. It never changes. */
+/** One user's {@link Rules}, as a {@link Grant} for each selector. It never changes. */
 final class Permissions {
-  private record KeyPattern(Glob glob, int uses) {}
-
-  private final String user;
-  private final BitSet commands = new BitSet();
-  private final List<KeyPattern> keys;
-  private final Set<String> channels;
-  private final List<Glob> channelGlobs;
-
-  /** The rights that it has on every key. */
-  private final int everywhere;
-
+  private final Grant[] grants;
   private final boolean unlimited;
 
   Permissions(String user, Rules rules, List<CommandInfo> table) {
-    this.user = user;
-    for (CommandInfo row : table) {
-      Command command = row.command();
-      if (command != null && allows(rules, row)) {
-        commands.set(command.number());
-      }
-    }
-    keys =
-        rules.keys.entrySet().stream()
-            .map(key -> new KeyPattern(glob(key.getKey()), key.getValue()))
-            .toList();
-    channels = Set.copyOf(rules.channels);
-    channelGlobs = channels.stream().map(Permissions::glob).toList();
-    everywhere = rules.keys.getOrDefault("*", 0);
-    unlimited =
-        everywhere == Rules.BOTH
-            && channels.contains("*")
-            && rules.commands.equals(List.of("+@all"));
+    grants =
+        Stream.concat(Stream.of(rules.root()), rules.selectors().stream())
+            .map(selector -> new Grant(user, selector, table))
+            .toArray(Grant[]::new);
+    unlimited = Arrays.stream(grants).anyMatch(Grant::isUnlimited);
   }
 
   boolean isUnlimited() {
     return unlimited;
   }
 
-  boolean readsEveryKey() {
-    return (everywhere & Rules.READ) != 0;
+  /** Whether one grant allows both the request and the reading of any key. */
+  boolean readsEveryKey(Command command, Args args, int db) {
+    return Arrays.stream(grants)
+        .anyMatch(
+            grant ->
+                grant.readsEveryKey() && grant.check(command, command.keys(), args, db) == null);
   }
 
   boolean hasEveryChannelOf(Permissions earlier) {
-    return channels.contains("*") || channels.containsAll(earlier.channels);
+    Set<String> channels = channels();
+    return channels.contains("*") || channels.containsAll(earlier.channels());
   }
 
-  /** {@code judged} is the command itself, or the Redis command that a memcached one amounts to. */
-  @Nullable Denial check(Command judged, Keys positions, Args args) {
-    if (!commands.get(judged.number()) && !judged.is(Flag.NO_AUTH)) {
-      return new Denial(user, Kind.COMMAND, judged.name());
-    } else if (judged.is(Flag.PUBSUB)) {
-      return checkChannels(judged, args);
-    } else if (everywhere == Rules.BOTH) {
-      return null;
-    }
-    boolean first = true;
-    for (int i = positions.next(args, 0); i != 0; i = positions.next(args, i), first = false) {
-      if (!mayUseKey(args, i, Rules.rightsFor(judged.keyUse().of(args, first)))) {
-        return new Denial(user, Kind.KEY, args.excerpt(i));
+  /** See {@link Grant#check}. If none allows it, this is the denial that got furthest. */
+  @Nullable Denial check(Command judged, Keys positions, Args args, int db) {
+    Denial furthest = null;
+    for (Grant grant : grants) {
+      Denial denial = grant.check(judged, positions, args, db);
+      if (denial == null) {
+        return null;
+      } else if (furthest == null || denial.position() > furthest.position()) {
+        furthest = denial;
       }
     }
-    return null;
+    return furthest;
   }
 
-  private boolean mayUseKey(Args args, int i, int uses) {
-    if (everywhere != 0 && (everywhere & uses) == uses) {
-      return true;
-    } else if (args.length(i) > Store.LONGEST_KEY) {
-      return false;
-    }
-    byte[] key = args.bytes(i);
-    for (KeyPattern pattern : keys) {
-      if ((pattern.uses & uses) == uses && pattern.glob.matches(key)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private @Nullable Denial checkChannels(Command command, Args args) {
-    boolean subscribes = command.is(Flag.WHILE_SUBSCRIBED) && !command.is(Flag.UNSUBSCRIBES);
-    int last = command.mayWrite() ? 1 : subscribes ? args.count() - 1 : 0;
-    for (int i = 1; i <= last && !channels.contains("*"); i++) {
-      if (!mayUseChannel(args, i, command.is(Flag.BY_PATTERN))) {
-        return new Denial(user, Kind.CHANNEL, args.excerpt(i));
-      }
-    }
-    return null;
-  }
-
-  /** A pattern must be one of the user's own, letter for letter: another might match more. */
-  private boolean mayUseChannel(Args args, int i, boolean isPattern) {
-    if (args.length(i) > Store.LONGEST_KEY) {
-      return false;
-    } else if (isPattern) {
-      return channels.contains(args.text(i));
-    }
-    byte[] channel = args.bytes(i);
-    return channelGlobs.stream().anyMatch(glob -> glob.matches(channel));
-  }
-
-  private static boolean allows(Rules rules, CommandInfo row) {
-    List<String> categories = row.categories();
-    boolean allowed = false;
-    for (String rule : rules.commands) {
-      String name = rule.substring(1);
-      boolean covers =
-          name.startsWith("@")
-              ? name.equals("@all") || categories.contains(name.substring(1))
-              : row.name().equals(name) || row.name().startsWith(name + "|");
-      allowed = covers ? rule.startsWith("+") : allowed;
-    }
-    return allowed || row.is(Flag.UNRESTRICTED);
-  }
-
-  private static Glob glob(String pattern) {
-    return new Glob(pattern.getBytes(ISO_8859_1));
+  private Set<String> channels() {
+    return Arrays.stream(grants).flatMap(grant -> grant.channels().stream()).collect(toSet());
   }
 }

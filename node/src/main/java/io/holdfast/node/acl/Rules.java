@@ -2,55 +2,59 @@ package io.holdfast.node.acl;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.holdfast.node.command.Access;
 import io.holdfast.protocol.cluster.Accounts;
+import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * A user's rules, as ACL SETUSER edits them. {@link #toString} is the form in which they are listed
- * and stored, and applying its words to a new user gives the same rules. Text is Latin-1.
+ * and stored, and {@link #parse} reads it. Text is Latin-1.
  */
 public final class Rules {
-  static final int READ = 1;
-  static final int WRITE = 2;
-  static final int BOTH = READ | WRITE;
-
-  private static final Pattern KEYS = Pattern.compile("(?:%([RWrw]+))?~([^\\s\\x00]*)");
-  private static final Pattern CHANNELS = Pattern.compile("&[^\\s\\x00]*");
+  /** A request may be checked against each. */
+  private static final int MOST_SELECTORS = 256;
 
   private boolean on;
   private boolean noPassword;
   private final Set<String> hashes = new LinkedHashSet<>();
-
-  /** By pattern, a sum of {@link #READ} and {@link #WRITE}. */
-  final Map<String, Integer> keys = new LinkedHashMap<>();
-
-  final Set<String> channels = new LinkedHashSet<>();
-
-  /** Such as {@code -@all}, {@code +get}, {@code -client|kill}. Later ones prevail. */
-  final List<String> commands = new ArrayList<>(List.of("-@all"));
-
-  /** The rights that a key's pattern must have. With none, any pattern that matches will do. */
-  static int rightsFor(Access access) {
-    return (access.reads() ? READ : 0) | (access.writes() ? WRITE : 0);
-  }
+  private Selector root = new Selector();
+  private final List<Selector> selectors = new ArrayList<>();
 
   /** Reads stored rules, which a later release may have written for commands unknown here. */
   public static Rules parse(String stored) {
     Rules rules = new Rules();
-    for (String rule : stored.split(" ", -1)) {
-      rules.apply(rule, _ -> true);
+    // A pattern may end with a parenthesis too, but a stored selector ends with a command.
+    join(List.of(stored.split(" ", -1)), word -> word.startsWith("+") || word.startsWith("-"))
+        .forEach(rule -> rules.apply(rule, _ -> true));
+    return rules;
+  }
+
+  /**
+   * Makes one rule of each selector that came as several words.
+   *
+   * @throws IllegalArgumentException with Redis's reason
+   */
+  public static List<String> join(List<String> words) {
+    return join(words, _ -> true);
+  }
+
+  private static List<String> join(List<String> words, Predicate<String> mayEndSelector) {
+    List<String> rules = new ArrayList<>();
+    for (int first = 0, last = 0; first < words.size(); first = ++last) {
+      while (words.get(first).startsWith("(")
+          && !(words.get(last).endsWith(")") && mayEndSelector.test(words.get(last)))) {
+        if (++last == words.size()) {
+          throw new IllegalArgumentException(
+              "Unmatched parenthesis in acl selector starting at '" + words.get(first) + "'.");
+        }
+      }
+      rules.add(String.join(" ", words.subList(first, last + 1)));
     }
     return rules;
   }
@@ -67,17 +71,15 @@ public final class Rules {
       case "off" -> on = false;
       case "nopass" -> dropPasswords(true);
       case "resetpass" -> dropPasswords(false);
-      case "allkeys" -> allowKeys("~*");
-      case "resetkeys" -> keys.clear();
-      case "allchannels" -> allowChannels("&*");
-      case "resetchannels" -> channels.clear();
-      case "allcommands" -> addCommands("+@all", exists);
-      case "nocommands" -> addCommands("-@all", exists);
-      case "reset" ->
-          Stream.of("off", "resetpass", "resetkeys", "resetchannels", "nocommands")
-              .forEach(part -> apply(part, exists));
+      case "clearselectors" -> selectors.clear();
+      case "reset" -> {
+        on = false;
+        dropPasswords(false);
+        root = new Selector();
+        selectors.clear();
+      }
       // Redis lists these, so they come with rules copied from it. Nothing here depends on them.
-      case "", "sanitize-payload", "skip-sanitize-payload", "clearselectors" -> {}
+      case "", "sanitize-payload", "skip-sanitize-payload" -> {}
       default -> applyMarked(rule, exists);
     }
   }
@@ -89,12 +91,20 @@ public final class Rules {
       case '#' -> addHash(checkedHash(rest));
       case '<' -> removeHash(Accounts.hash(rest.getBytes(ISO_8859_1)));
       case '!' -> removeHash(checkedHash(rest));
-      case '~', '%' -> allowKeys(rule);
-      case '&' -> allowChannels(rule);
-      case '+', '-' -> addCommands(rule.toLowerCase(Locale.ROOT), exists);
-      case '(' -> throw new IllegalArgumentException("Holdfast has no selectors");
-      default -> throw syntax();
+      case '(' -> addSelector(rest.substring(0, rest.length() - 1), exists);
+      default -> root.apply(rule, exists);
     }
+  }
+
+  private void addSelector(String words, Predicate<String> exists) {
+    if (selectors.size() == MOST_SELECTORS) {
+      throw new IllegalArgumentException("A user may have " + MOST_SELECTORS + " selectors");
+    }
+    Selector selector = new Selector();
+    for (String rule : words.split(" ", -1)) {
+      selector.apply(rule, exists);
+    }
+    selectors.add(selector);
   }
 
   private void dropPasswords(boolean needsNone) {
@@ -123,54 +133,6 @@ public final class Rules {
     return hash;
   }
 
-  private void allowKeys(String rule) {
-    Matcher parts = KEYS.matcher(rule);
-    if (!parts.matches()) {
-      throw syntax();
-    }
-    if (!rule.equals("~*") && keys.getOrDefault("*", 0) == BOTH) {
-      throw afterStar("allkeys", "resetkeys", "patterns");
-    }
-    String letters = parts.group(1) == null ? "RW" : parts.group(1).toUpperCase(Locale.ROOT);
-    int uses = (letters.contains("R") ? READ : 0) | (letters.contains("W") ? WRITE : 0);
-    if (keys.merge(parts.group(2), uses, (a, b) -> a | b) == BOTH && parts.group(2).equals("*")) {
-      keys.keySet().retainAll(Set.of("*"));
-    }
-  }
-
-  private void allowChannels(String rule) {
-    if (!CHANNELS.matcher(rule).matches()) {
-      throw syntax();
-    } else if (rule.equals("&*")) {
-      channels.clear();
-    } else if (channels.contains("*")) {
-      throw afterStar("allchannels", "resetchannels", "channels");
-    }
-    channels.add(rule.substring(1));
-  }
-
-  private void addCommands(String rule, Predicate<String> exists) {
-    String name = rule.substring(1);
-    if (name.equals("@all")) {
-      commands.clear();
-    } else if (exists.test(name)) {
-      commands.removeIf(old -> old.substring(1).equals(name) || old.startsWith(name + "|", 1));
-    } else {
-      throw new IllegalArgumentException("Unknown command or category name in ACL");
-    }
-    commands.add(rule);
-  }
-
-  private static IllegalArgumentException syntax() {
-    return new IllegalArgumentException("Syntax error");
-  }
-
-  private static IllegalArgumentException afterStar(String all, String reset, String what) {
-    return new IllegalArgumentException(
-        "Adding a pattern after the * pattern (or the '%s' flag) is not valid and does not have any effect. Try '%s' to start with an empty list of %s"
-            .formatted(all, reset, what));
-  }
-
   public List<String> flags() {
     return Stream.of(on ? "on" : "off", noPassword ? "nopass" : "", "sanitize-payload")
         .filter(flag -> !flag.isEmpty())
@@ -181,36 +143,26 @@ public final class Rules {
     return List.copyOf(hashes);
   }
 
-  public String describeKeys() {
-    return keys.entrySet().stream()
-        .map(
-            key ->
-                switch (key.getValue()) {
-                      case READ -> "%R~";
-                      case WRITE -> "%W~";
-                      default -> "~";
-                    }
-                    + key.getKey())
-        .collect(Collectors.joining(" "));
+  /** The rules outside any parentheses. */
+  public Selector root() {
+    return root;
   }
 
-  public String describeChannels() {
-    return channels.stream().map(pattern -> "&" + pattern).collect(Collectors.joining(" "));
+  public List<Selector> selectors() {
+    return List.copyOf(selectors);
   }
 
-  public String describeCommands() {
-    return String.join(" ", commands);
+  /** The format level of the nodes that can enforce these rules. */
+  public int level() {
+    return selectors.isEmpty() && !root.limitsDatabases() ? FormatLevel.FIRST : FormatLevel.SECOND;
   }
 
   @Override
   public String toString() {
     List<String> parts = new ArrayList<>(flags());
     hashes.forEach(hash -> parts.add("#" + hash));
-    parts.add(describeKeys());
-    parts.add(channels.contains("*") ? "" : "resetchannels");
-    parts.add(describeChannels());
-    parts.add(describeCommands());
-    parts.removeIf(String::isEmpty);
+    parts.add(root.toString());
+    selectors.forEach(selector -> parts.add("(" + selector + ")"));
     return String.join(" ", parts);
   }
 }

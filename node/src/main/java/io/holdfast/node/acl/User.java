@@ -20,14 +20,16 @@ public final class User {
     return name;
   }
 
-  /** Returns null if the user may run the command with these words. */
-  public @Nullable Denial check(Command command, Args args) {
+  /** Returns null if the user may run the command with these words, in this database. */
+  public @Nullable Denial check(Command command, Args args, int db) {
     Permissions now = permissions;
-    return now.isUnlimited() ? null : now.check(users.judge(command, args), command.keys(), args);
+    return now.isUnlimited()
+        ? null
+        : now.check(users.judge(command, args), command.keys(), args, db);
   }
 
   /** As it must, to run a command that finds keys by a pattern. */
-  public boolean readsEveryKey() {
-    return permissions.readsEveryKey();
+  public boolean readsEveryKey(Command command, Args args, int db) {
+    return permissions.readsEveryKey(command, args, db);
   }
 }

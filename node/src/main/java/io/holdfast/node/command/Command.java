@@ -30,6 +30,7 @@ public abstract class Command {
   private final int level;
   private final Merge merge;
   private final List<String> categories;
+  private final DatabaseUse databases;
 
   /**
    * Declares a command.
@@ -48,10 +49,13 @@ public abstract class Command {
     this.level = 1;
     this.merge = Merge.BY_TYPE;
     this.categories = List.of();
+    boolean usesKeys = is(Flag.READONLY) || is(Flag.WRITE) || (keys.any() && !is(Flag.PUBSUB));
+    this.databases = usesKeys ? DatabaseUse.SELECTED : DatabaseUse.NONE;
   }
 
   /** Copies a declaration, with what few commands need to say. */
-  protected Command(Command plain, int level, Merge merge, List<String> categories) {
+  protected Command(
+      Command plain, int level, Merge merge, List<String> categories, DatabaseUse databases) {
     if (!CommandInfo.CATEGORIES.containsAll(categories)) {
       throw new IllegalArgumentException(plain + " has an unknown category among " + categories);
     }
@@ -64,6 +68,7 @@ public abstract class Command {
     this.level = level;
     this.merge = merge;
     this.categories = categories;
+    this.databases = databases;
   }
 
   public final String name() {
@@ -96,6 +101,10 @@ public abstract class Command {
   /** What it does with its keys. */
   public final Keys.Use keyUse() {
     return Objects.requireNonNull(keys.use());
+  }
+
+  public final DatabaseUse databases() {
+    return databases;
   }
 
   /** The lowest format level at which a cluster may run it. */

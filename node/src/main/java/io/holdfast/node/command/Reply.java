@@ -94,6 +94,17 @@ public class Reply extends RespWriter {
     header(isResp3() ? '%' : '*', isResp3() ? pairs : pairs * 2);
   }
 
+  /** One entry of a map. */
+  public final void field(String name, String value) {
+    bulk(name);
+    bulk(value);
+  }
+
+  public final void field(String name, long value) {
+    bulk(name);
+    integer(value);
+  }
+
   public final void set(long count) {
     header(isResp3() ? '~' : '*', count);
   }

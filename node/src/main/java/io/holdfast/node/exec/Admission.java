@@ -14,6 +14,7 @@ public final class Admission {
   private final List<Runnable> slotListeners = new CopyOnWriteArrayList<>();
   private final AgreedLevel level = new AgreedLevel();
 
+  private final ClientPause pause = new ClientPause();
   private volatile ServingState servingState = ServingState.SHUT;
   private volatile SlotTable slots = SlotTable.WHOLE;
   private volatile @Nullable String busyError;
@@ -30,6 +31,10 @@ public final class Admission {
 
   public AgreedLevel level() {
     return level;
+  }
+
+  public ClientPause pause() {
+    return pause;
   }
 
   /** Read it under the command's locks. */

@@ -177,6 +177,9 @@ public final class Executor implements AutoCloseable {
     if (refusals.isTooNew(command)) {
       return refusals.tooNew(session, command, reply);
     }
+    if (engine.admission().pause().holds(session, command)) {
+      return refusals.paused(session, command, reply);
+    }
     session.info.noteCommand(command, now);
     Outcome routed = router == null ? null : router.route(command, args, reply, this);
     if (routed != null) {

@@ -11,6 +11,7 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Executor.Outcome;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
+import io.holdfast.node.stats.AclLog;
 import io.holdfast.node.stats.ThreadStats;
 import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.concurrent.TimeUnit;
@@ -40,9 +41,10 @@ public final class Refusals {
     if (!session.login.isAuthenticated() && !command.is(Flag.NO_AUTH)) {
       return "NOAUTH Authentication required.";
     }
-    Denial denial = session.login.denial(command, args);
+    Denial denial = session.denial(command, args);
     // An ACL SETUSER that took away its own user's rights still gets its answer.
     if (denial != null && !(session.current.isSleeping() && command.is(Flag.ADMIN))) {
+      engine.statistics().aclLog().denied(denial, session, AclLog.Context.of(session));
       return "NOPERM " + denial.brief();
     }
     if (session.listening.subscriptions() > 0
@@ -76,6 +78,16 @@ public final class Refusals {
 
   String whyTooNew(Command command) {
     return "ERR " + engine.admission().level().whyNot("'" + command + "'");
+  }
+
+  /**
+   * For a command that CLIENT PAUSE holds. Other clients' commands are behind a forwarded one, so
+   * that goes back to its sender.
+   */
+  Outcome paused(Session session, Command command, Reply reply) {
+    return session.entrance == Entrance.LINK
+        ? hold(session, command, reply, "this node is paused")
+        : Outcome.DEFERRED;
   }
 
   /** The command was sent here by a map that is behind, or ahead of, what this node has done. */

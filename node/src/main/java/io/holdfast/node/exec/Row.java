@@ -1,6 +1,7 @@
 package io.holdfast.node.exec;
 
 import io.holdfast.node.command.Command;
+import io.holdfast.node.command.DatabaseUse;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Merge;
@@ -21,23 +22,28 @@ public final class Row extends Command {
     this.handler = handler;
   }
 
-  private Row(Row plain, int level, Merge merge, List<String> categories) {
-    super(plain, level, merge, categories);
+  private Row(Row plain, int level, Merge merge, List<String> categories, DatabaseUse databases) {
+    super(plain, level, merge, categories, databases);
     this.handler = plain.handler;
   }
 
   /** For a command that logs what only nodes of this format level, or a higher one, can replay. */
   public Row since(int level) {
-    return new Row(this, level, merge(), statedCategories());
+    return new Row(this, level, merge(), statedCategories(), databases());
   }
 
   /** For an {@link Flag#EVERY_SHARD} command whose replies do not merge by their type. */
   public Row merged(Merge merge) {
-    return new Row(this, level(), merge, statedCategories());
+    return new Row(this, level(), merge, statedCategories(), databases());
   }
 
   /** States all its ACL categories, as in {@code "admin fast"}, where Redis's are irregular. */
   public Row categories(String names) {
-    return new Row(this, level(), merge(), List.of(names.split(" ")));
+    return new Row(this, level(), merge(), List.of(names.split(" ")), databases());
+  }
+
+  /** For a command that uses other databases than the selected one. */
+  public Row using(DatabaseUse databases) {
+    return new Row(this, level(), merge(), statedCategories(), databases);
   }
 }

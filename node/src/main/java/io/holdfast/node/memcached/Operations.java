@@ -115,14 +115,12 @@ final class Operations {
     exchange.count(Counter.AUTH_CMDS);
     Users users = call.engine().users();
     String name = call.args().excerpt(Request.KEY_WORD);
+    String user = users.rules().containsKey(name) ? name : Users.DEFAULT;
     if (!call.session()
         .login
-        .attempt(
-            users,
-            users.rules().containsKey(name) ? name : Users.DEFAULT,
-            Mem.toBytes(request.value, request.valueLength),
-            credentials)) {
+        .attempt(users, user, Mem.toBytes(request.value, request.valueLength), credentials)) {
       exchange.count(Counter.AUTH_ERRORS);
+      call.engine().statistics().aclLog().failedLogin(user, call.session());
       exchange.answer(call, Status.WRONG_PASSWORD);
       return;
     }

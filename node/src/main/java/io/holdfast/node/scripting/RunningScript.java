@@ -10,6 +10,7 @@ import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.lua.ScriptHost;
 import io.holdfast.node.memory.ProcessMemory;
+import io.holdfast.node.stats.AclLog;
 import io.holdfast.node.store.StoreException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -102,7 +103,7 @@ final class RunningScript implements ScriptHost {
   @Override
   public boolean permits(Args args) {
     Command command = engine.table().find(args);
-    return command == null || call().session().login.denial(command, args) == null;
+    return command == null || call().session().denial(command, args) == null;
   }
 
   @Override
@@ -135,10 +136,11 @@ final class RunningScript implements ScriptHost {
   }
 
   private @Nullable String objection(Command command, Args args) {
-    Denial denial = call().session().login.denial(command, args);
+    Denial denial = call().session().denial(command, args);
     if (command.is(Flag.NOSCRIPT)) {
       return "ERR This Redis command is not allowed from script";
     } else if (denial != null) {
+      engine.statistics().aclLog().denied(denial, call().session(), AclLog.Context.LUA);
       return "ERR ACL failure in script: " + denial.brief();
     } else if (!command.is(Flag.WRITE) && !command.is(Flag.MAY_REPLICATE)) {
       return null;

@@ -9,6 +9,11 @@ public final class ClientInfo {
   public String name = "";
   public String libraryName = "";
   public String libraryVersion = "";
+  public int watchedKeys;
+
+  /** It has sent CLIENT CAPA REDIRECT. */
+  public boolean followsRedirects;
+
   private @Nullable Command lastCommand;
   private long lastActiveAt;
 

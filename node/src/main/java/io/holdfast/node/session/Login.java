@@ -1,10 +1,7 @@
 package io.holdfast.node.session;
 
-import io.holdfast.node.acl.Denial;
 import io.holdfast.node.acl.User;
 import io.holdfast.node.acl.Users;
-import io.holdfast.node.command.Args;
-import io.holdfast.node.command.Command;
 import io.holdfast.protocol.Credentials;
 import org.jspecify.annotations.Nullable;
 
@@ -58,11 +55,5 @@ public final class Login {
   public String userName() {
     User known = user;
     return known == null ? Users.DEFAULT : known.name();
-  }
-
-  /** Returns null if the user may run the command. */
-  public @Nullable Denial denial(Command command, Args args) {
-    User known = user;
-    return known == null ? null : known.check(command, args);
   }
 }

@@ -1,5 +1,7 @@
 package io.holdfast.node.session;
 
+import io.holdfast.node.acl.Denial;
+import io.holdfast.node.acl.User;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.KeySlot;
@@ -41,6 +43,7 @@ public final class Session {
 
     String remoteAddress();
 
+    /** Both are {@code host:port}, or for a Unix socket its absolute path and {@code :0}. */
     String localAddress();
 
     /** Requests not yet run. */
@@ -67,6 +70,9 @@ public final class Session {
     void fail();
 
     boolean hasFailed();
+
+    /** Whether any queued command can add to the log. */
+    boolean mayWrite();
 
     /** Whether any key is watched on this node. */
     boolean isWatching();
@@ -115,6 +121,12 @@ public final class Session {
     this.link = link;
     this.info = new ClientInfo(now);
     this.current = new CurrentCommand(link);
+  }
+
+  /** Returns null if the user may run the command. */
+  public @Nullable Denial denial(Command command, Args args) {
+    User user = login.user();
+    return user == null ? null : user.check(command, args, db);
   }
 
   public <T extends State> T state(Class<T> kind, Supplier<T> initial) {

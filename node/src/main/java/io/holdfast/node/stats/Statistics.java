@@ -34,6 +34,7 @@ public final class Statistics {
   private final CommandTable table;
   private final List<ThreadStats> threads = new CopyOnWriteArrayList<>();
   private final SlowLog slowLog = new SlowLog();
+  private final AclLog aclLog = new AclLog();
   private final Monitors monitors = new Monitors();
   private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
   private final Deque<Reading> readings = new ArrayDeque<>();
@@ -48,6 +49,10 @@ public final class Statistics {
     ThreadStats stats = new ThreadStats(this);
     threads.add(stats);
     return stats;
+  }
+
+  public AclLog aclLog() {
+    return aclLog;
   }
 
   /** Counts an error reply by its first word. */

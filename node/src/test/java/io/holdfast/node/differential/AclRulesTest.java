@@ -57,6 +57,24 @@ class AclRulesTest {
       ACL DRYRUN b set c v
       ACL DRYRUN b set c v GET
       ACL DRYRUN b sort b STORE c
+      ACL SETUSER d +get ~a (+set +mget ~b) (%R~c %R~b +mget +sort &x) (+publish &y) ()
+      ACL SETUSER d (+set
+      ACL SETUSER d (on)
+      ACL SETUSER d (+nope)
+      ACL SETUSER d -debug +xinfo|stream -replicaof
+      ACL GETUSER d
+      ACL LIST
+      ACL DRYRUN d set a v
+      ACL DRYRUN d set b v
+      ACL DRYRUN d get b
+      ACL DRYRUN d mget b c
+      ACL DRYRUN d mget b c a
+      ACL DRYRUN d del b
+      ACL DRYRUN d publish x v
+      ACL DRYRUN d publish y v
+      ACL SETUSER d clearselectors
+      ACL GETUSER d
+      ACL DELUSER d
       ACL DELUSER default
       ACL SETUSER c reset
       ACL GETUSER c

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.node.acl.Denial;
 import io.holdfast.node.acl.Rules;
+import io.holdfast.node.acl.Selector;
 import io.holdfast.node.acl.Users;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
@@ -20,18 +21,18 @@ import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Session;
+import io.holdfast.node.state.AgreedLevel;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.Accounts;
 import java.security.SecureRandom;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,7 @@ public final class AclCommands {
         new Row("acl|list", 2, Keys.NONE, this::list, reads),
         new Row("acl|users", 2, Keys.NONE, call -> bulks(call, all(call).keySet()), reads),
         new Row("acl|dryrun", -4, Keys.NONE, this::dryRun, reads),
+        new Row("acl|log", -2, Keys.NONE, AclLogCommand::run, reads),
         new Row("acl|whoami", 2, Keys.NONE, AclCommands::whoAmI, NOSCRIPT),
         new Row("acl|cat", -2, Keys.NONE, AclCommands::categories, NOSCRIPT),
         new Row("acl|genpass", -2, Keys.NONE, AclCommands::generate, NOSCRIPT),
@@ -82,6 +84,7 @@ public final class AclCommands {
             "GENPASS [<bits>] -- Make a random password, of 256 bits unless given.",
             "GETUSER <user> -- Describe a user.",
             "LIST -- List the users with their rules.",
+            "LOG [<count>|RESET] -- List or forget this node's refused commands and logins.",
             "SETUSER <user> <rule> ... -- Create or change a user, for the whole cluster.",
             "USERS -- List the users' names.",
             "WHOAMI -- Return this connection's user."));
@@ -104,25 +107,38 @@ public final class AclCommands {
       throw CommandException.error(
           "The 'default' user cannot be changed: HOLDFAST_PASSWORD sets its password");
     }
-    Set<String> names = new HashSet<>();
-    CommandInfo.CATEGORIES.forEach(category -> names.add("@" + category));
-    CommandInfo.rows(call.engine().table()).forEach(row -> names.add(row.name()));
+    List<String> edits = joinSelectors(words.subList(1, words.size()));
+    Predicate<String> names = RuleNames.with(call.engine().table());
+    AgreedLevel level = call.engine().admission().level();
     return call.engine()
         .users()
-        .change(name, stored -> edit(stored, words.subList(1, words.size()), names))
+        .change(name, stored -> edit(stored, edits, names, level))
         .thenApply(existed -> existed ? 1 : 0);
   }
 
   @SuppressWarnings("UnusedException") // The message is all that it has to say.
-  private static String edit(@Nullable String stored, List<String> edits, Set<String> names) {
+  private static List<String> joinSelectors(List<String> words) {
+    try {
+      return Rules.join(words);
+    } catch (IllegalArgumentException e) {
+      throw CommandException.error(String.valueOf(e.getMessage()));
+    }
+  }
+
+  @SuppressWarnings("UnusedException")
+  private static String edit(
+      @Nullable String stored, List<String> edits, Predicate<String> names, AgreedLevel level) {
     Rules rules = stored == null ? new Rules() : Rules.parse(stored);
     for (String rule : edits) {
       try {
-        rules.apply(rule, names::contains);
+        rules.apply(rule, names);
       } catch (IllegalArgumentException e) {
         throw CommandException.error(
             "Error in ACL SETUSER modifier '" + rule + "': " + e.getMessage());
       }
+    }
+    if (!level.allows(rules.level())) {
+      throw CommandException.error(level.whyNot("a selector or a rule for databases"));
     }
     return rules.toString();
   }
@@ -178,20 +194,32 @@ public final class AclCommands {
       return;
     }
     Rules rules = Rules.parse(stored);
-    reply.map(6);
+    reply.map(2 + fields(rules.root()) + 1);
     reply.bulk("flags");
     reply.set(rules.flags().size());
     rules.flags().forEach(reply::bulk);
     reply.bulk("passwords");
     bulks(call, rules.hashes());
-    reply.bulk("commands");
-    reply.bulk(rules.describeCommands());
-    reply.bulk("keys");
-    reply.bulk(rules.describeKeys());
-    reply.bulk("channels");
-    reply.bulk(rules.describeChannels());
+    describe(rules.root(), reply);
     reply.bulk("selectors");
-    reply.array(0);
+    reply.array(rules.selectors().size());
+    for (Selector selector : rules.selectors()) {
+      reply.map(fields(selector));
+      describe(selector, reply);
+    }
+  }
+
+  private static int fields(Selector selector) {
+    return selector.limitsDatabases() ? 4 : 3;
+  }
+
+  private static void describe(Selector selector, Reply reply) {
+    reply.field("commands", selector.describeCommands());
+    reply.field("keys", selector.describeKeys());
+    reply.field("channels", selector.describeChannels());
+    if (selector.limitsDatabases()) {
+      reply.field("databases", selector.describeDatabases());
+    }
   }
 
   private void list(Call call) {
@@ -216,7 +244,9 @@ public final class AclCommands {
       throw CommandException.arity(command);
     }
     Denial denial =
-        name.equals(Users.DEFAULT) ? null : call.engine().users().named(name).check(command, tried);
+        name.equals(Users.DEFAULT)
+            ? null
+            : call.engine().users().named(name).check(command, tried, call.session().db);
     if (denial == null) {
       call.reply().ok();
     } else {

@@ -202,11 +202,11 @@ public final class CommandCommands {
 
   private static void rangeSpec(Reply reply, List<String> flags, int first, int last, int step) {
     beginSpec(reply, flags, "index", 1);
-    field(reply, "index", first);
+    reply.field("index", first);
     step(reply, "find_keys", "range", 3);
-    field(reply, "lastkey", last < 0 ? last : last - first);
-    field(reply, "keystep", step);
-    field(reply, "limit", 0);
+    reply.field("lastkey", last < 0 ? last : last - first);
+    reply.field("keystep", step);
+    reply.field("limit", 0);
   }
 
   private static void beginSpec(Reply reply, List<String> flags, String type, int fields) {
@@ -223,11 +223,6 @@ public final class CommandCommands {
     reply.bulk(type);
     reply.bulk("spec");
     reply.map(fields);
-  }
-
-  private static void field(Reply reply, String name, int value) {
-    reply.bulk(name);
-    reply.integer(value);
   }
 
   private static void words(Reply reply, List<String> words) {

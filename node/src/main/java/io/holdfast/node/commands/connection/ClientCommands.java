@@ -4,7 +4,6 @@ import static io.holdfast.node.command.Flag.ADMIN;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static java.util.stream.Collectors.joining;
 
-import io.holdfast.node.acl.Users;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
@@ -14,15 +13,10 @@ import io.holdfast.node.commands.Help;
 import io.holdfast.node.commands.Ranges;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Row;
+import io.holdfast.node.session.ClientDescription;
 import io.holdfast.node.session.Session;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -36,26 +30,33 @@ public final class ClientCommands {
           own("setname", 3, ClientCommands::setName),
           own("setinfo", 4, ClientCommands::setInfo),
           own("info", 2, call -> list(call, Stream.of(call.session()))),
+          own("capa", -3, ClientCommands::noteCapabilities),
           own("reply", 3, ClientCommands::reply),
           own("no-touch", 3, call -> call.session().options.noTouch = onOrOff(call)),
           admin("no-evict", 3, call -> call.session().options.noEvict = onOrOff(call)),
           admin("list", -2, ClientCommands::list),
           admin("kill", -3, ClientCommands::kill),
+          admin("pause", -3, ClientCommands::pause),
+          admin("unpause", 2, ClientCommands::unpause),
           admin("unblock", -3, ClientCommands::unblock),
           Help.command(
               "client",
+              "CAPA <capability> ... -- Note what this client can do, for CLIENT LIST.",
               "GETNAME -- Return this connection's name.",
               "ID -- Return this connection's id.",
               "INFO -- Describe this connection.",
               "KILL <ip:port> -- Close the connection from that address.",
-              "KILL (ID|TYPE|ADDR|LADDR|USER|SKIPME) <value> ... -- Close all that match.",
-              "LIST [TYPE (NORMAL|PUBSUB) | ID <id> ...] -- Describe connections.",
+              "KILL <filter> <value> ... -- Close all that match. The filters are those of LIST.",
+              "LIST [<filter> <value> ...] -- Describe connections, by SKIPME, MAXAGE, IDLE or",
+              "    [NOT-](ID|TYPE|USER|ADDR|LADDR|IP|NAME|LIB-NAME|LIB-VER|DB|FLAGS|CAPA).",
               "NO-EVICT (ON|OFF) -- Set a flag. Holdfast never evicts clients to make room.",
               "NO-TOUCH (ON|OFF) -- Keep this connection's commands from counting as uses of keys.",
+              "PAUSE <ms> [WRITE|ALL] -- Keep this node's clients, or their writes, waiting.",
               "REPLY (ON|OFF|SKIP) -- Drop this connection's replies, or only the next.",
               "SETINFO (LIB-NAME|LIB-VER) <value> -- Say which library this connection uses.",
               "SETNAME <name> -- Name this connection.",
-              "UNBLOCK <id> [TIMEOUT|ERROR] -- End a connection's blocking command."));
+              "UNBLOCK <id> [TIMEOUT|ERROR] -- End a connection's blocking command.",
+              "UNPAUSE -- End a pause of writes."));
 
   /** More replies than a connection will ever skip one at a time. */
   private static final long ALL_REPLIES = Long.MAX_VALUE;
@@ -95,6 +96,14 @@ public final class ClientCommands {
     call.reply().ok();
   }
 
+  /** A capability that is unknown is no error: a client sends them all to any server. */
+  private static void noteCapabilities(Call call) {
+    for (int i = 2; i < call.args().count(); i++) {
+      call.session().info.followsRedirects |= call.args().is(i, "redirect");
+    }
+    call.reply().ok();
+  }
+
   private static void reply(Call call) {
     Session session = call.session();
     if (call.args().is(2, "skip")) {
@@ -116,30 +125,20 @@ public final class ClientCommands {
   }
 
   private static void list(Call call) {
-    Args args = call.args();
-    Predicate<Session> wanted = _ -> true;
-    if (args.count() == 4 && args.is(2, "type")) {
-      wanted = ofType(args, 3);
-    } else if (args.count() > 3 && args.is(2, "id")) {
-      Set<Long> ids = new HashSet<>();
-      for (int i = 3; i < args.count(); i++) {
-        ids.add(Ranges.atLeast(args, i, Long.MIN_VALUE, "Invalid client ID"));
-      }
-      wanted = session -> ids.contains(session.id);
-    } else if (args.count() != 2) {
-      throw CommandException.syntax();
-    }
-    list(call, sessions(call, wanted).stream());
+    list(call, sessions(call, ClientFilter.parse(call, false)).stream());
   }
 
   private static void list(Call call, Stream<Session> sessions) {
-    call.reply().verbatim(sessions.map(s -> describe(s, call.now())).collect(joining()));
+    call.reply()
+        .verbatim(sessions.map(s -> ClientDescription.of(s, call.now()) + "\n").collect(joining()));
   }
 
   private static void kill(Call call) {
     Args args = call.args();
     boolean oldForm = args.count() == 3;
-    List<Session> victims = sessions(call, oldForm ? from(args.excerpt(2)) : killFilter(call));
+    List<Session> victims =
+        sessions(
+            call, oldForm ? ClientFilter.from(args.excerpt(2)) : ClientFilter.parse(call, true));
     for (Session victim : victims) {
       if (victim.id == call.session().id) {
         victim.quitting = true;
@@ -156,62 +155,29 @@ public final class ClientCommands {
     }
   }
 
-  /** A filter that is given twice takes its last value. */
-  private static Predicate<Session> killFilter(Call call) {
+  private static void pause(Call call) {
     Args args = call.args();
-    long self = call.session().id;
-    Map<String, Predicate<Session>> filters = new HashMap<>();
-    filters.put("skipme", session -> session.id != self);
-    for (int i = 2; i < args.count(); i += 2) {
-      if (i + 1 == args.count()) {
-        throw CommandException.syntax();
-      }
-      String option = args.excerpt(i).toLowerCase(Locale.ROOT);
-      filters.put(option, filter(option, args, i + 1, self, call.engine().users()));
+    if (args.count() > 4) {
+      throw CommandException.subcommandSyntax(args);
     }
-    return session -> filters.values().stream().allMatch(filter -> filter.test(session));
+    boolean writesOnly = args.count() == 4 && args.is(3, "write");
+    if (args.count() == 4 && !writesOnly && !args.is(3, "all")) {
+      throw CommandException.error("CLIENT PAUSE mode must be WRITE or ALL");
+    }
+    long millis =
+        Ranges.atLeast(args, 2, Long.MIN_VALUE, "timeout is not an integer or out of range");
+    if (millis < 0) {
+      throw CommandException.error("timeout is negative");
+    } else if (millis > Long.MAX_VALUE - call.now()) {
+      throw CommandException.error("timeout is out of range");
+    }
+    call.engine().admission().pause().begin(millis, writesOnly);
+    call.reply().ok();
   }
 
-  private static Predicate<Session> filter(
-      String option, Args args, int i, long self, Users users) {
-    String value = args.excerpt(i);
-    return switch (option) {
-      case "id" -> {
-        long id = Ranges.atLeast(args, i, 1, "client-id should be greater than 0");
-        yield session -> session.id == id;
-      }
-      case "type" -> ofType(args, i);
-      case "addr" -> from(value);
-      case "laddr" -> session -> session.link.localAddress().equals(value);
-      case "user" -> {
-        if (!value.equals(Users.DEFAULT) && !users.rules().containsKey(value)) {
-          throw CommandException.error("No such user '" + value + "'");
-        }
-        yield session -> session.login.userName().equals(value);
-      }
-      case "skipme" -> {
-        boolean skips = args.is(i, "yes");
-        if (!skips && !args.is(i, "no")) {
-          throw CommandException.syntax();
-        }
-        yield session -> !skips || session.id != self;
-      }
-      default -> throw CommandException.syntax();
-    };
-  }
-
-  private static Predicate<Session> from(String address) {
-    return session -> session.link.remoteAddress().equals(address);
-  }
-
-  /** Replication runs over links of its own, so no client is a master or a replica. */
-  private static Predicate<Session> ofType(Args args, int i) {
-    return switch (args.excerpt(i).toLowerCase(Locale.ROOT)) {
-      case "normal" -> session -> session.listening.subscriptions() == 0;
-      case "pubsub" -> session -> session.listening.subscriptions() > 0;
-      case "master", "replica", "slave" -> _ -> false;
-      default -> throw CommandException.error("Unknown client type '" + args.excerpt(i) + "'");
-    };
+  private static void unpause(Call call) {
+    call.engine().admission().pause().end();
+    call.reply().ok();
   }
 
   private static void unblock(Call call) {
@@ -235,44 +201,5 @@ public final class ClientCommands {
         .filter(wanted)
         .sorted(Comparator.comparingLong(session -> session.id))
         .toList();
-  }
-
-  private static String describe(Session session, long now) {
-    Command last = session.info.lastCommand();
-    Session.Transaction transaction = session.transaction;
-    int patterns = session.listening.patterns();
-    int shards = session.listening.shardChannels();
-    return new StringJoiner(" ", "", "\n")
-        .add("id=" + session.id)
-        .add("addr=" + session.link.remoteAddress())
-        .add("laddr=" + session.link.localAddress())
-        .add("name=" + session.info.name)
-        .add("age=" + Math.max(0, now - session.info.createdAt) / 1000)
-        .add("idle=" + Math.max(0, now - session.info.lastActiveAt()) / 1000)
-        .add("flags=" + flags(session))
-        .add("db=" + session.db)
-        .add("sub=" + (session.listening.subscriptions() - patterns - shards))
-        .add("psub=" + patterns)
-        .add("ssub=" + shards)
-        .add("multi=" + (transaction == null ? -1 : transaction.size()))
-        .add("qbuf=" + session.link.inputBytes())
-        .add("omem=" + session.link.outputBytes())
-        .add("cmd=" + (last == null ? "NULL" : last.name()))
-        .add("user=" + session.login.userName())
-        .add("resp=" + session.protocol)
-        .add("lib-name=" + session.info.libraryName)
-        .add("lib-ver=" + session.info.libraryVersion)
-        .toString();
-  }
-
-  private static String flags(Session session) {
-    String flags =
-        (session.listening.isMonitoring() ? "O" : "")
-            + (session.listening.subscriptions() > 0 ? "P" : "")
-            + (session.transaction != null ? "x" : "")
-            + (session.current.isSleeping() ? "b" : "")
-            + (session.options.noEvict ? "e" : "")
-            + (session.options.noTouch ? "T" : "");
-    return flags.isEmpty() ? "N" : flags;
   }
 }

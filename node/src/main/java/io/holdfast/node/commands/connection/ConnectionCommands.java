@@ -12,6 +12,7 @@ import io.holdfast.node.acl.Users;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.DatabaseUse;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
@@ -43,7 +44,8 @@ public final class ConnectionCommands {
         "connection",
         new Row("ping", -1, Keys.NONE, ConnectionCommands::ping, FAST, WHILE_SUBSCRIBED),
         new Row("echo", 2, Keys.NONE, ConnectionCommands::echo, FAST),
-        new Row("select", 2, Keys.NONE, ConnectionCommands::select, FAST, CHANGES_CONNECTION),
+        new Row("select", 2, Keys.NONE, ConnectionCommands::select, FAST, CHANGES_CONNECTION)
+            .using(DatabaseUse.NONE.andAt(1)),
         new Row("auth", -2, Keys.NONE, this::auth, login),
         new Row("hello", -1, Keys.NONE, this::hello, login),
         new Row("reset", 1, Keys.NONE, this::reset, anyTime),
@@ -103,6 +105,7 @@ public final class ConnectionCommands {
         || !call.session()
             .login
             .attempt(call.engine().users(), user, args.bytes(password), credentials)) {
+      call.engine().statistics().aclLog().failedLogin(user, call.session());
       throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
     }
   }

@@ -9,6 +9,7 @@ import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.DatabaseUse;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
@@ -34,8 +35,11 @@ public final class DatabaseCommands {
           whole("scan", -2, DatabaseCommands::scan, READONLY).merged(Merge.CURSOR),
           whole("randomkey", 1, DatabaseCommands::randomKey, READONLY),
           whole("flushdb", -1, call -> flush(call, call.session().db, 1), WRITE, DANGEROUS),
-          whole("flushall", -1, call -> flush(call, 0, Store.DATABASES), WRITE, DANGEROUS),
-          whole("swapdb", 3, DatabaseCommands::swap, WRITE, FAST, DANGEROUS).merged(Merge.REFUSED));
+          whole("flushall", -1, call -> flush(call, 0, Store.DATABASES), WRITE, DANGEROUS)
+              .using(DatabaseUse.ALL),
+          whole("swapdb", 3, DatabaseCommands::swap, WRITE, FAST, DANGEROUS)
+              .using(DatabaseUse.NONE.andAt(1).andAt(2))
+              .merged(Merge.REFUSED));
 
   /** A step of SCAN gives up after this many buckets for each key that it was asked for. */
   private static final long BUCKETS_PER_KEY = 10;

@@ -10,6 +10,7 @@ import static io.holdfast.node.command.Flag.WRITE;
 import io.holdfast.node.command.Access;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
+import io.holdfast.node.command.DatabaseUse;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
@@ -33,8 +34,10 @@ public final class KeyCommands {
           new Row("type", 2, Keys.METADATA, KeyCommands::type, READONLY, FAST),
           new Row("rename", 3, Keys.FROM_TO, KeyCommands::rename, WRITE),
           new Row("renamenx", 3, Keys.FROM_TO, KeyCommands::renameNx, WRITE, FAST),
-          new Row("copy", -3, COPIED, KeyCommands::copy, WRITE, DENYOOM),
-          new Row("move", 3, Keys.FIRST, KeyCommands::move, WRITE, FAST));
+          new Row("copy", -3, COPIED, KeyCommands::copy, WRITE, DENYOOM)
+              .using(DatabaseUse.SELECTED.andAfter("db", 3)),
+          new Row("move", 3, Keys.FIRST, KeyCommands::move, WRITE, FAST)
+              .using(DatabaseUse.SELECTED.andAt(2)));
 
   private KeyCommands() {}
 

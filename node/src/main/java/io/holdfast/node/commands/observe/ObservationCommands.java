@@ -15,6 +15,7 @@ import io.holdfast.node.config.Parameters;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Row;
+import io.holdfast.node.stats.AclLog;
 import io.holdfast.node.stats.CommandFigures;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.node.stats.SlowLog;
@@ -59,10 +60,14 @@ public final class ObservationCommands {
             "RESET -- Empty the log."),
         new Row("latency|histogram", -2, Keys.NONE, this::histograms, ADMIN, NOSCRIPT),
         new Row("latency|latest", 2, Keys.NONE, c -> c.reply().array(0), ADMIN, NOSCRIPT),
+        new Row("latency|history", 3, Keys.NONE, c -> c.reply().array(0), ADMIN, NOSCRIPT),
+        new Row("latency|reset", -2, Keys.NONE, c -> c.reply().integer(0), ADMIN, NOSCRIPT),
         Help.command(
             "latency",
             "HISTOGRAM [<command> ...] -- Return how many calls took up to 1, 2, 4... microseconds.",
-            "LATEST -- Return nothing, as Redis does with its latency monitor off."));
+            "HISTORY <event> -- Return nothing, as Redis does with its latency monitor off.",
+            "LATEST -- The same.",
+            "RESET [<event> ...] -- Return 0, for the same reason."));
   }
 
   private void addTo(Parameters parameters) {
@@ -80,6 +85,10 @@ public final class ObservationCommands {
             ClusterSetting.LONGEST_SLOWLOG,
             slowLog::capacity,
             slowLog::setCapacity));
+    AclLog aclLog = statistics.aclLog();
+    parameters.add(
+        Parameter.integer(
+            "acllog-max-len", 0, AclLog.LONGEST, aclLog::capacity, aclLog::setCapacity));
   }
 
   private void addTo(InfoSections info) {

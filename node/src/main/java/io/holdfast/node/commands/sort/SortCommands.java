@@ -61,7 +61,7 @@ public final class SortCommands implements AutoCloseable {
   private static void sort(Call call, boolean mayStore) {
     SortOptions options = new SortOptions(call.args(), mayStore);
     User user = call.session().login.user();
-    if (user != null && !user.readsEveryKey()) {
+    if (user != null && !user.readsEveryKey(call.command(), call.args(), call.session().db)) {
       options.refusePatterns();
     }
     Entry source = call.key(1);

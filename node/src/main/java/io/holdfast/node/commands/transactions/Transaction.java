@@ -10,6 +10,7 @@ import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.session.Session;
+import io.holdfast.node.stats.AclLog;
 import io.holdfast.node.store.Locks;
 import io.holdfast.node.store.StoreException;
 import java.util.Objects;
@@ -32,6 +33,7 @@ final class Transaction implements Session.Transaction, Session.State {
   private final CommandQueue queue;
   private boolean failed;
   private boolean writes;
+  private boolean mayWrite;
   private boolean needsMemory;
 
   Transaction(Session session, CommandTable table, CommandQueue queue, WatchedKeys watched) {
@@ -46,8 +48,14 @@ final class Transaction implements Session.Transaction, Session.State {
     if (!failed) {
       queue.add(args);
       writes |= command.is(Flag.WRITE);
+      mayWrite |= command.mayWrite();
       needsMemory |= command.is(Flag.DENYOOM);
     }
+  }
+
+  @Override
+  public boolean mayWrite() {
+    return mayWrite;
   }
 
   @Override
@@ -117,17 +125,18 @@ final class Transaction implements Session.Transaction, Session.State {
       call.reply().nilArray();
       return;
     }
-    watched.clear();
+    unwatch();
     call.reply().array(queue.size());
     Args args = call.nestedArgs();
     long at = 0;
     for (int done = 1; done <= queue.size(); done++) {
       at = queue.read(at, args);
       Command command = commandOf(args);
-      Denial denial = session.login.denial(command, args);
+      Denial denial = session.denial(command, args);
       if (denial == null) {
         call.run(command, args, call.reply());
       } else {
+        call.engine().statistics().aclLog().denied(denial, session, AclLog.Context.MULTI);
         call.reply().error(denial.atExec());
       }
       if (done % COMMANDS_PER_BREATH == 0) {
@@ -137,13 +146,19 @@ final class Transaction implements Session.Transaction, Session.State {
     args.clear();
   }
 
+  void unwatch() {
+    watched.clear();
+    session.info.watchedKeys = 0;
+  }
+
   @Override
   public void end() {
     session.transaction = null;
     queue.clear();
-    watched.clear();
+    unwatch();
     failed = false;
     writes = false;
+    mayWrite = false;
     needsMemory = false;
   }
 

@@ -84,6 +84,7 @@ public final class TransactionCommands {
     for (int i = 1; i < call.args().count(); i++) {
       try (Entry entry = call.peek(i)) {
         keys.add(entry);
+        call.session().info.watchedKeys = keys.size();
       }
     }
     call.reply().ok();
@@ -98,7 +99,7 @@ public final class TransactionCommands {
   }
 
   private void unwatch(Call call) {
-    transactionOf(call).watched.clear();
+    transactionOf(call).unwatch();
     call.reply().ok();
   }
 

@@ -77,6 +77,10 @@ final class WatchedKeys {
         || (!keys.isEmpty() && keys.values().stream().anyMatch(key -> hasChanged(key, keyspace)));
   }
 
+  int size() {
+    return keys.size();
+  }
+
   void clear() {
     incomplete = false;
     if (!keys.isEmpty()) {

@@ -11,11 +11,13 @@ import io.holdfast.node.TestNode;
 import io.holdfast.node.command.Flag;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.Accounts;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -119,9 +121,85 @@ class AclTest {
   void aRefusedEditChangesNothing() {
     String before = say(admin, "ACL LIST");
     assertThat(say(admin, "ACL SETUSER app allkeys +nope")).contains("modifier '+nope'");
-    assertThat(say(admin, "ACL SETUSER app (+get ~*)")).endsWith("no selectors");
+    assertThat(say(admin, "ACL SETUSER app allkeys (+get ~*")).contains("Unmatched");
     assertThat(say(admin, "ACL SETUSER default off")).contains("cannot be changed");
     assertThat(say(admin, "ACL LIST")).isEqualTo(before);
+  }
+
+  @Test
+  void aRuleMayNameWhatOnlyValkeyOrRedisHas() {
+    String rules = "-debug -client|import-source +json.get -@search";
+    assertThat(say(admin, "ACL SETUSER app " + rules)).isEqualTo("OK");
+    assertThat(say(admin, "ACL LIST")).contains(rules);
+    assertThat(say(admin, "ACL SETUSER app -flushal")).contains("Unknown command");
+  }
+
+  @Test
+  void aRequestMustSatisfyOneSelectorWhole() {
+    say(admin, "ACL SETUSER app -sort (+mget ~other:*) (+get ~*) (+sort ~list)");
+    assertThat(say(app, "MGET other:1 other:2")).isEqualTo("[nil, nil]");
+    assertThat(say(app, "MGET other:1 app:1")).startsWith("NOPERM");
+    assertThat(say(app, "SET other:1 x")).startsWith("NOPERM");
+    assertThat(say(app, "SORT list")).isEqualTo("[]");
+    assertThat(say(app, "SORT list GET *")).contains("denied");
+    say(admin, "ACL SETUSER app clearselectors");
+    assertThat(say(app, "GET other:1")).startsWith("NOPERM");
+  }
+
+  @Test
+  void aSelectorsPatternMayEndWithAParenthesis() {
+    admin.call("ACL", "SETUSER", "app", "(+get ~a(1) ~b)");
+    assertThat(say(app, "GET a(1)")).isEqualTo("nil");
+    assertThat(say(app, "GET b")).isEqualTo("nil");
+    assertThat(say(app, "SET b x")).startsWith("NOPERM");
+  }
+
+  @Test
+  void aUserIsHeldToItsDatabases() {
+    say(admin, "ACL SETUSER app +@all db=2,1");
+    assertThat(say(admin, "ACL GETUSER app")).contains("databases, db=1,2");
+    assertThat(say(app, "GET app:1")).startsWith("NOPERM");
+    assertThat(say(app, "SELECT 1")).isEqualTo("OK");
+    for (String line : List.of("SET app:1 x", "COPY app:1 app:2 DB 2", "SWAPDB 1 2", "FLUSHDB")) {
+      assertThat(say(app, line)).as(line).isIn("OK", "1");
+    }
+    for (String line :
+        List.of("SELECT 0", "MOVE app:1 0", "COPY app:1 app:2 DB 3", "SWAPDB 1 0", "FLUSHALL")) {
+      assertThat(say(app, line)).as(line).startsWith("NOPERM");
+    }
+    assertThat(say(app, "EVAL return(redis.call('select',0)) 0")).contains("ACL failure");
+    say(admin, "ACL SETUSER app alldbs");
+    assertThat(say(app, "SELECT 0")).isEqualTo("OK");
+  }
+
+  @Test
+  void rulesThatAnOlderNodeCannotEnforceWaitForTheUpgrade() {
+    node.node().engine().admission().level().follow(FormatLevel.FIRST);
+    assertThat(say(admin, "ACL SETUSER app (+get ~*)")).contains("upgraded");
+    assertThat(say(admin, "ACL SETUSER app db=1")).contains("upgraded");
+    assertThat(say(admin, "ACL SETUSER app alldbs clearselectors")).isEqualTo("OK");
+  }
+
+  @Test
+  void theLogCountsRefusalsAndFailedLogins() {
+    say(app, "GET secret");
+    say(app, "AUTH app wrong-password");
+    say(app, "EVAL return(redis.call('flushall')) 0");
+    say(app, "MULTI");
+    say(app, "PUBLISH gossip x");
+    say(app, "DISCARD");
+    say(app, "GET secret");
+    assertThat(admin.call("ACL", "LOG").asList())
+        .map(AclTest::text)
+        .allMatch(entry -> entry.contains("username, app") && entry.contains(" user=app "))
+        .map(entry -> entry.substring(1, entry.indexOf(", username")))
+        .containsExactly(
+            "count, 2, reason, key, context, toplevel, object, secret",
+            "count, 1, reason, channel, context, multi, object, gossip",
+            "count, 1, reason, command, context, lua, object, flushall",
+            "count, 1, reason, auth, context, toplevel, object, AUTH");
+    say(admin, "CONFIG SET acllog-max-len 1");
+    assertThat(admin.call("ACL", "LOG").asList()).hasSize(1);
   }
 
   @Test

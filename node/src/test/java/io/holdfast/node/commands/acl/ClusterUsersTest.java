@@ -23,6 +23,7 @@ import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,6 +67,36 @@ class ClusterUsersTest {
         .isEqualTo("ERR one user's rules may come to 500000 bytes at most");
     assertThat(say(admin, "ACL SETUSER large on")).isEqualTo("OK");
     assertThat(say(admin, "ACL DELUSER large")).isEqualTo("1");
+  }
+
+  @Test
+  void aSelectorHoldsOnEveryNode() {
+    ServerConnection client = cluster.connect(near);
+    say(client, "ACL SETUSER picky on >word +get ~{far}a (+set ~{far}b db=0)");
+    ServerConnection atFar = cluster.connect(far);
+    TestShard.until(() -> say(atFar, "AUTH picky word").equals("OK"));
+    client.call("AUTH", "picky", "word");
+    assertThat(say(client, "SET {far}b 1")).isEqualTo("OK");
+    assertThat(say(atFar, "SET {far}a 1")).startsWith("NOPERM");
+  }
+
+  @Test
+  void aPausedOwnerHoldsForwardedWritesAndRunsEachOnce() {
+    ServerConnection atFar = cluster.connect(far);
+    ServerConnection client = cluster.connect(near);
+    client.call("MULTI");
+    client.call("INCR", "{far}paused");
+    atFar.call("CLIENT", "PAUSE", 600_000, "WRITE");
+    try {
+      client.send("EXEC");
+      // Longer than the owner keeps it, so that it goes back to its sender and comes again.
+      assertThat(client.poll(Duration.ofMillis(1300))).isEmpty();
+      assertThat(say(atFar, "GET {far}paused")).isEqualTo("nil");
+    } finally {
+      atFar.call("CLIENT", "UNPAUSE");
+    }
+    assertThat(text(client.read())).isEqualTo("[1]");
+    assertThat(say(client, "GET {far}paused")).isEqualTo("1");
   }
 
   @Test

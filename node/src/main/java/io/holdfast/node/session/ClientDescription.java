@@ -1,0 +1,57 @@
+package io.holdfast.node.session;
+
+import io.holdfast.node.command.Command;
+import java.util.StringJoiner;
+
+/** A client's line in CLIENT LIST. */
+public final class ClientDescription {
+  private ClientDescription() {}
+
+  /** With no line end. */
+  public static String of(Session session, long now) {
+    Command last = session.info.lastCommand();
+    Session.Transaction transaction = session.transaction;
+    int patterns = session.listening.patterns();
+    int shards = session.listening.shardChannels();
+    return new StringJoiner(" ")
+        .add("id=" + session.id)
+        .add("addr=" + session.link.remoteAddress())
+        .add("laddr=" + session.link.localAddress())
+        .add("name=" + session.info.name)
+        .add("age=" + Math.max(0, now - session.info.createdAt) / 1000)
+        .add("idle=" + Math.max(0, now - session.info.lastActiveAt()) / 1000)
+        .add("flags=" + flags(session))
+        .add("capa=" + capabilities(session))
+        .add("db=" + session.db)
+        .add("sub=" + (session.listening.subscriptions() - patterns - shards))
+        .add("psub=" + patterns)
+        .add("ssub=" + shards)
+        .add("multi=" + (transaction == null ? -1 : transaction.size()))
+        .add("watch=" + session.info.watchedKeys)
+        .add("qbuf=" + session.link.inputBytes())
+        .add("omem=" + session.link.outputBytes())
+        .add("cmd=" + (last == null ? "NULL" : last.name()))
+        .add("user=" + session.login.userName())
+        .add("resp=" + session.protocol)
+        .add("lib-name=" + session.info.libraryName)
+        .add("lib-ver=" + session.info.libraryVersion)
+        .toString();
+  }
+
+  public static String flags(Session session) {
+    String flags =
+        (session.listening.isMonitoring() ? "O" : "")
+            + (session.listening.subscriptions() > 0 ? "P" : "")
+            + (session.transaction != null ? "x" : "")
+            + (session.current.isSleeping() ? "b" : "")
+            + (session.link.localAddress().startsWith("/") ? "U" : "")
+            + (session.options.readsFromReplica ? "r" : "")
+            + (session.options.noEvict ? "e" : "")
+            + (session.options.noTouch ? "T" : "");
+    return flags.isEmpty() ? "N" : flags;
+  }
+
+  public static String capabilities(Session session) {
+    return session.info.followsRedirects ? "r" : "";
+  }
+}
