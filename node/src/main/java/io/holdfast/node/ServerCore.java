@@ -4,6 +4,7 @@ import io.holdfast.node.config.Parameter;
 import io.holdfast.node.control.Identity;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.Routing;
+import io.holdfast.node.importing.ImportCommands;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.resp.RespProtocol;
@@ -34,6 +35,7 @@ final class ServerCore {
   private final Scripting scripting;
   private final Memcached memcached;
 
+  private final ImportCommands imports;
   private int port;
   private int clusterPort;
 
@@ -47,6 +49,7 @@ final class ServerCore {
     listener = new Listener(workers, config.credentials(), config.maxClients());
     scripting = new Scripting(engine);
     Commands.install(engine, config);
+    imports = new ImportCommands(engine);
     memcached =
         new Memcached(
             engine, workers, config.credentials(), config.memcachedPort(), config.memcachedOpen());
@@ -127,6 +130,7 @@ final class ServerCore {
       routing.close();
     }
     scripting.close();
+    imports.close();
     engine.shardState().popsInDoubt().clear();
     engine.store().close();
     engine.log().close();

@@ -75,6 +75,24 @@ public final class Tls {
     return true;
   }
 
+  /** Sockets that show a certificate to a server that asks for one. */
+  public static SocketFactory socketsWithCertificate(Path authorities, Path certificate, Path key)
+      throws IOException {
+    List<String> pem = read(List.of(authorities, certificate, key));
+    try {
+      SslContextBuilder builder =
+          SslContextBuilder.forClient()
+              .trustManager(stream(pem.get(0)))
+              .keyManager(stream(pem.get(1)), stream(pem.get(2)));
+      return ((JdkSslContext) finish(builder)).context().getSocketFactory();
+    } catch (IllegalArgumentException e) {
+      throw new IOException(
+          "%s, %s and %s must hold authorities, a certificate and its key, in PEM form"
+              .formatted(authorities, certificate, key),
+          e);
+    }
+  }
+
   /** For a connection that this server has accepted. */
   public SslHandler serverHandler(ByteBufAllocator allocator) {
     SslContext server = contexts.server();

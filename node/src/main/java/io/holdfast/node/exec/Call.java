@@ -273,6 +273,16 @@ public final class Call {
     executor.stats().end(began, session(), command, args);
   }
 
+  /** Lets the commands that this one runs use several slots. It must check them itself. */
+  public void allowAnySlot() {
+    executor.guard().lift();
+  }
+
+  /** Runs the rest of this command, and logs it, as of an earlier time. */
+  public void runAt(long epochMillis) {
+    journal.assume(keyspace.role(), epochMillis);
+  }
+
   /** Room for the words of the commands to {@link #run}. */
   public Args nestedArgs() {
     if (nestedArgs == null) {

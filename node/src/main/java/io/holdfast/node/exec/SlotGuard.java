@@ -41,6 +41,11 @@ final class SlotGuard {
     return state == State.MINE && mayTouchAny && slots.isPaused() ? State.PAUSED : state;
   }
 
+  /** Stops confining the command that entered. */
+  void lift() {
+    confining = false;
+  }
+
   /** Whether a command may run inside the one that entered. */
   boolean admits(Session session, Command command, Args args) {
     if (!confining) {

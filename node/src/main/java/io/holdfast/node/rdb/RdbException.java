@@ -21,10 +21,21 @@ public final class RdbException extends RuntimeException {
   }
 
   private final Reason reason;
+  private final String problem;
 
-  RdbException(Reason reason, String message) {
+  RdbException(Reason reason, String problem) {
+    this(reason, problem, problem);
+  }
+
+  RdbException(Reason reason, String problem, String message) {
     super(message);
+    this.problem = problem;
     this.reason = reason;
+  }
+
+  /** The cause alone, without the key or the offset. */
+  public String problem() {
+    return problem;
   }
 
   public Reason reason() {

@@ -87,7 +87,7 @@ final class RdbInput implements AutoCloseable {
 
   RdbException refuse(Reason reason, String cause) {
     String where = key == null ? "" : "key " + key.quoted() + ", ";
-    return new RdbException(reason, cause + " (" + where + "offset " + offset() + ")");
+    return new RdbException(reason, cause, cause + " (" + where + "offset " + offset() + ")");
   }
 
   RdbException damaged(String cause) {

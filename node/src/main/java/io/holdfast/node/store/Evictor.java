@@ -103,7 +103,7 @@ final class Evictor {
       return home;
     }
     Partition peer = peer(nextPeer);
-    if (keyspace.removesKeys() && peer.hasGarbage(keyspace.now())) {
+    if (keyspace.removesKeys() && peer.hasGarbage(keyspace.removesExpired() ? keyspace.now() : 0)) {
       return peer; // It keeps its turn until the garbage has gone.
     }
     nextPeer++;

@@ -174,7 +174,7 @@ public final class Keyspace {
     Entry entry = nextEntry();
     long item = entry.find(partition, index, key, length, hash);
     if (item != 0 && isExpired(item)) {
-      if (role == Role.MASTER && !Snapshot.defers(partition, item)) {
+      if ((writing ? removesKeys() : removesExpired()) && !Snapshot.defers(partition, item)) {
         lose(partition, index, hash, item, Loss.EXPIRED);
       } else {
         entry.hide();
@@ -294,6 +294,11 @@ public final class Keyspace {
 
   boolean isHidden(long item) {
     return isExpired(item) || (!showsPlaceholders && Item.isPlaceholder(item));
+  }
+
+  /** Whether what is past its time goes unasked. If not, it is hidden until a write replaces it. */
+  public boolean removesExpired() {
+    return role == Role.MASTER && now >= store.expiryHeldUntil;
   }
 
   boolean removesKeys() {

@@ -168,7 +168,7 @@ public final class Reclaimer {
   /** Sweeps the span that is most overdue, or some of it. */
   private boolean expire(Partition partition) {
     SpanDeadlines deadlines = partition.slabs.deadlines();
-    if (!keyspace.removesKeys() || !deadlines.isDue(keyspace.now())) {
+    if (!keyspace.removesExpired() || !deadlines.isDue(keyspace.now())) {
       return false;
     }
     long span = deadlines.get(0);

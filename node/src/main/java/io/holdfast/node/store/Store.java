@@ -41,6 +41,8 @@ public final class Store implements AutoCloseable {
   private volatile EvictionPolicy policy;
   private volatile long cap = Long.MAX_VALUE;
 
+  volatile long expiryHeldUntil;
+
   public Store(long maxMemory, int threads, EvictionPolicy policy) {
     long wanted = threads == 1 ? 1 : (long) threads * PARTITIONS_PER_THREAD;
     int count = Math.clamp(Math.min(wanted, maxMemory / SMALLEST_PARTITION), 1, MOST_PARTITIONS);
@@ -118,6 +120,11 @@ public final class Store implements AutoCloseable {
   /** Negative while the store is over its limit. */
   public long freeBytes() {
     return effectiveLimit() - pool.used();
+  }
+
+  /** Until then, keys that are past their time are hidden but kept. */
+  public void holdExpiryUntil(long epochMillis) {
+    expiryHeldUntil = epochMillis;
   }
 
   public MovingKeys movingKeys() {

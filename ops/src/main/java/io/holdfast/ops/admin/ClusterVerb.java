@@ -6,7 +6,9 @@ import io.holdfast.ops.config.TlsSetting;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Verb;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -26,6 +28,11 @@ public abstract class ClusterVerb implements Verb {
   protected abstract boolean run(
       Cluster cluster, Terminal terminal, Map<String, String> environment)
       throws IOException, InterruptedException;
+
+  /** The file of --tls-ca-file. */
+  protected @Nullable Path authorities() {
+    return tls.authorities();
+  }
 
   @Override
   public final boolean run(Terminal terminal, Map<String, String> environment)

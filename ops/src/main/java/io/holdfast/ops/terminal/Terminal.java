@@ -4,6 +4,8 @@ import java.io.Console;
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,21 +28,35 @@ public final class Terminal {
     }
   }
 
+  private static final int BAR_CELLS = 30;
+
   private final PrintWriter out;
   private final PrintWriter err;
   private final @Nullable Console console;
   private final boolean colour;
+  private final Supplier<CompletableFuture<Boolean>> stop;
 
   /** A terminal with nobody at it, such as a pipe. */
   public Terminal(PrintWriter out, PrintWriter err) {
-    this(out, err, null, false);
+    this(out, err, new CompletableFuture<>());
   }
 
-  private Terminal(PrintWriter out, PrintWriter err, @Nullable Console console, boolean colour) {
+  /** The same, for a verb that is to end when {@code stop} completes. */
+  public Terminal(PrintWriter out, PrintWriter err, CompletableFuture<Boolean> stop) {
+    this(out, err, null, false, () -> stop);
+  }
+
+  private Terminal(
+      PrintWriter out,
+      PrintWriter err,
+      @Nullable Console console,
+      boolean colour,
+      Supplier<CompletableFuture<Boolean>> stop) {
     this.out = out;
     this.err = err;
     this.console = console;
     this.colour = colour;
+    this.stop = stop;
   }
 
   @SuppressWarnings("SystemConsoleNull") // From JDK 25 it is null again when output is redirected.
@@ -54,7 +70,8 @@ public final class Terminal {
         new PrintWriter(System.out, true, System.out.charset()),
         new PrintWriter(System.err, true, System.err.charset()),
         console,
-        colour);
+        colour,
+        Signals::stopRequest);
   }
 
   public PrintWriter out() {
@@ -70,6 +87,11 @@ public final class Terminal {
     return out.checkError();
   }
 
+  /** From this call on, Ctrl-C and SIGTERM complete the result instead of ending the process. */
+  public CompletableFuture<Boolean> stopRequest() {
+    return stop.get();
+  }
+
   public void remark(String line) {
     err.println("holdfast: " + Text.printable(line));
   }
@@ -80,6 +102,24 @@ public final class Terminal {
       out.print("\r" + line + "\033[K");
       out.flush();
     }
+  }
+
+  /** The same, as a bar with a caption. */
+  public void progress(long done, long total, String caption) {
+    double share = Math.min(1, done / (double) Math.max(1, total));
+    int full = (int) (share * BAR_CELLS);
+    progress(
+        "[%s%s] %3d%%  %s"
+            .formatted(
+                paint(Style.GREEN, "#".repeat(full)),
+                ".".repeat(BAR_CELLS - full),
+                (int) (share * 100),
+                caption));
+  }
+
+  /** Whether a person sees {@link #progress}. */
+  public boolean isInteractive() {
+    return console != null;
   }
 
   public String paint(Style style, String text) {
