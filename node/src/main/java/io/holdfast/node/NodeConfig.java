@@ -1,5 +1,6 @@
 package io.holdfast.node;
 
+import io.holdfast.node.server.UnixSocket;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusterPort 0 for the default, which a node goes without if it cannot have it
  * @param memcachedPort 0 for none
  * @param memcachedOpen whether that port admits clients without the password
+ * @param unixSocket serves what {@code port} does
  * @param sentinels empty for a node that stands alone
  * @param keyspaceEvents the first value of {@code notify-keyspace-events}
  * @param wallClock epoch milliseconds
@@ -26,6 +28,7 @@ public record NodeConfig(
     int clusterPort,
     int memcachedPort,
     boolean memcachedOpen,
+    @Nullable UnixSocket unixSocket,
     Path dir,
     String bind,
     @Nullable String announce,
@@ -76,6 +79,7 @@ public record NodeConfig(
     private int clusterPort;
     private int memcachedPort;
     private boolean memcachedOpen;
+    private @Nullable UnixSocket unixSocket;
     private String bind = Binding.DEFAULT_BIND;
     private @Nullable String announce;
     private Credentials credentials = Credentials.NONE;
@@ -110,6 +114,11 @@ public record NodeConfig(
 
     public Builder memcachedOpen(boolean open) {
       this.memcachedOpen = open;
+      return this;
+    }
+
+    public Builder unixSocket(@Nullable UnixSocket socket) {
+      this.unixSocket = socket;
       return this;
     }
 
@@ -167,6 +176,7 @@ public record NodeConfig(
           clusterPort,
           memcachedPort,
           memcachedOpen,
+          unixSocket,
           dir,
           bind,
           announce,

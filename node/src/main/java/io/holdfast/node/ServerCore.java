@@ -11,6 +11,7 @@ import io.holdfast.node.resp.RespProtocol;
 import io.holdfast.node.scripting.Scripting;
 import io.holdfast.node.server.Listener;
 import io.holdfast.node.server.Protocol;
+import io.holdfast.node.server.UnixSocket;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.state.Clock;
@@ -64,6 +65,8 @@ final class ServerCore {
     info.add("Clients", out -> out.put("maxclients", listener.maxClients()));
     var parameters = engine.parameters();
     parameters.add(Parameter.fixed("port", () -> port));
+    UnixSocket socket = config.unixSocket();
+    parameters.add(Parameter.fixed("unixsocket", () -> socket == null ? "" : socket.path()));
     parameters.add(Parameter.fixed("bind", config::bind));
     parameters.add(
         Parameter.integer(
@@ -74,11 +77,16 @@ final class ServerCore {
             listener::setMaxClients));
   }
 
-  /** Opens {@code --port} and, if there is one, {@code --memcached-port}. */
+  /**
+   * Opens {@code --port} and, if they are given, {@code --unixsocket} and {@code --memcached-port}.
+   */
   void listen(
       Binding binding, Entrance entrance, @Nullable Routing routing, @Nullable LinkAcceptor links)
       throws IOException {
-    port = listenForResp(binding, config.port(), entrance, routing, links);
+    port = listen(binding, config.port(), resp(entrance, routing, links));
+    if (config.unixSocket() != null) {
+      listener.listen(config.unixSocket(), resp(entrance, routing, null));
+    }
     if (config.memcachedPort() != 0) {
       listener.listen(
           new InetSocketAddress(binding.bind(), config.memcachedPort()),
@@ -87,24 +95,21 @@ final class ServerCore {
   }
 
   void listenForClusterClients(Binding binding, int number, Routing routing) throws IOException {
-    clusterPort = listenForResp(binding, number, Entrance.CLUSTER, routing, null);
+    clusterPort = listen(binding, number, resp(Entrance.CLUSTER, routing, null));
   }
 
-  private int listenForResp(
-      Binding binding,
-      int number,
-      Entrance entrance,
-      @Nullable Routing routing,
-      @Nullable LinkAcceptor links)
-      throws IOException {
+  private int listen(Binding binding, int number, Listener.Service service) throws IOException {
+    return listener.listen(new InetSocketAddress(binding.bind(), number), service);
+  }
+
+  private Listener.Service resp(
+      Entrance entrance, @Nullable Routing routing, @Nullable LinkAcceptor links) {
     Supplier<Protocol> local = () -> new RespProtocol(engine.table());
-    return listener.listen(
-        new InetSocketAddress(binding.bind(), number),
-        new Listener.Service(
-            routing == null ? local : () -> routing.route(local.get(), entrance),
-            !config.credentials().hasPassword(),
-            RespProtocol.TOO_MANY_CLIENTS,
-            links));
+    return new Listener.Service(
+        routing == null ? local : () -> routing.route(local.get(), entrance),
+        !config.credentials().hasPassword(),
+        RespProtocol.TOO_MANY_CLIENTS,
+        links);
   }
 
   int port() {

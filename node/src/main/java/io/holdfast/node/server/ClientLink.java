@@ -7,6 +7,7 @@ import io.holdfast.node.session.Session;
 import io.netty.channel.Channel;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A {@link Connection} as commands see it. It carries other threads' calls to the worker's. */
@@ -74,12 +75,19 @@ final class ClientLink implements Session.Link {
 
   @Override
   public String remoteAddress() {
-    return NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
+    return describe(channel.remoteAddress());
   }
 
   @Override
   public String localAddress() {
-    return NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress());
+    return describe(channel.localAddress());
+  }
+
+  /** A Unix socket's client has no address, so both ends go by the listener's path, as in Redis. */
+  private String describe(SocketAddress end) {
+    return end instanceof InetSocketAddress inet
+        ? NetUtil.toSocketAddressString(inet)
+        : channel.parent().localAddress() + ":0";
   }
 
   @Override

@@ -23,6 +23,7 @@ import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -69,19 +70,35 @@ public final class Listener implements AutoCloseable {
 
   /** Returns the port, which the system chooses if the address has 0. */
   public int listen(InetSocketAddress address, Service service) throws IOException {
-    ChannelFuture bound =
+    ServerBootstrap server =
         new ServerBootstrap()
-            .group(door)
             .channel(Transport.BEST.serverChannel())
-            .option(ChannelOption.SO_REUSEADDR, true)
+            .option(ChannelOption.SO_REUSEADDR, true);
+    Channel bound = bind(server, address, NetUtil.toSocketAddressString(address), service);
+    return ((InetSocketAddress) bound.localAddress()).getPort();
+  }
+
+  /** The file goes when the listener closes. */
+  public void listen(UnixSocket socket, Service service) throws IOException {
+    socket.clearPath();
+    ServerBootstrap server = new ServerBootstrap().channel(UnixSocket.serverChannel());
+    bind(server, socket.address(), socket.path().toString(), service);
+    socket.setMode();
+  }
+
+  private Channel bind(ServerBootstrap server, SocketAddress address, String shown, Service service)
+      throws IOException {
+    ChannelFuture bound =
+        server
+            .group(door)
             .handler(new Dealer(service))
             .childHandler(new ChannelInboundHandlerAdapter())
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
-      throw Transport.cannotListen(NetUtil.toSocketAddressString(address), bound.cause());
+      throw Transport.cannotListen(shown, bound.cause());
     }
-    return ((InetSocketAddress) bound.channel().localAddress()).getPort();
+    return bound.channel();
   }
 
   @Override
@@ -128,7 +145,9 @@ public final class Listener implements AutoCloseable {
       channel.pipeline().addLast(service.links().sniffer());
     }
     if (worker.engine().sessions().all().size() < maxClients) {
-      credentials.secure(channel);
+      if (channel.localAddress() instanceof InetSocketAddress) {
+        credentials.secure(channel); // What a Unix socket carries never leaves the host.
+      }
       worker.adopt(channel, service.protocol().get(), service.open());
     } else {
       channel.pipeline().addLast(new Refuser(service.fullMessage()));

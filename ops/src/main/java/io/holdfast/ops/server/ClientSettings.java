@@ -1,7 +1,9 @@
 package io.holdfast.ops.server;
 
 import io.holdfast.node.NodeConfig;
+import io.holdfast.node.server.UnixSocket;
 import io.holdfast.ops.config.Port;
+import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -24,6 +26,20 @@ final class ClientSettings {
   boolean memcachedOpen;
 
   @Option(
+      names = "--unixsocket",
+      paramLabel = "PATH",
+      description =
+          "A Unix socket for Redis clients, beside --port. It needs the password, but has no TLS.")
+  @Nullable Path unixSocket;
+
+  @Option(
+      names = "--unixsocketperm",
+      paramLabel = "MODE",
+      defaultValue = UnixSocket.USUAL_MODE,
+      description = "The Unix socket's permissions, in octal. 660 admits the server's group.")
+  String unixSocketMode = UnixSocket.USUAL_MODE;
+
+  @Option(
       names = "--threads",
       paramLabel = "N",
       description = "Threads that serve clients. One per core, up to 8, unless given.")
@@ -42,6 +58,7 @@ final class ClientSettings {
     return config
         .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
         .memcachedOpen(memcachedOpen)
+        .unixSocket(unixSocket == null ? null : UnixSocket.of(unixSocket, unixSocketMode))
         .maxClients(maxClients)
         .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
   }
