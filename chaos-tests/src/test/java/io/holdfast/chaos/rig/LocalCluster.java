@@ -49,6 +49,7 @@ public final class LocalCluster implements Deployment {
   private final Map<Address, Program> servers = new LinkedHashMap<>();
   private final List<Address> nodes = new ArrayList<>();
   private final List<Program> programs = new ArrayList<>();
+  private String classes;
 
   /** Starts the sentinels, on loopback. Directories and logs go under {@code home}. */
   public LocalCluster(Path home, int sentinels) {
@@ -57,6 +58,12 @@ public final class LocalCluster implements Deployment {
 
   /** Deals the sentinels, and then the nodes, out to the hosts. */
   public LocalCluster(Path home, int sentinels, Hosts hosts) {
+    this(home, sentinels, hosts, Program.CLASSES);
+  }
+
+  /** The same with the classes of another {@link Release}. */
+  public LocalCluster(Path home, int sentinels, Hosts hosts, String classes) {
+    this.classes = classes;
     this.home = home;
     this.hosts = hosts;
     cluster =
@@ -68,6 +75,12 @@ public final class LocalCluster implements Deployment {
   /** Waits long enough for a busy machine. */
   public static ConditionFactory patiently() {
     return Awaitility.await().atMost(PATIENCE).pollDelay(Duration.ZERO).ignoreExceptions();
+  }
+
+  /** Every process that is started or restarted from now on runs these classes. */
+  public void install(String others) {
+    classes = others;
+    programs.forEach(program -> program.environment().put("HOLDFAST_CLASSPATH", others));
   }
 
   public Address addNode(String shard, Object... flags) {
@@ -176,10 +189,10 @@ public final class LocalCluster implements Deployment {
   }
 
   private Program spawn(List<String> prefix, List<?> words) {
+    ProcessBuilder launcher = Program.launcher(prefix, environment(), words);
+    launcher.environment().put("HOLDFAST_CLASSPATH", classes);
     var program =
-        new Program(
-            home.resolve(programs.size() + "-" + words.getFirst() + ".log"),
-            Program.launcher(prefix, environment(), words));
+        new Program(home.resolve(programs.size() + "-" + words.getFirst() + ".log"), launcher);
     programs.add(program);
     return program;
   }

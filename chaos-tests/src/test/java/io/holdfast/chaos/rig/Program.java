@@ -16,7 +16,8 @@ import java.util.Map;
 public final class Program implements AutoCloseable {
   private static final int EXIT_SECONDS = 60;
 
-  private static final String CLASSES = classesUnderTest();
+  /** The class path of the code under test. */
+  public static final String CLASSES = classesUnderTest();
 
   private final ProcessBuilder builder;
   private final Path log;
