@@ -3,14 +3,10 @@ package io.holdfast.node.stats;
 import io.holdfast.node.acl.Denial;
 import io.holdfast.node.session.ClientDescription;
 import io.holdfast.node.session.Session;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Iterator;
-import java.util.List;
 import java.util.Locale;
 
 /** The latest refused commands and failed logins on this node, newest first. */
-public final class AclLog {
+public final class AclLog extends BoundedLog<AclLog.Entry> {
   /** An entry takes up to 4 kB of the heap. */
   public static final int LONGEST = 16_384;
 
@@ -37,8 +33,6 @@ public final class AclLog {
   public record Entry(
       long id, Event event, long count, long created, long updated, String client) {}
 
-  private final Deque<Entry> entries = new ArrayDeque<>();
-  private long capacity = 128;
   private long nextId;
 
   AclLog() {}
@@ -51,46 +45,20 @@ public final class AclLog {
     add(new Event("auth", word(Context.of(session)), "AUTH", user), session);
   }
 
-  public synchronized List<Entry> newest(long count) {
-    return entries.stream().limit(count).toList();
-  }
-
-  public synchronized void clear() {
-    entries.clear();
-  }
-
-  public synchronized long capacity() {
-    return capacity;
-  }
-
-  public synchronized void setCapacity(long most) {
-    capacity = most;
-    trim();
-  }
-
   private void add(Event event, Session session) {
     long now = System.currentTimeMillis();
     add(event, ClientDescription.of(session, now), now);
   }
 
   private synchronized void add(Event event, String client, long now) {
-    Iterator<Entry> newest = entries.iterator();
-    for (int depth = 0; depth < GROUPING_DEPTH && newest.hasNext(); depth++) {
-      Entry like = newest.next();
+    for (Entry like : newest(GROUPING_DEPTH)) {
       if (like.event.equals(event) && now - like.updated <= GROUPING_MILLIS) {
-        newest.remove();
-        entries.addFirst(new Entry(like.id, event, like.count + 1, like.created, now, client));
+        remove(like);
+        push(new Entry(like.id, event, like.count + 1, like.created, now, client));
         return;
       }
     }
-    entries.addFirst(new Entry(nextId++, event, 1, now, now, client));
-    trim();
-  }
-
-  private void trim() {
-    while (entries.size() > capacity) {
-      entries.removeLast();
-    }
+    push(new Entry(nextId++, event, 1, now, now, client));
   }
 
   private static String word(Enum<?> constant) {

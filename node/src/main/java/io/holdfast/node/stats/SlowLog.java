@@ -4,12 +4,10 @@ import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.session.Session;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 
 /** The latest commands that took too long, newest first. */
-public final class SlowLog {
+public final class SlowLog extends BoundedLog<SlowLog.Entry> {
   private static final int MOST_WORDS = 32;
   private static final int LONGEST_WORD = 128;
 
@@ -22,8 +20,6 @@ public final class SlowLog {
   /** Negative for no log. */
   public volatile long thresholdMicros = 10_000;
 
-  private final Deque<Entry> entries = new ArrayDeque<>();
-  private long capacity = 128;
   private long recorded;
 
   void consider(long nanos, Session session, Command command, Args args) {
@@ -38,42 +34,14 @@ public final class SlowLog {
     return threshold >= 0 && threshold < QUICK_MICROS;
   }
 
-  public synchronized List<Entry> newest(long count) {
-    return entries.stream().limit(count).toList();
-  }
-
-  public synchronized int size() {
-    return entries.size();
-  }
-
   public synchronized long recorded() {
     return recorded;
   }
 
-  public synchronized void clear() {
-    entries.clear();
-  }
-
-  public synchronized long capacity() {
-    return capacity;
-  }
-
-  public synchronized void setCapacity(long most) {
-    capacity = most;
-    trim();
-  }
-
   private synchronized void add(long micros, Session session, List<String> words) {
     long second = Instant.now().getEpochSecond();
-    entries.addFirst(
+    push(
         new Entry(
             recorded++, second, micros, words, session.link.remoteAddress(), session.info.name));
-    trim();
-  }
-
-  private void trim() {
-    while (entries.size() > capacity) {
-      entries.removeLast();
-    }
   }
 }
