@@ -54,7 +54,7 @@ final class CacheAside<V> {
   /** The keys for which this caller speaks to the node, each with what the others wait on. */
   private final Map<String, CompletableFuture<Boolean>> turns = new LinkedHashMap<>();
 
-  private final Map<String, Lease> leases = new LinkedHashMap<>();
+  private final Map<String, FillLease> leases = new LinkedHashMap<>();
   private final CompletableFuture<Map<String, V>> result = new CompletableFuture<>();
   private Executor steps;
   private int polls;
@@ -129,25 +129,25 @@ final class CacheAside<V> {
       return;
     }
     HoldfastClient<V> inTime = client.withTimeout(left());
-    Map<String, CompletableFuture<Lease.Verdict>> asked = new LinkedHashMap<>();
+    Map<String, CompletableFuture<FillLease.Verdict>> asked = new LinkedHashMap<>();
     for (String key : missing) {
       CompletableFuture<Boolean> turn = new CompletableFuture<>();
       if (loads().putIfAbsent(key, turn) == null) {
         turns.put(key, turn);
       }
       if (turns.containsKey(key)) {
-        asked.put(key, Lease.ask(inTime, key, TERM));
+        asked.put(key, FillLease.ask(inTime, key, TERM));
       }
     }
     after(asked.values(), () -> load(asked));
   }
 
-  private void load(Map<String, CompletableFuture<Lease.Verdict>> asked) {
+  private void load(Map<String, CompletableFuture<FillLease.Verdict>> asked) {
     // First every lease is taken up, so that each is given back if another key has failed.
     asked.forEach(
         (key, verdict) -> {
           if (!verdict.isCompletedExceptionally() && verdict.join().token() != null) {
-            leases.put(key, new Lease(client, key, TERM, verdict.join()));
+            leases.put(key, new FillLease(client, key, TERM, verdict.join()));
           }
         });
     asked.forEach(
@@ -179,7 +179,7 @@ final class CacheAside<V> {
     List<CompletableFuture<Boolean>> stored = new ArrayList<>();
     for (String key : keys) {
       V value = values.get(key);
-      Lease lease = requireNonNull(leases.get(key));
+      FillLease lease = requireNonNull(leases.get(key));
       stored.add(value == null ? lease.release() : lease.fill(client.codec().encode(value), ttl));
       leases.remove(key);
       settle(key, value);
@@ -255,7 +255,7 @@ final class CacheAside<V> {
 
   @SuppressWarnings("FutureReturnValueIgnored") // A lease that is not released runs out.
   private void letGo() {
-    leases.values().forEach(Lease::release);
+    leases.values().forEach(FillLease::release);
     leases.clear();
     List.copyOf(turns.keySet()).forEach(this::endTurn);
   }

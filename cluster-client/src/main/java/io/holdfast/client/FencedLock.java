@@ -31,10 +31,10 @@ public final class FencedLock implements AutoCloseable {
   private static final Duration LONGEST_LEASE = Duration.ofDays(1);
 
   private final Threads threads;
-  private final Lease lease;
+  private final FillLease lease;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private FencedLock(Threads threads, Lease lease) {
+  private FencedLock(Threads threads, FillLease lease) {
     this.threads = threads;
     this.lease = lease;
   }
@@ -50,9 +50,9 @@ public final class FencedLock implements AutoCloseable {
     long start = System.nanoTime();
     try {
       for (int polls = 0; ; polls++) {
-        Lease.Verdict verdict = await(Lease.ask(client, key, term), client, key, term);
+        FillLease.Verdict verdict = await(FillLease.ask(client, key, term), client, key, term);
         if (verdict.token() != null) {
-          return new FencedLock(threads, new Lease(client, key, term, verdict));
+          return new FencedLock(threads, new FillLease(client, key, term, verdict));
         } else if (verdict.value() != null) {
           throw new IllegalStateException("the key of the lock " + key + " holds a value");
         }
@@ -70,8 +70,11 @@ public final class FencedLock implements AutoCloseable {
 
   /** A lock that is granted after its caller has been interrupted is given back. */
   @SuppressWarnings("FutureReturnValueIgnored") // If that fails, the lease runs out.
-  private static Lease.Verdict await(
-      CompletableFuture<Lease.Verdict> asked, HoldfastClient<?> client, String key, Duration term)
+  private static FillLease.Verdict await(
+      CompletableFuture<FillLease.Verdict> asked,
+      HoldfastClient<?> client,
+      String key,
+      Duration term)
       throws InterruptedException {
     try {
       return asked.get();
@@ -81,7 +84,7 @@ public final class FencedLock implements AutoCloseable {
       asked.thenAccept(
           verdict -> {
             if (verdict.token() != null) {
-              new Lease(client, key, term, verdict).release();
+              new FillLease(client, key, term, verdict).release();
             }
           });
       throw e;

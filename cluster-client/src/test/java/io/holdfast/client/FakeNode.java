@@ -13,7 +13,7 @@ final class FakeNode extends FakeServer {
   /** What a shard replicates. */
   static final class Data {
     final Map<String, Resp> values = new HashMap<>();
-    final Map<String, Lease> leases = new HashMap<>();
+    final Map<String, FillLease> leases = new HashMap<>();
     final Map<ByteBuffer, Recorded> replies = new HashMap<>();
     boolean forgetful;
     long tokens;
@@ -21,7 +21,7 @@ final class FakeNode extends FakeServer {
 
   record Recorded(long sequence, Resp reply) {}
 
-  record Lease(long token, long expiresAt) {}
+  record FillLease(long token, long expiresAt) {}
 
   /** How many of the next writes are applied and then lose their connection unanswered. */
   final AtomicInteger repliesToLose = new AtomicInteger();
@@ -134,22 +134,23 @@ final class FakeNode extends FakeServer {
     } else if (liveLease(key) != null) {
       return Resp.array("wait");
     }
-    data.leases.put(key.asText(), new Lease(++data.tokens, after(millis)));
+    data.leases.put(key.asText(), new FillLease(++data.tokens, after(millis)));
     return Resp.array("won", Long.toString(data.tokens));
   }
 
   private boolean holds(List<Resp> words) {
-    Lease lease = liveLease(words.get(1));
+    FillLease lease = liveLease(words.get(1));
     return lease != null && lease.token() == words.get(2).asLong();
   }
 
   private int renew(List<Resp> words) {
-    data.leases.put(words.get(1).asText(), new Lease(words.get(2).asLong(), after(words.get(3))));
+    data.leases.put(
+        words.get(1).asText(), new FillLease(words.get(2).asLong(), after(words.get(3))));
     return 1;
   }
 
-  private Lease liveLease(Resp key) {
-    Lease lease = data.leases.get(key.asText());
+  private FillLease liveLease(Resp key) {
+    FillLease lease = data.leases.get(key.asText());
     return lease != null && lease.expiresAt() - System.nanoTime() > 0 ? lease : null;
   }
 

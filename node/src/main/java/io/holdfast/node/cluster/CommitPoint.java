@@ -3,8 +3,8 @@ package io.holdfast.node.cluster;
 import java.util.List;
 
 /**
- * Turns the acknowledgements of a master's replicas into its commit offset. Data threads feed and
- * read it without garbage; the machine chooses whom it waits for. One tracker serves one epoch.
+ * Turns the acknowledgements of a master's replicas into its commit offset. Data threads update and
+ * read it without garbage; the machine chooses whom it waits for. One of these serves one epoch.
  */
 public final class CommitPoint {
   private Acks[] awaited = {};

@@ -83,7 +83,7 @@ public sealed interface NodeEvent
    * NodeAction.CloseLink}, in the same call.
    *
    * @param linkId the shell's number for this connection, never reused
-   * @param logStart the lowest offset that the log can still stream from
+   * @param logStart the lowest offset that the log can still be sent from
    */
   record SyncRequested(long linkId, SyncRequest request, long logStart, long tail)
       implements NodeEvent {}

@@ -277,7 +277,7 @@ public final class NodeMachine {
         FormatLevel.HIGHEST);
   }
 
-  /** The gate goes first: what the other actions say and do presumes it. */
+  /** The serving state goes first: what the other actions say and do presumes it. */
   private void publishServingState() {
     ServingState next = role == null ? ServingState.SHUT : role.servingState();
     if (!next.equals(servingState)) {

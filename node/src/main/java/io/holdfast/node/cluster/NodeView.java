@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param online a master that has begun to serve, or a replica that has caught up and, unless it is
  *     a standby, is in sync
  * @param syncing a replica in the midst of a full sync
- * @param replicas those that a master streams to
+ * @param replicas those that a master sends its log to
  * @param saveLabel the label for a SAVE or BGSAVE begun now; null if there is no whole data to save
  * @param copy what the node tells the sentinels of its data and its disk
  */

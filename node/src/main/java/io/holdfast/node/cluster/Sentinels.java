@@ -22,7 +22,7 @@ final class Sentinels {
   private long downAfter = SECONDS.toNanos(1);
   private long announcedAt;
   private long quietUntil;
-  private String lastRefusal = "";
+  private String lastDenial = "";
 
   Sentinels(List<Address> configured, Turn turn) {
     this.configured = configured;
@@ -56,8 +56,8 @@ final class Sentinels {
 
   void refusedUs(String reason) {
     quietUntil = turn.now() + WARNING_INTERVAL;
-    if (!reason.equals(lastRefusal)) {
-      lastRefusal = reason;
+    if (!reason.equals(lastDenial)) {
+      lastDenial = reason;
       turn.warn("The sentinels do not register this node: " + reason);
     }
   }

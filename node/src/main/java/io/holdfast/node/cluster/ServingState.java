@@ -3,15 +3,15 @@ package io.holdfast.node.cluster;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether data commands may run. A data thread checks the latest gate before it runs commands and
- * again, with a fresh clock reading, after they have read and before their replies leave. While the
- * gate is shut it holds commands and replies, for a bounded time.
+ * Whether data commands may run. A data thread checks the latest serving state before it runs
+ * commands and again, with a fresh clock reading, after they have read and before their replies
+ * leave. While the serving state is shut it holds commands and replies, for a bounded time.
  *
  * @param servesUntil the end of the lease, on the machine's clock
  * @param writeBan why a master answers writes with an error, if it does
  */
 public record ServingState(Mode mode, long servesUntil, @Nullable WriteBan writeBan) {
-  /** The gate that a node starts with. */
+  /** The serving state that a node starts with. */
   public static final ServingState SHUT = new ServingState(Mode.NO_ROLE, Long.MIN_VALUE);
 
   /** What the node is to its clients. */

@@ -62,7 +62,7 @@ public enum Flag {
   BINARY_OPTIONS,
   /** Is a write only in passing, as a read that hands out a CAS token is: it may be sent twice. */
   REPEATABLE,
-  /** Sees the placeholder of a lease, which to other commands is a missing key. */
+  /** Sees the placeholder of a fill lease, which to other commands is a missing key. */
   SEES_PLACEHOLDERS,
   /** Comes only from the log, a snapshot or a front end itself. A client cannot name it. */
   INTERNAL;

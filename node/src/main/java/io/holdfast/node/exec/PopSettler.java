@@ -84,7 +84,7 @@ public final class PopSettler {
     return engine.admission().servingState().mode() == ServingState.Mode.MASTER;
   }
 
-  /** Writes one record, whatever the gate says. */
+  /** Writes one record, whatever the serving state says. */
   private void settle(Report report, Executor executor) {
     PoppedElements pop = report.pop();
     if (!pops.contains(pop)) {

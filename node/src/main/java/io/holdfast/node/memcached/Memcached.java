@@ -48,7 +48,7 @@ public final class Memcached {
     commands.add(Flushing.REPLAY);
     commands.add(Tokens.REPLAY);
     engine.table().add(new Family("string", commands));
-    engine.table().add(LeaseCommands.FAMILY);
+    engine.table().add(FillLeaseCommands.FAMILY);
     workers.all().getFirst().add(new Flushing());
   }
 

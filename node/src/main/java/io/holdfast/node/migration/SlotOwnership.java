@@ -26,9 +26,9 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * Keeps the node's {@link SlotLayout}, and makes the engine's table and the store's strangers agree
- * with it. It travels as {@code HF.SLOTS json [count ...]}: the counts, one for each database, are
- * those of the keys that are leaving, which only the master has been through.
+ * Keeps the node's {@link SlotLayout}, and makes the engine's table and the store's moving keys
+ * agree with it. It travels as {@code HF.SLOTS json [count ...]}: the counts, one for each
+ * database, are those of the keys that are leaving, which only the master has been through.
  *
  * <p>Callers hold every partition.
  */

@@ -60,8 +60,7 @@ public abstract class FrameReader extends ChannelInboundHandlerAdapter {
   @Override
   public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (!(cause instanceof IOException)) {
-      LOG.warn(
-          "Closing the stream with {}: {}", context.channel().remoteAddress(), cause.toString());
+      LOG.warn("Closing the link with {}: {}", context.channel().remoteAddress(), cause.toString());
     }
     Channels.close(context.channel());
   }

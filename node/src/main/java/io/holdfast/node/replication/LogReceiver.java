@@ -27,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A replica's stream from its master, from the dial to the end: it applies what arrives, adds it to
+ * A replica's link from its master, from the dial to the end: it applies what arrives, adds it to
  * its own log, and then acknowledges it. All of it runs on one worker.
  */
 public final class LogReceiver extends FrameReader implements BackgroundTask {
@@ -209,7 +209,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
     }
   }
 
-  /** Keeps the locks until the gate has closed, so that no reader sees half a record. */
+  /** Keeps the locks until the node has stopped serving, so that no reader sees half a record. */
   private void giveUp() {
     CompletableFuture<Boolean> closed = new CompletableFuture<>();
     control.raise(new NodeEvent.ReplayFailed(), () -> closed.complete(true));

@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A master's stream to one replica.
+ * A master's link to one replica.
  *
  * <p>A full sync sends the snapshot and the log side by side, so neither piles up. The one rule is
  * that a key's saved value goes before any record that touches it. Since a writer saves the key
@@ -238,7 +238,7 @@ public final class LogSender extends FrameReader {
   }
 
   private void close(String why) {
-    LOG.warn("Closing the stream to {}: {}", channel.remoteAddress(), why);
+    LOG.warn("Closing the link to {}: {}", channel.remoteAddress(), why);
     close();
   }
 

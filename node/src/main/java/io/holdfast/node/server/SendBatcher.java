@@ -14,7 +14,7 @@ final class SendBatcher {
   private static final int ENOUGH_BYTES = 256 << 10;
 
   private final Buffer bytes = new Buffer();
-  private final SocketWriter[] outlets = new SocketWriter[MOST_WAITING];
+  private final SocketWriter[] writers = new SocketWriter[MOST_WAITING];
   private final int[] lengths = new int[MOST_WAITING];
   private int count;
 
@@ -22,7 +22,7 @@ final class SendBatcher {
   void add(SocketWriter writer, long address, int length) {
     bytes.append(address, length);
     writer.waiting = true;
-    outlets[count] = writer;
+    writers[count] = writer;
     lengths[count++] = length;
     if (count == MOST_WAITING || bytes.size() >= ENOUGH_BYTES) {
       flush();
@@ -32,10 +32,10 @@ final class SendBatcher {
   void flush() {
     long at = bytes.address();
     for (int i = 0; i < count; at += lengths[i++]) {
-      outlets[i].waiting = false;
-      outlets[i].sendNow(at, lengths[i]);
+      writers[i].waiting = false;
+      writers[i].sendNow(at, lengths[i]);
     }
-    Arrays.fill(outlets, 0, count, null); // Or closed connections would stay reachable.
+    Arrays.fill(writers, 0, count, null); // Or closed connections would stay reachable.
     count = 0;
     bytes.truncate(0);
   }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The walk rests while a little is queued. Writers add what they are about to change, and are
  * paused between commands while a lot is queued: so the queue is bounded, and the snapshot ends.
  *
- * <p>The writer of a large value waits for the walk instead, which then has half of the stream
+ * <p>The writer of a large value waits for the walk instead, which then has half of the queue
  * however much the others add. If a large value has to be saved at once after all, it makes one
  * piece. One such piece at a time does not count, so that it pauses nobody.
  */
@@ -84,7 +84,7 @@ public final class SnapshotQueue implements AutoCloseable {
 
   /**
    * Adds a command that has just run, with its keys still locked. It saved them before it changed
-   * them, so it follows their values in the stream.
+   * them, so it follows their values in the queue.
    */
   public synchronized void append(int commandDb, long commandTime, Args command) {
     if (!closed) {

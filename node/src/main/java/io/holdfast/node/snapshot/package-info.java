@@ -1,5 +1,5 @@
 /**
- * The store as a stream of commands: writing one under load, replaying one, keeping one on disk,
+ * The store as a sequence of commands: writing one under load, replaying one, keeping one on disk,
  * and comparing digests.
  */
 @NullMarked

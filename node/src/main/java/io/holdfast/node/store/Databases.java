@@ -124,7 +124,7 @@ public final class Databases {
     return FLUSHED;
   }
 
-  /** Deletes every stranger now, however long that takes. */
+  /** Deletes every moving key now, however long that takes. */
   public void dropMovingKeys() {
     MovingKeys movingKeys = keyspace.store.movingKeys;
     movingKeys.restartSweep();
@@ -133,7 +133,7 @@ public final class Databases {
     }
   }
 
-  /** Counts the strangers afresh, if there can be any, however long that takes. */
+  /** Counts the moving keys afresh, if there can be any, however long that takes. */
   public void recountMovingKeys() {
     keyspace.store.movingKeys.recount(partitions, items);
   }

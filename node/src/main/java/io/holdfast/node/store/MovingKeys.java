@@ -22,7 +22,7 @@ public final class MovingKeys {
     LEFT_OVER
   }
 
-  /** Tells a stranger by its name. */
+  /** Tells a moving key by its name. */
   public interface Test {
     boolean matches(long key, int length);
   }
@@ -44,7 +44,7 @@ public final class MovingKeys {
     sweepCursors = new int[partitions];
   }
 
-  /** The counts carry over, unless there are no strangers any more. */
+  /** The counts carry over, unless there are no moving keys any more. */
   public void define(Kind newKind, Test newTest) {
     kind = newKind;
     test = newTest;
@@ -58,7 +58,7 @@ public final class MovingKeys {
     return counts.get(db);
   }
 
-  /** Corrects the count for keys that were there before they became movingKeys. */
+  /** Corrects the count for keys that were there before they began to move. */
   public void addToCount(int db, long keys) {
     counts.addAndGet(db, keys);
   }
@@ -114,7 +114,8 @@ public final class MovingKeys {
   }
 
   /**
-   * Deletes the strangers of a few buckets. Returns false if the partition had been swept already.
+   * Deletes the moving keys of a few buckets. Returns false if the partition had been swept
+   * already.
    */
   boolean sweepStep(Keyspace keyspace, Partition partition, Items items) {
     int number = partition.number;

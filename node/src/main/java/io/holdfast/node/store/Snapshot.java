@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * <p>At the start, the hashes of each index are cut into regions, one to a bucket. {@link #step}
  * saves the regions in turn, and a command saves an eighth of a region out of turn just before it
  * first changes or depends on a key there. So each key is delivered once, unchanged, and keys added
- * later are not; and a write adds little more than its own key to the stream. A long value goes in
- * parts, one for each step, unless a command needs it first.
+ * later are not; and a write adds little more than its own key to the snapshot. A long value goes
+ * in parts, one for each step, unless a command needs it first.
  *
  * <p>To save a {@link #LARGE} value out of turn would hold its partition for long and flood the
  * sink. So whoever can put a change off first asks whether a snapshot {@link #defers} it. If so,

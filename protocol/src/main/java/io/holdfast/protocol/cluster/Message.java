@@ -58,7 +58,7 @@ public sealed interface Message {
    *
    * @param lease how long the replica is to promise not to serve as master
    * @param readsUntil on the replica's clock; null if it may not serve reads
-   * @param streaming whether the master has a stream to this replica
+   * @param streaming whether the master has a replication link to this replica
    * @param online whether the replica has caught up and, unless it is a standby, is in sync
    * @param committed how far the log has committed; null from a master at the first format level
    */

@@ -42,7 +42,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class ControlLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ControlLoop.class);
-  private static final int MAX_STRANGERS = 4096;
+  private static final int MAX_FOREIGN_NODES = 4096;
   private static final long WARNING_INTERVAL_NANOS = SECONDS.toNanos(30);
 
   private final EventLoop loop;
@@ -50,7 +50,7 @@ public final class ControlLoop implements AutoCloseable {
   private final Duration downAfter;
   private final Peers<Message> peers;
   private final Map<Long, CompletableFuture<Outcome>> requests = new HashMap<>();
-  private final Set<Address> strangers = ConcurrentHashMap.newKeySet();
+  private final Set<Address> foreignNodes = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<String> crashed = new CompletableFuture<>();
   private BiConsumer<ClusterState, ClusterState> observer = (_, _) -> {};
   private Runnable outdated = () -> {};
@@ -113,8 +113,8 @@ public final class ControlLoop implements AutoCloseable {
   }
 
   /** The nodes that have reported here with another cluster's id. */
-  Set<Address> strangers() {
-    return Set.copyOf(strangers);
+  Set<Address> foreignNodes() {
+    return Set.copyOf(foreignNodes);
   }
 
   /** Raft has news that should not wait for a tick. */
@@ -292,8 +292,8 @@ public final class ControlLoop implements AutoCloseable {
         if (report.clusterId().equals(state.map().clusterId())) {
           newestReported =
               Math.max(newestReported, Math.max(report.mapVersion(), report.shardVersion()));
-        } else if (strangers.size() < MAX_STRANGERS) {
-          strangers.add(report.node().address());
+        } else if (foreignNodes.size() < MAX_FOREIGN_NODES) {
+          foreignNodes.add(report.node().address());
         }
       }
       if (message instanceof Message.ToSentinel ours) {

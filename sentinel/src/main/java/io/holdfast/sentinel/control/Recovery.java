@@ -106,7 +106,7 @@ public final class Recovery {
       throw new Obstacle("these sentinels have a leader and shards: there is nothing to recover");
     }
     Set<Address> known = new HashSet<>(nodes);
-    known.addAll(control.strangers());
+    known.addAll(control.foreignNodes());
     Map<Address, ClusterMap> maps = new HashMap<>();
     ClusterMap newest = gather(own, known, maps);
     List<Address> missing = missingInSyncNodes(newest, maps);

@@ -37,7 +37,7 @@ final class MoveSupervisor {
       proposals.propose(new Change.AdvanceMove(move.source(), move.id(), move.phase()));
       return;
     }
-    // The target first: when it gives up, the source knows only that the stream has ended.
+    // The target first: when it gives up, the source knows only that the link has ended.
     trouble(target, move)
         .or(() -> trouble(source, move))
         .ifPresent(why -> proposals.propose(new Change.AbortMove(move.source(), move.id(), why)));

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The right to fill a missing key, renewed from when it is taken up until it ends. */
-final class Lease {
+final class FillLease {
   private static final int RENEWALS_PER_TERM = 6;
 
   private final HoldfastClient<?> client;
@@ -45,7 +45,7 @@ final class Lease {
   }
 
   /** Takes up a lease that has been won. */
-  Lease(HoldfastClient<?> client, String key, Duration term, Verdict won) {
+  FillLease(HoldfastClient<?> client, String key, Duration term, Verdict won) {
     this.client = client;
     this.key = key;
     this.term = term;

@@ -16,16 +16,24 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 
 /** The leases of memcached's meta commands, for RESP clients. See docs/client-protocol.md. */
-final class LeaseCommands {
+final class FillLeaseCommands {
   static final Family FAMILY =
       new Family(
           "string",
-          new Row("hf.lease", 3, Keys.FIRST, LeaseCommands::lease, WRITE, FAST, SEES_PLACEHOLDERS),
-          new Row("hf.renew", 4, Keys.FIRST, LeaseCommands::renew, WRITE, FAST, SEES_PLACEHOLDERS),
           new Row(
-              "hf.fill", 5, Keys.FIRST, LeaseCommands::fill, WRITE, DENYOOM, SEES_PLACEHOLDERS));
+              "hf.lease", 3, Keys.FIRST, FillLeaseCommands::lease, WRITE, FAST, SEES_PLACEHOLDERS),
+          new Row(
+              "hf.renew", 4, Keys.FIRST, FillLeaseCommands::renew, WRITE, FAST, SEES_PLACEHOLDERS),
+          new Row(
+              "hf.fill",
+              5,
+              Keys.FIRST,
+              FillLeaseCommands::fill,
+              WRITE,
+              DENYOOM,
+              SEES_PLACEHOLDERS));
 
-  private LeaseCommands() {}
+  private FillLeaseCommands() {}
 
   private static void lease(Call call) {
     long expiry = expiry(call, 2, 1);
