@@ -1,6 +1,7 @@
 /** The Java client of Holdfast. A module that uses its JSON codec must also require Jackson. */
 module io.holdfast.client {
   requires transitive io.holdfast.protocol;
+  requires com.github.benmanes.caffeine;
   requires io.netty.buffer;
   requires io.netty.codec;
   requires io.netty.common;

@@ -5,6 +5,7 @@ import io.holdfast.protocol.resp.Resp;
 import io.holdfast.protocol.resp.RespParser;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -297,6 +298,27 @@ public final class Command {
 
   boolean hasKey() {
     return keyAt >= 0;
+  }
+
+  /** The first key, in the one spelling that {@link Keys#of} gives it. There must be one. */
+  String firstKey() {
+    return Keys.of(Arrays.copyOfRange(wire, keyAt, keyAt + keyLength));
+  }
+
+  /** All of its words, as a string that equals only that of the same command. */
+  String words() {
+    return new String(wire, 0, size, StandardCharsets.ISO_8859_1);
+  }
+
+  /** Appends this read of one key to a command that runs it, and returns that. */
+  Command inside(Command outer) {
+    outer.wire = Arrays.copyOf(outer.wire, outer.size + size);
+    System.arraycopy(wire, 0, outer.wire, outer.size, size);
+    outer.keyAt = outer.size + keyAt;
+    outer.keyLength = keyLength;
+    outer.size += size;
+    outer.words += words;
+    return outer;
   }
 
   /** Returns a negative hash of the only key that it touches, or else {@link #ANY_KEY}. */

@@ -27,6 +27,8 @@ final class Engine {
   private final Discovery discovery;
   private final AtomicBoolean closed = new AtomicBoolean();
 
+  private volatile @Nullable NearCache nearCache;
+
   private Engine(Settings settings) {
     Signals signals = new Signals();
     router = new Router(settings, threads, signals::requestRefresh);
@@ -51,6 +53,26 @@ final class Engine {
     Call<T> call = new Call<>(command, reader, System.nanoTime(), timeoutNanos);
     call.prefersReplica = replicaReads && !command.isWrite() && command.waitNanos() == 0;
     return call;
+  }
+
+  /** Returns the client's one near cache, at this size. */
+  synchronized NearCache nearCache(long maxBytes) {
+    NearCache cache = nearCache;
+    if (cache == null) {
+      cache = new NearCache(router, threads, maxBytes);
+      nearCache = cache;
+    }
+    cache.resize(maxBytes);
+    return cache;
+  }
+
+  /** Starts a call whose caller does not wait for it. It fails if its node is full. */
+  void startAsync(Call<?> call) {
+    NearCache cache = nearCache;
+    if (cache != null && call.command.isWrite() && call.command.waitNanos() == 0) {
+      cache.writes.add(call);
+    }
+    start(call, true);
   }
 
   /** Runs a call and waits for it. Such calls need no limit: there is at most one a thread. */
@@ -104,6 +126,10 @@ final class Engine {
       events.close();
       threads.close(
           () -> {
+            NearCache cache = nearCache;
+            if (cache != null) {
+              cache.close();
+            }
             subscriptions.close();
             router.close();
           });

@@ -38,9 +38,22 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
   private final Codec<V> codec;
   private final long timeoutNanos;
   private final boolean replicaReads;
+  private final @Nullable NearCache nearCache;
+  private final @Nullable NearReads nearReads;
   private final AsyncCommands<V> async = new Async();
 
   HoldfastClient(Engine engine, Codec<V> codec, long timeoutNanos, boolean replicaReads) {
+    this(engine, codec, timeoutNanos, replicaReads, null);
+  }
+
+  private HoldfastClient(
+      Engine engine,
+      Codec<V> codec,
+      long timeoutNanos,
+      boolean replicaReads,
+      @Nullable NearCache nearCache) {
+    this.nearCache = nearCache;
+    this.nearReads = nearCache == null ? null : new NearReads(nearCache, engine, timeoutNanos);
     this.engine = engine;
     this.codec = codec;
     this.timeoutNanos = timeoutNanos;
@@ -63,13 +76,13 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
 
   /** Returns a view whose values have another type. */
   public <W> HoldfastClient<W> withCodec(Codec<W> other) {
-    return new HoldfastClient<>(engine, other, timeoutNanos, replicaReads);
+    return new HoldfastClient<>(engine, other, timeoutNanos, replicaReads, nearCache);
   }
 
   /** Returns a view whose calls have another timeout. */
   public HoldfastClient<V> withTimeout(Duration timeout) {
     return new HoldfastClient<>(
-        engine, codec, ClientBuilder.checked(timeout).toNanos(), replicaReads);
+        engine, codec, ClientBuilder.checked(timeout).toNanos(), replicaReads, nearCache);
   }
 
   /**
@@ -77,7 +90,43 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
    * acknowledged write but may show one still in flight; Valkey's may lag.
    */
   public HoldfastClient<V> withReplicaReads() {
-    return new HoldfastClient<>(engine, codec, timeoutNanos, true);
+    return new HoldfastClient<>(engine, codec, timeoutNanos, true, nearCache);
+  }
+
+  /**
+   * Returns a view whose reads of strings, hashes, sets and sorted sets, and so {@link #getOrLoad},
+   * come from local memory once they have been made. They never miss a write that was acknowledged
+   * to anyone. All such views of one client share one cache, whose size is the last one given.
+   *
+   * @param maxBytes about how much of the Java heap the cache may take
+   * @throws UnsupportedOperationException if the server cannot keep that promise, as Valkey cannot
+   */
+  public HoldfastClient<V> withNearCache(long maxBytes) {
+    if (maxBytes <= 0) {
+      throw new IllegalArgumentException("a near cache needs a size above 0, not " + maxBytes);
+    }
+    try {
+      // There is no lease to give back, but only a server that grants them will say OK.
+      engine.runBlocking(engine.newCall(NearSession.near("CLOSE"), r -> r, timeoutNanos, false));
+    } catch (ServerException e) {
+      throw new UnsupportedOperationException(
+          "a near cache needs Holdfast nodes, and the server said: " + e.getMessage(), e);
+    }
+    return new HoldfastClient<>(
+        engine, codec, timeoutNanos, replicaReads, engine.nearCache(maxBytes));
+  }
+
+  /**
+   * Returns the counts of this view's near cache.
+   *
+   * @throws IllegalStateException unless the view came from {@link #withNearCache}
+   */
+  public NearCacheStats nearCacheStats() {
+    if (nearCache == null) {
+      throw new IllegalStateException(
+          "this view has no near cache: use the result of withNearCache");
+    }
+    return nearCache.stats();
   }
 
   /**
@@ -95,9 +144,26 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
 
   @Override
   public <T extends @Nullable Object> T run(Command command, Function<Resp, T> reader) {
+    if (nearReads != null && NearReads.covers(command)) {
+      return reader.apply(nearReads.read(command));
+    }
     SharedState.protect(command);
     // Read here, so that a slow codec takes its caller's time and not the I/O thread's.
     return reader.apply(engine.runBlocking(newCall(command, reply -> reply)));
+  }
+
+  /** A hit in the near cache is so quick that to build its command would take most of its time. */
+  @Override
+  @SuppressWarnings({"unchecked", "ReferenceEquality"}) // With that very codec, V is String.
+  public @Nullable V get(String key) {
+    if (nearCache != null && codec == Codec.STRING) {
+      String text = nearCache.text(key);
+      if (text != null) {
+        return (V) text;
+      }
+    }
+    Resp cached = nearCache == null ? null : nearCache.reply(key, null);
+    return cached == null ? Commands.super.get(key) : cached.isNil() ? null : decode(cached);
   }
 
   /** Starts a pipeline. */
@@ -320,9 +386,12 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> run(
         Command command, Function<Resp, T> reader) {
+      if (nearReads != null && NearReads.covers(command)) {
+        return nearReads.start(command, reader);
+      }
       SharedState.protect(command);
       Call<T> call = newCall(command, reader);
-      engine.start(call, true);
+      engine.startAsync(call);
       return call;
     }
   }

@@ -61,6 +61,10 @@ final class Routes {
     return slots;
   }
 
+  boolean isMaster(Address address) {
+    return topology.groups().stream().anyMatch(group -> group.master().equals(address));
+  }
+
   boolean hasSameMastersAs(Routes other) {
     for (int slot = 0; slot < Slots.COUNT && !equals(other); slot++) {
       if (!master(slot).equals(other.master(slot))) {

@@ -25,6 +25,7 @@ import io.holdfast.node.commands.sort.SortCommands;
 import io.holdfast.node.commands.strings.CounterCommands;
 import io.holdfast.node.commands.strings.StringCommands;
 import io.holdfast.node.commands.strings.SubstringCommands;
+import io.holdfast.node.commands.tracking.TrackingCommands;
 import io.holdfast.node.commands.transactions.TransactionCommands;
 import io.holdfast.node.commands.zsets.MemberCommands;
 import io.holdfast.node.commands.zsets.RangeCommands;
@@ -69,6 +70,7 @@ final class Commands {
     table.add(InfoCommands.FAMILY);
     InfoCommands.addSections(engine);
     PubSubCommands.install(engine);
+    TrackingCommands.install(engine);
     engine.parameters().set("notify-keyspace-events", config.keyspaceEvents());
     ObservationCommands.install(engine);
     StandardParameters.install(engine.parameters(), engine.store(), NodeConfig.LEAST_MEMORY);

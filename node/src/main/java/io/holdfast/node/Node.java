@@ -1,6 +1,7 @@
 package io.holdfast.node;
 
 import io.holdfast.node.acl.UserFile;
+import io.holdfast.node.cluster.ClientLease;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.commands.cluster.ClusterCommands;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,6 +61,7 @@ public final class Node implements Closeable {
   private final NodeHealth condition;
   private final @Nullable Routing routing;
   private final @Nullable ClusterAgent agent;
+  private final long lockedAt = System.nanoTime();
   private boolean serving;
   private boolean closed;
 
@@ -151,6 +154,7 @@ public final class Node implements Closeable {
                 return true;
               })
           .join();
+      awaitEarlierLeases();
       engine.admission().setServingState(ALWAYS_MASTER);
       workers.servingStateChanged();
       return;
@@ -164,6 +168,14 @@ public final class Node implements Closeable {
             config.maxMemory(),
             config.standby());
     agent.start(self, config.shard(), config.sentinels(), loaded.orElse(null), links);
+  }
+
+  /** A near cache that has not noticed the end of the last run may still hold a lease from it. */
+  private void awaitEarlierLeases() {
+    long until = lockedAt + ClientLease.LONGEST;
+    while (identity.previousIncarnation() > 0 && System.nanoTime() < until) {
+      LockSupport.parkNanos(until - System.nanoTime());
+    }
   }
 
   private void listenForClusterClients(Binding binding, Routing routing) throws IOException {

@@ -30,6 +30,12 @@ final class InSyncManager {
   private final Set<Member> askedFor = new HashSet<>();
   private List<CommitPoint.Acks> awaited = List.of();
   private long version;
+
+  /**
+   * No near cache's lease that was granted before the latest newcomer was waited for ends later.
+   */
+  private long clientsReadUntil = Long.MIN_VALUE;
+
   private NodeStatus.@Nullable InSyncRequest request;
 
   InSyncManager(Context node, CommitPoint commits) {
@@ -61,6 +67,9 @@ final class InSyncManager {
   }
 
   void tick(long tail) {
+    if (joiningAt.containsValue(TAIL_UNKNOWN)) {
+      clientsReadUntil = node.turn().now() + Leases.CLIENT;
+    }
     joiningAt.replaceAll((_, barrier) -> barrier == TAIL_UNKNOWN ? tail : barrier);
   }
 
@@ -127,6 +136,7 @@ final class InSyncManager {
   /** Its promise must outlast every read lease, since a promoted replica waits out only its own. */
   private boolean hasJoined(ReplicaProgress replica, Collection<ReplicaProgress> all) {
     return replica.acks().offset() >= joiningAt.getOrDefault(replica.member(), TAIL_UNKNOWN)
+        && clientsReadUntil <= replica.leaseUntil()
         && all.stream().allMatch(other -> other.readsUntil() <= replica.leaseUntil());
   }
 

@@ -16,6 +16,9 @@ final class Leases {
   /** Writes wait this long for a dead replica, so it is as short as renewal allows. */
   private static final long READER = MILLISECONDS.toNanos(150);
 
+  /** A near cache's. Writers wait this long for a client that has stalled. */
+  static final long CLIENT = MILLISECONDS.toNanos(200);
+
   private Leases() {}
 
   static long forMaster(long roundTrip) {

@@ -54,7 +54,8 @@ final class LocalCopy {
   LocalCopy(MachineConfig config, Turn turn) {
     this.config = config;
     this.turn = turn;
-    promisedUntil = turn.now();
+    // An earlier run may have left leases with near caches, whatever became of its data.
+    promisedUntil = turn.now() + (config.clusterId().isEmpty() ? 0 : Leases.CLIENT);
     currentAt = turn.now();
     if (config.files() != null) {
       startFrom(config.files());
@@ -78,7 +79,7 @@ final class LocalCopy {
     inDoubt = own(files.inDoubt());
     if (!inherits.isEmpty() || !inDoubt.isEmpty()) {
       quality = Quality.EXACT;
-      promisedUntil += Leases.LONGEST; // A membership comes with the leases it granted.
+      promise(turn.now() + Leases.LONGEST); // A membership comes with the leases it granted.
     }
   }
 

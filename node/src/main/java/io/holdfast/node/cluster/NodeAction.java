@@ -78,10 +78,11 @@ public sealed interface NodeAction
   record Drain() implements NodeAction {}
 
   /**
-   * Stop being master; the gate is already shut. Let running commands end, close all links, and
-   * send the replies that have committed and passed the lease check. Close, without a word, each
-   * client that has any other reply held. Then raise {@link NodeEvent.Stopped}. Commands that have
-   * not started stay held: this node may be promoted again.
+   * Stop being master; the gate is already shut. Let running commands end, close all links, empty
+   * the near caches or wait out their leases, and send the replies that have committed and passed
+   * the lease check. Close, without a word, each client that has any other reply held. Then raise
+   * {@link NodeEvent.Stopped}. Commands that have not started stay held: this node may be promoted
+   * again.
    */
   record StopLeading() implements NodeAction {}
 

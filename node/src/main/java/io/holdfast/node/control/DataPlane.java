@@ -131,12 +131,14 @@ final class DataPlane {
           pops.cancel();
           moves.stop(executor);
           senders.closeAll();
-          workers.settle(
-              () -> {
-                senders.awaitReplicas(null);
-                control.raise(new NodeEvent.Stopped(log.tail()));
-              });
+          // After a handover the successor waits for no lease, but it does wait for this node.
+          worker.after(engine.tracking().invalidateAll(), () -> workers.settle(this::stopped));
         });
+  }
+
+  private void stopped() {
+    senders.awaitReplicas(null);
+    control.raise(new NodeEvent.Stopped(log.tail()));
   }
 
   void releaseReplies() {

@@ -17,6 +17,8 @@ import io.holdfast.node.store.Reclaimer;
 import io.holdfast.node.store.Store;
 import io.holdfast.node.store.StoreException;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.node.tracking.ClientTracker;
+import io.holdfast.node.tracking.KeyTracker;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.LongConsumer;
@@ -159,6 +161,19 @@ public final class Call {
   /** Tells observers that a database was flushed or swapped. */
   public void changedAll(int db) {
     engine().keyEvents().changedAll(db);
+    keyTracker().changedAll(db);
+  }
+
+  public KeyTracker keyTracker() {
+    return journal.keyTracker();
+  }
+
+  /** Has the other shards report keys with the tracker's prefixes, before the reply leaves. */
+  public void broadcastFromOtherShards(ClientTracker tracker) {
+    Router router = executor.router();
+    if (router != null) {
+      router.broadcastTo(tracker, reply());
+    }
   }
 
   /** Whether there is a log to write to. If not, {@link #log} may as well be skipped. */
@@ -317,6 +332,9 @@ public final class Call {
     long changes = keyspace.changes();
     int db = session.db;
     int begun = keyspace.begin(writes);
+    if (session.tracker != null && command.usesStore()) {
+      keyTracker().begin(session.tracker, command.is(Flag.READONLY));
+    }
     boolean failed = true;
     boolean broke = false;
     keyspace.showPlaceholders(command.is(Flag.SEES_PLACEHOLDERS));

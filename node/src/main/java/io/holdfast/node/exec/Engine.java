@@ -9,6 +9,7 @@ import io.holdfast.node.state.Clock;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.node.stats.Statistics;
 import io.holdfast.node.store.Store;
+import io.holdfast.node.tracking.Tracking;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that all of a node's threads share to run commands. */
@@ -24,7 +25,8 @@ public final class Engine {
   private final Statistics statistics = new Statistics(table);
   private final Executors executors = new Executors();
   private final Admission admission = new Admission();
-  private final KeyEvents keyEvents = new KeyEvents();
+  private final Tracking tracking;
+  private final KeyEvents keyEvents;
   private final Publishing publishing = new Publishing();
   private final ShardState shardState = new ShardState(this);
   private final LogTaps taps = new LogTaps();
@@ -35,6 +37,8 @@ public final class Engine {
     this.store = store;
     this.clock = clock;
     this.log = log;
+    this.tracking = new Tracking(store);
+    this.keyEvents = new KeyEvents(tracking);
   }
 
   public Store store() {
@@ -83,6 +87,10 @@ public final class Engine {
 
   public KeyEvents keyEvents() {
     return keyEvents;
+  }
+
+  public Tracking tracking() {
+    return tracking;
   }
 
   public Publishing publishing() {

@@ -153,6 +153,7 @@ public final class ExactlyOnce {
       case MAYBE_FORGOTTEN -> reply.error("UNKNOWN the record of this write may have been dropped");
     }
     executor.awaitWholeLog();
+    journal.keyTracker().await(executor.engine().tracking().outstanding());
     session.current.end();
     if (command.is(Flag.RUNS_QUEUE) && session.transaction != null) {
       session.transaction.end();

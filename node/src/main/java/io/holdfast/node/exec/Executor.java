@@ -159,6 +159,7 @@ public final class Executor implements AutoCloseable {
             () -> {
               if (once.recall(session, token, reply, error)) {
                 conditions.awaitLease();
+                conditions.awaitRecall(engine.tracking().outstanding());
               }
               conditions.awaitCommit(journal.commit());
             });
@@ -200,6 +201,7 @@ public final class Executor implements AutoCloseable {
       return executeLocked(session, command, args, reply);
     } finally {
       conditions.awaitCommit(journal.commit());
+      conditions.awaitRecall(journal.keyTracker().endCommand());
       locks.release();
     }
   }
@@ -366,6 +368,7 @@ public final class Executor implements AutoCloseable {
             : null;
     answer.reset();
     journal.commit();
+    journal.keyTracker().endCommand();
     return error;
   }
 
@@ -390,6 +393,7 @@ public final class Executor implements AutoCloseable {
       return true;
     } finally {
       journal.commit();
+      journal.keyTracker().endCommand();
       locks.release();
     }
   }
@@ -431,6 +435,10 @@ public final class Executor implements AutoCloseable {
 
   public ThreadStats stats() {
     return stats;
+  }
+
+  @Nullable Router router() {
+    return router;
   }
 
   Journal journal() {

@@ -7,6 +7,7 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Store;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.node.tracking.KeyTracker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -35,6 +36,7 @@ final class Journal implements Keyspace.Listener {
   private final Engine engine;
   private final ReplicationLog log;
   private final Keyspace keyspace;
+  private final KeyTracker keyTracker;
   private final RespWriter gathered = new RespWriter(new Buffer());
   private final RespWriter deletion = new RespWriter(new Buffer());
   private final List<LongConsumer> deliveries = new ArrayList<>();
@@ -52,10 +54,15 @@ final class Journal implements Keyspace.Listener {
     this.engine = engine;
     this.log = engine.log();
     this.keyspace = new Keyspace(store, this);
+    this.keyTracker = new KeyTracker(engine.tracking(), store);
   }
 
   Keyspace keyspace() {
     return keyspace;
+  }
+
+  KeyTracker keyTracker() {
+    return keyTracker;
   }
 
   void assume(Keyspace.Role role, long now) {
@@ -157,6 +164,12 @@ final class Journal implements Keyspace.Listener {
   @Override
   public void changed(Entry entry) {
     engine.keyEvents().changed(entry);
+    keyTracker.changed(entry);
+  }
+
+  @Override
+  public void opened(Entry entry) {
+    keyTracker.opened(entry);
   }
 
   @Override
@@ -169,6 +182,7 @@ final class Journal implements Keyspace.Listener {
       notify(Notice.EVICTED, "evicted", db, key, length);
     }
     engine.keyEvents().changed(db, key, length, hash);
+    keyTracker.lost(db, key, length, hash);
     if (!logging) {
       return 0;
     }

@@ -2,15 +2,19 @@ package io.holdfast.node.exec;
 
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;
+import io.holdfast.node.tracking.Tracking;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
 /** Those who hear of changes to keys: clients that wait for or watch one, and a slot move. */
 public final class KeyEvents {
   private final WaitingLines waitingLines = new WaitingLines(this);
+  private final Tracking tracking;
   private volatile KeyObserver[] observers = {};
 
-  KeyEvents() {}
+  KeyEvents(Tracking tracking) {
+    this.tracking = tracking;
+  }
 
   public synchronized void observe(KeyObserver observer) {
     observers =
@@ -24,8 +28,9 @@ public final class KeyEvents {
             .toArray(KeyObserver[]::new);
   }
 
-  /** Tells observers that every key may have changed. */
+  /** Tells observers and clients' caches that every key may have changed, outside any command. */
   public void changedAll() {
+    tracking.invalidateAll();
     for (int db = 0; db < Store.DATABASES; db++) {
       changedAll(db);
     }

@@ -1,5 +1,8 @@
 package io.holdfast.node.exec;
 
+import io.holdfast.node.cluster.Recall;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What must hold before a client's next replies may leave. Its connection hands it to the executor,
  * which adds what each command returns.
@@ -7,6 +10,7 @@ package io.holdfast.node.exec;
 public final class ReplyConditions {
   private long offset;
   private boolean needsLease;
+  private @Nullable Recall recall;
 
   /** The log must have committed up to here. */
   public void awaitCommit(long upTo) {
@@ -16,6 +20,17 @@ public final class ReplyConditions {
   /** A master's store was read, so the master must be seen to hold its lease afterwards. */
   void awaitLease() {
     needsLease = true;
+  }
+
+  /** Near caches must have given up what these replies outdate. */
+  void awaitRecall(@Nullable Recall next) {
+    if (next != null) {
+      recall = Recall.both(recall, next, System.nanoTime());
+    }
+  }
+
+  public @Nullable Recall recall() {
+    return recall;
   }
 
   public long offset() {
@@ -29,6 +44,7 @@ public final class ReplyConditions {
   /** The replies so far are on their way, with these conditions. */
   public void clear() {
     offset = 0;
+    recall = null;
     needsLease = false;
   }
 

@@ -8,6 +8,7 @@ import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.ForwardedRequests;
 import io.holdfast.node.session.Session;
+import io.holdfast.node.tracking.ClientTracker;
 import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -80,6 +81,9 @@ final class Backlog implements ForwardedRequests {
     request.client = this;
     request.slot = slot;
     request.silent = session.options.repliesToSkip > 0;
+    if (session.tracker instanceof ClientTracker tracker) {
+      request.track(tracker);
+    }
     return request;
   }
 

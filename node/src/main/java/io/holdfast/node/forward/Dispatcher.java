@@ -14,6 +14,7 @@ import io.holdfast.node.exec.Executor.Outcome;
 import io.holdfast.node.exec.Router;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
+import io.holdfast.node.tracking.ClientTracker;
 import io.holdfast.protocol.cluster.Shard;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,13 @@ final class Dispatcher implements Router {
       return null;
     }
     return choose(routes, command, args, reply, executor);
+  }
+
+  @Override
+  public void broadcastTo(ClientTracker tracker, Reply reply) {
+    if (session.entrance != Entrance.CLUSTER) {
+      forwarder.broadcasters().add(tracker, backlog, reply.mark());
+    }
   }
 
   private @Nullable Outcome choose(

@@ -50,6 +50,7 @@ final class Forwarder implements BackgroundTask {
   private final Worker worker;
   private final LinkDialer dialer;
   private final Outbox outbox = new Outbox(this);
+  private final Broadcasters broadcasters = new Broadcasters(this);
   private final Deque<Request> spare = new ArrayDeque<>();
   private final Map<String, Pipe> shared = new HashMap<>();
   private final Set<Pipe> pipes = new HashSet<>();
@@ -85,6 +86,10 @@ final class Forwarder implements BackgroundTask {
     return outbox;
   }
 
+  Broadcasters broadcasters() {
+    return broadcasters;
+  }
+
   /** Changes only between rounds, so that one turn of a client sees one map. */
   Routes routes() {
     return routes;
@@ -113,6 +118,7 @@ final class Forwarder implements BackgroundTask {
     if (isStale()) {
       routes = routing.routes();
       List.copyOf(pipes).forEach(Pipe::reconsider);
+      broadcasters.restore();
     }
     boolean waiting = outbox.sendCommitted();
     while (!unflushed.isEmpty()) {
@@ -287,9 +293,10 @@ final class Forwarder implements BackgroundTask {
   }
 
   private Pipe pipeFor(Request request, String shard) {
-    if (request.tunnels != null) {
-      return request.tunnels.to(shard);
-    }
+    return request.tunnels != null ? request.tunnels.to(shard) : sharedPipe(shard);
+  }
+
+  Pipe sharedPipe(String shard) {
     Pipe pipe = shared.get(shard);
     if (pipe == null) {
       pipe = new Pipe(this, shard, null);
@@ -298,8 +305,14 @@ final class Forwarder implements BackgroundTask {
     return pipe;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the loop.
   private Request newWriter() {
+    start();
+    return new Request(writerPrefix, writers++);
+  }
+
+  /** A worker that never forwards needs neither random numbers nor a timer. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the loop.
+  void start() {
     if (writers == 0) {
       SecureRandom random = new SecureRandom();
       writerPrefix = random.nextLong();
@@ -307,11 +320,11 @@ final class Forwarder implements BackgroundTask {
       now = System.nanoTime();
       worker.loop().scheduleWithFixedDelay(this::check, CHECK_MILLIS, CHECK_MILLIS, MILLISECONDS);
     }
-    return new Request(writerPrefix, writers++);
   }
 
   private void check() {
     now = System.nanoTime();
     List.copyOf(pipes).forEach(Pipe::check);
+    broadcasters.restore();
   }
 }

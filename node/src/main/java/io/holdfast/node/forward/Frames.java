@@ -10,7 +10,9 @@ import io.holdfast.node.memory.Mem;
  * What crosses a forwarding link. Numbers are little-endian, and a length counts the whole frame.
  *
  * <pre>
- * command  | 0 length | 4 dialect | 5 database | 6 flags | 7 token, if ONCE | user, if AS_USER | words
+ * command  | 0 length | 4 dialect | 5 database | 6 flags | 7 token, if ONCE | tracker, if TRACKED
+ *          | user, if AS_USER | words
+ * tracker  | 0 number | 8 flags
  * word     | 0 count of bytes | 4 bytes
  * answer   | 0 length | 4 kind | 5 the bytes for the client
  * </pre>
@@ -43,10 +45,18 @@ final class Frames {
   /** The client has that reply. The frame is otherwise a quiet PING. */
   static final int DELIVERED = 64;
 
+  /** The command's client caches keys. No such client exists below the second format level. */
+  static final int TRACKED = 128;
+
+  /** The flags of a tracker, for this command. */
+  static final int REMEMBERS_READS = 1;
+
+  static final int IGNORES_OWN_WRITES = 2;
+
   static final int REPLY = 0;
   static final int ERROR = 1;
 
-  /** A message for a subscriber, which answers nothing. */
+  /** A message for a subscriber, or one of the {@link InvalidationFrames}. It answers nothing. */
   static final int PUSH = 2;
 
   /** The command has not run, and nothing more from this link will. */
@@ -59,6 +69,7 @@ final class Frames {
   static final int ANSWER_HEADER = 5;
   static final int TOKEN_BYTES = 24;
 
+  private static final int TRACKER_BYTES = 9;
   private static final int DIALECT = 4;
   private static final int DATABASE = 5;
   private static final int FLAGS = 6;
@@ -69,7 +80,7 @@ final class Frames {
   /** Starts a command and returns its offset in the buffer, for {@link #end}. */
   static long begin(Buffer out, int dialect, int db, int flags) {
     long offset = out.size();
-    long frame = out.extend(COMMAND_HEADER + tokenBytes(flags));
+    long frame = out.extend(COMMAND_HEADER + optionalBytes(flags));
     Mem.putByte(frame + DIALECT, dialect);
     Mem.putByte(frame + DATABASE, db);
     Mem.putByte(frame + FLAGS, flags);
@@ -139,14 +150,27 @@ final class Frames {
     return frame + COMMAND_HEADER;
   }
 
+  static void setTracker(long frame, long number, int flags) {
+    Mem.putLong(trackerAt(frame), number);
+    Mem.putByte(trackerAt(frame) + Long.BYTES, flags);
+  }
+
+  static long tracker(long frame) {
+    return Mem.getLong(trackerAt(frame));
+  }
+
+  static boolean trackerHas(long frame, int flag) {
+    return (Mem.getByte(trackerAt(frame) + Long.BYTES) & flag) != 0;
+  }
+
   static String user(long frame) {
-    long word = token(frame) + tokenBytes(flags(frame));
+    long word = token(frame) + optionalBytes(flags(frame));
     return new String(Mem.toBytes(word + Integer.BYTES, Mem.getInt(word)), ISO_8859_1);
   }
 
   static void readWords(long frame, Args into) {
     long end = frame + length(frame);
-    long first = token(frame) + tokenBytes(flags(frame));
+    long first = token(frame) + optionalBytes(flags(frame));
     if (has(frame, AS_USER)) {
       first += Integer.BYTES + Mem.getInt(first);
     }
@@ -155,6 +179,14 @@ final class Frames {
       into.add(at + Integer.BYTES, length);
       at += Integer.BYTES + length;
     }
+  }
+
+  private static long trackerAt(long frame) {
+    return token(frame) + tokenBytes(flags(frame));
+  }
+
+  private static int optionalBytes(int flags) {
+    return tokenBytes(flags) + ((flags & TRACKED) == 0 ? 0 : TRACKER_BYTES);
   }
 
   private static int tokenBytes(int flags) {

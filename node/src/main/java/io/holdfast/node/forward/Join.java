@@ -68,6 +68,8 @@ abstract class Join {
     Request part = forwarder.request(whole.command());
     part.whole = this;
     part.client = whole.client;
+    part.tracker = whole.tracker;
+    part.trackerFlags = whole.trackerFlags;
     parts.add(part);
     return part;
   }

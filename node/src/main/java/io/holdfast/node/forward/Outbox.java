@@ -77,7 +77,7 @@ final class Outbox {
 
   /** Takes any request that no client waits for. */
   void finished(Request request) {
-    Queued shard = request.tunnels == null ? queued.get(request.shard) : null;
+    Queued shard = request.tunnels == null && !request.silent ? queued.get(request.shard) : null;
     if (shard != null) {
       shard.bytes -= request.weight;
       shard.movedAt = forwarder.now();

@@ -117,6 +117,10 @@ final class OwnerProtocol implements Protocol {
             ? executor.engine().users().named(Frames.user(frame))
             : null);
     session.options.noTouch = Frames.has(frame, Frames.NO_TOUCH);
+    session.tracker =
+        Frames.has(frame, Frames.TRACKED)
+            ? RelayedTrackers.of(frame, session, executor.engine().tracking())
+            : null;
     receipt.setPromised(Frames.has(frame, Frames.RECEIPT));
     if (Frames.has(frame, Frames.DELIVERED)) {
       receipt.confirm();

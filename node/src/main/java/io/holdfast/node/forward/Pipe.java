@@ -4,6 +4,7 @@ import static io.holdfast.node.exec.Refusals.LONGEST_HOLD;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.forward.Request.State;
@@ -34,12 +35,18 @@ final class Pipe {
   /** Losses that are closer together than this are one spell of trouble. */
   private static final long CALM = SECONDS.toNanos(3);
 
+  /**
+   * A master that tracks keys is pinged after this much silence, and doubted after three times it.
+   */
+  private static final long HEARTBEAT = SECONDS.toNanos(1);
+
   private record Claim(Backlog client, int slot) {}
 
   private final Forwarder forwarder;
   private final String shard;
   private final @Nullable Tunnels tunnels;
   private final Deque<Request> queue = new ArrayDeque<>();
+  private final PipeTrackers trackers = new PipeTrackers();
   private final Backoff backoff = new Backoff();
   private @Nullable Wire wire;
   private @Nullable Future<?> rest;
@@ -48,6 +55,7 @@ final class Pipe {
   private long troubledSince;
 
   private long lostAt;
+  private long doubtedSilence;
   private long dialledAt;
 
   /** {@code tunnels} is null for a pipe that clients share. */
@@ -62,7 +70,14 @@ final class Pipe {
     return shard;
   }
 
+  PipeTrackers trackers() {
+    return trackers;
+  }
+
   void add(Request request) {
+    if (request.tracker != null) {
+      trackers.add(request.tracker, request);
+    }
     queue.add(request);
     if (wire != null && wire.isOpen()) {
       write(wire, request);
@@ -88,7 +103,9 @@ final class Pipe {
     if (kind == Frames.NOT_MINE) {
       lose(false);
     } else if (kind == Frames.PUSH) {
-      if (tunnels != null) {
+      if (InvalidationFrames.is(body)) {
+        trackers.received(body, length);
+      } else if (tunnels != null) {
         tunnels.pushed(body, length);
       }
     } else if (kind == Frames.NO_ROOM) {
@@ -122,6 +139,9 @@ final class Pipe {
 
   /** Gives up on a master that is silent, and that the sentinels have not replaced. */
   void check() {
+    if (wire != null && wire.isOpen() && !trackers.isEmpty()) {
+      checkTracking(wire);
+    }
     Request first = queue.peek();
     if (wire == null || !wire.isOpen() || first == null) {
       return;
@@ -134,6 +154,24 @@ final class Pipe {
       troubledSince = quietSince;
       lostAt = System.nanoTime();
       lose(true);
+    }
+  }
+
+  /** A link that died without a word would bring no invalidation, and nobody would know. */
+  private void checkTracking(Wire open) {
+    trackers.dropThoseOff().forEach(tracker -> forwarder.broadcasters().withdraw(tracker, shard));
+    long silence = forwarder.now() - open.heardAt();
+    if (tunnels == null && silence > HEARTBEAT && queue.isEmpty()) {
+      Command ping = forwarder.worker().engine().table().named("ping").orElseThrow();
+      Request request = forwarder.request(ping);
+      request.shard = shard;
+      request.silent = true;
+      request.open(2, 0, 0);
+      request.addWord(ping.name());
+      forwarder.send(request);
+    } else if (tunnels == null && silence > 3 * HEARTBEAT && doubtedSilence != open.heardAt()) {
+      doubtedSilence = open.heardAt();
+      trackers.invalidateAll();
     }
   }
 
@@ -242,6 +280,10 @@ final class Pipe {
   }
 
   private void hangUp() {
+    if (wire != null && wire.isOpen()) {
+      trackers.invalidateAll();
+    }
+    trackers.clear();
     if (wire != null) {
       wire.close();
       wire = null;

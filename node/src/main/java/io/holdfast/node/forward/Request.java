@@ -9,6 +9,7 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.KeySlot;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.tracking.ClientTracker;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,14 @@ final class Request {
 
   /** Set if it needs a link to itself. */
   @Nullable Tunnels tunnels;
+
+  /** Set if its client caches keys; with the flags that held when the client sent it. */
+  @Nullable ClientTracker tracker;
+
+  int trackerFlags;
+
+  /** It gives a master that tracker's prefixes. */
+  boolean setsPrefixes;
 
   State state = State.PENDING;
 
@@ -113,6 +122,14 @@ final class Request {
     return Objects.requireNonNull(command);
   }
 
+  /** Call this before any frame is opened. */
+  void track(ClientTracker client) {
+    tracker = client;
+    trackerFlags =
+        (client.remembersReads() ? Frames.REMEMBERS_READS : 0)
+            | (client.ignoresOwnWrites() ? Frames.IGNORES_OWN_WRITES : 0);
+  }
+
   boolean writes() {
     return (command().is(Flag.WRITE) || command().is(Flag.MAY_REPLICATE))
         && !command().is(Flag.REPEATABLE);
@@ -171,7 +188,11 @@ final class Request {
   /** Starts a frame, for words to follow. A write that is to be answered gets a new token. */
   void open(int dialect, int db, int flags) {
     boolean once = writes() && (flags & Frames.QUIET) == 0;
-    lastFrame = Frames.begin(bytes, dialect, db, once ? flags | Frames.ONCE : flags);
+    int all = flags | (once ? Frames.ONCE : 0) | (tracker == null ? 0 : Frames.TRACKED);
+    lastFrame = Frames.begin(bytes, dialect, db, all);
+    if (tracker != null) {
+      Frames.setTracker(frame(), tracker.number(), trackerFlags);
+    }
     if (once) {
       long token = Frames.token(frame());
       Mem.putLong(token, writerHigh);
@@ -214,6 +235,8 @@ final class Request {
     client = null;
     whole = null;
     tunnels = null;
+    tracker = null;
+    setsPrefixes = false;
     silent = false;
     endsOnError = false;
     watched = false;

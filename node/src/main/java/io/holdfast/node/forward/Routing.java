@@ -53,6 +53,7 @@ public final class Routing implements AutoCloseable {
       worker.add(forwarder);
     }
     engine.table().add(Join.FAMILY);
+    engine.table().add(RelayedTrackers.FAMILY);
     engine.publishing().setRelay(this::relay);
     engine
         .info()

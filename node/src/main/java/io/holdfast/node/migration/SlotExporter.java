@@ -88,9 +88,9 @@ final class SlotExporter extends SlotTransfer {
           .popSettler()
           .putBack(moving, executor); // Pops in doubt do not follow their keys.
       removeTap();
-      finish(
-          Move.Phase.SWITCHING,
-          slots.change(slots.layout().at(SlotLayout.Stage.LEAVING, move.slots()), executor));
+      long tail = slots.change(slots.layout().at(SlotLayout.Stage.LEAVING, move.slots()), executor);
+      // The target will know nothing of the near caches that hold these keys.
+      worker.after(engine.tracking().invalidateAll(), () -> finish(Move.Phase.SWITCHING, tail));
     }
   }
 

@@ -92,6 +92,9 @@ public final class RespProtocol implements Protocol {
         if (outcome != Outcome.DONE) {
           return outcome;
         }
+        if (session.tracker != null) {
+          session.tracker.commandEnded();
+        }
         if (session.options.repliesToSkip > 0) {
           skipReply(mark, batch.command(i), session, executor);
         }

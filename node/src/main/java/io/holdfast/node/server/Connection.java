@@ -1,5 +1,6 @@
 package io.holdfast.node.server;
 
+import io.holdfast.node.cluster.Recall;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Batch;
 import io.holdfast.node.exec.Executor;
@@ -205,6 +206,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
     boolean yielded = outcome == Outcome.YIELDED || input.isMakingRoom();
     boolean mayHaveMore = replies.size() >= Protocol.ENOUGH_OUTPUT || missedTurn || yielded;
     missedTurn = false;
+    if (session.tracker != null && !paused && !backedUp && pushes.beginBatch() > 0) {
+      // A client that has the reply to its own write must find the invalidation with it.
+      conditions.awaitCommit(pushes.moveTo(replies, pressure.roomForMessages()));
+      hasMessages = true;
+    }
     if (forwarded != null) {
       forwarded.endTurn(replies);
     }
@@ -300,7 +306,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     boolean any = !replies.isEmpty();
     if (any) {
       worker.bytesOut += replies.size();
-      output.add(replies, conditions.offset(), conditions.needsLease());
+      output.add(replies, conditions);
       if (output.isHolding()) {
         worker.watchHeld(this);
       }
@@ -342,6 +348,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** Returns whether replies are still held. */
   boolean releaseHeld() {
     output.release();
+    Recall recall = output.awaitedRecall();
+    if (recall != null) {
+      worker.wakeFor(recall);
+    }
     if (session.quitting) {
       closeOnceSent();
     }

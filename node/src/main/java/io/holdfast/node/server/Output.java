@@ -1,7 +1,9 @@
 package io.holdfast.node.server;
 
+import io.holdfast.node.cluster.Recall;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Engine;
+import io.holdfast.node.exec.ReplyConditions;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.session.Receipt;
 import io.netty.buffer.ByteBuf;
@@ -9,16 +11,22 @@ import io.netty.buffer.PooledByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's replies on their way out, in order.
  *
  * <p>This is where the first two promises are kept. A reply is <em>held</em> until every in-sync
  * replica has acknowledged what its command wrote or read, and until the master has been seen to
- * hold its lease after the read.
+ * hold its lease after the read, and until no near cache can show an older value.
  */
 final class Output {
-  private record Held(ByteBuf bytes, long offset, boolean awaitsLease, List<Receipt> receipts) {}
+  private record Held(
+      ByteBuf bytes,
+      long offset,
+      boolean awaitsLease,
+      @Nullable Recall recall,
+      List<Receipt> receipts) {}
 
   private final SocketWriter writer;
   private final Receipts receipts;
@@ -36,22 +44,25 @@ final class Output {
     this.engine = engine;
   }
 
-  /** Sends or holds replies that saw the log up to {@code offset}, and empties their buffer. */
-  void add(Buffer replies, long offset, boolean needsLease) {
+  /** Sends replies, or holds them until their conditions are met, and empties their buffer. */
+  void add(Buffer replies, ReplyConditions conditions) {
+    long offset = conditions.offset();
+    Recall recall = conditions.recall();
     longest = Math.max(unsent() == 0 ? 0 : longest, replies.size());
     totalBytes += replies.size();
     List<Receipt> followed = receipts.takeFresh();
     // A master without a lease may have a successor that has put a pop's elements back.
-    boolean awaitsLease = needsLease && (!followed.isEmpty() || !isLeased());
+    boolean awaitsLease = conditions.needsLease() && (!followed.isEmpty() || !isLeased());
     if (held.isEmpty()
         && followed.isEmpty()
         && !awaitsLease
+        && recall == null
         && offset <= engine.log().committed()) {
       writer.send(replies);
     } else {
       heldBytes += replies.size();
       ByteBuf bytes = NativeBytes.drain(replies, PooledByteBufAllocator.DEFAULT);
-      held.add(new Held(bytes, offset, awaitsLease, followed));
+      held.add(new Held(bytes, offset, awaitsLease, recall, followed));
     }
   }
 
@@ -59,13 +70,20 @@ final class Output {
   void release() {
     long committed = engine.log().committed();
     for (Held next = held.peek(); next != null && next.offset <= committed; next = held.peek()) {
-      if (next.awaitsLease && !isLeased()) {
+      if ((next.recall != null && !next.recall.isOver(System.nanoTime()))
+          || (next.awaitsLease && !isLeased())) {
         break;
       }
       heldBytes -= next.bytes.readableBytes();
       writer.send(held.remove().bytes);
       receipts.follow(next.receipts);
     }
+  }
+
+  /** The recall that the next reply is held for, if any. */
+  @Nullable Recall awaitedRecall() {
+    Held next = held.peek();
+    return next == null ? null : next.recall;
   }
 
   boolean isHolding() {

@@ -1,5 +1,6 @@
 package io.holdfast.node.server;
 
+import io.holdfast.node.cluster.Recall;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.protocol.Transport;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A data thread. It polls its connections, runs their requests and writes the replies, with no
@@ -63,6 +65,10 @@ public final class Worker {
   private boolean contended;
   private int contendedRounds;
   private boolean timerSet;
+
+  /** When the thread will next be woken for a recall, if that is still to come. */
+  private long recallTimer = System.nanoTime();
+
   private boolean wasCrowded;
   private boolean servedClients;
   private volatile boolean isHolding;
@@ -244,6 +250,29 @@ public final class Worker {
             unpark();
           };
       loop.schedule(fire, 1, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  /** Sees to it that held replies are looked at when the lease that a recall waits for runs out. */
+  @SuppressWarnings("FutureReturnValueIgnored") // It cannot fail, and is never cancelled.
+  void wakeFor(Recall recall) {
+    long now = System.nanoTime();
+    long due = recall.nextCheck(now);
+    if (due == now) {
+      setTimer(); // It ended just now, or the reply waits for something else too.
+    } else if (recallTimer - now <= 0 || due < recallTimer) {
+      recallTimer = due;
+      loop.schedule(() -> {}, due - now, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  /** Runs a task on this thread once a recall is over: at once if there is none. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the loop.
+  public void after(@Nullable Recall recall, Runnable task) {
+    if (recall == null || recall.isOver(System.nanoTime())) {
+      task.run();
+    } else {
+      loop.schedule(() -> after(recall, task), 1, TimeUnit.MILLISECONDS);
     }
   }
 

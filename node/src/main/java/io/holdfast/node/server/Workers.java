@@ -36,6 +36,15 @@ public final class Workers implements AutoCloseable {
       worker.start();
     }
     trimHeapWhenDue();
+    watchOverCaches(engine);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the loop.
+  private void watchOverCaches(Engine engine) {
+    engine.tracking().onAcknowledged(this::committedMore);
+    Runnable tick =
+        () -> engine.tracking().tick(System.nanoTime(), engine.admission().servingState());
+    all.getFirst().loop().scheduleWithFixedDelay(tick, 0, 100, TimeUnit.MILLISECONDS);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the loop.

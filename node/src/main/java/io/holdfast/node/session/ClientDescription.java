@@ -11,6 +11,7 @@ public final class ClientDescription {
   public static String of(Session session, long now) {
     Command last = session.info.lastCommand();
     Session.Transaction transaction = session.transaction;
+    Tracker tracker = session.tracker;
     int patterns = session.listening.patterns();
     int shards = session.listening.shardChannels();
     return new StringJoiner(" ")
@@ -32,6 +33,7 @@ public final class ClientDescription {
         .add("omem=" + session.link.outputBytes())
         .add("cmd=" + (last == null ? "NULL" : last.name()))
         .add("user=" + session.login.userName())
+        .add("redir=" + (tracker == null ? -1 : tracker.redirect()))
         .add("resp=" + session.protocol)
         .add("lib-name=" + session.info.libraryName)
         .add("lib-ver=" + session.info.libraryVersion)
@@ -39,11 +41,13 @@ public final class ClientDescription {
   }
 
   public static String flags(Session session) {
+    Tracker tracker = session.tracker;
     String flags =
         (session.listening.isMonitoring() ? "O" : "")
             + (session.listening.subscriptions() > 0 ? "P" : "")
             + (session.transaction != null ? "x" : "")
             + (session.current.isSleeping() ? "b" : "")
+            + (tracker == null ? "" : tracker.flags())
             + (session.link.localAddress().startsWith("/") ? "U" : "")
             + (session.options.readsFromReplica ? "r" : "")
             + (session.options.noEvict ? "e" : "")

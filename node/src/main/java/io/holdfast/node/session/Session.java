@@ -111,6 +111,9 @@ public final class Session {
   public int protocol = 2;
   public @Nullable Transaction transaction;
 
+  /** Null unless the client caches what it reads. On a link, that of the frame that is running. */
+  public @Nullable Tracker tracker;
+
   /** No more requests are to be run: the connection closes after the replies so far. */
   public boolean quitting;
 

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A node's clients. Any thread may use it. */
 public final class Sessions {
@@ -20,6 +21,10 @@ public final class Sessions {
   public void close(Session session) {
     byId.remove(session.id);
     session.discardStates();
+  }
+
+  public @Nullable Session find(long id) {
+    return byId.get(id);
   }
 
   public Collection<Session> all() {

@@ -47,6 +47,9 @@ public final class Keyspace {
 
     void changed(Entry entry);
 
+    /** A command has looked a key up, whether or not it exists. */
+    default void opened(Entry entry) {}
+
     /** Returns the log offset of the deletion, or 0 if it goes with the current command. */
     long lost(int db, long key, int length, long hash, Loss why);
   }
@@ -189,6 +192,7 @@ public final class Keyspace {
     if (stamping) {
       seen = Math.max(seen, partition.changedAt(hash));
     }
+    listener.opened(entry);
     return entry;
   }
 

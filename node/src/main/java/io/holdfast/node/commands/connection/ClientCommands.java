@@ -42,7 +42,9 @@ public final class ClientCommands {
           Help.command(
               "client",
               "CAPA <capability> ... -- Note what this client can do, for CLIENT LIST.",
+              "CACHING (YES|NO) -- Track, or do not track, the keys of the next command.",
               "GETNAME -- Return this connection's name.",
+              "GETREDIR -- Return the id of the connection that gets this one's invalidations.",
               "ID -- Return this connection's id.",
               "INFO -- Describe this connection.",
               "KILL <ip:port> -- Close the connection from that address.",
@@ -55,6 +57,9 @@ public final class ClientCommands {
               "REPLY (ON|OFF|SKIP) -- Drop this connection's replies, or only the next.",
               "SETINFO (LIB-NAME|LIB-VER) <value> -- Say which library this connection uses.",
               "SETNAME <name> -- Name this connection.",
+              "TRACKING (ON|OFF) [REDIRECT <id>] [BCAST] [PREFIX <prefix> ...] [OPTIN|OPTOUT] [NOLOOP]"
+                  + " -- Be told when the keys that this connection caches change.",
+              "TRACKINGINFO -- Describe this connection's tracking.",
               "UNBLOCK <id> [TIMEOUT|ERROR] -- End a connection's blocking command.",
               "UNPAUSE -- End a pause of writes."));
 

@@ -27,7 +27,7 @@ import io.holdfast.protocol.Credentials;
 /** What a client sends to greet, log in, choose a database and leave. */
 public final class ConnectionCommands {
   /** The Redis whose replies Holdfast follows. Clients choose their features by it. */
-  public static final String REDIS_VERSION = "7.2.0";
+  public static final String REDIS_VERSION = "7.4.0";
 
   private static final int LONGEST_PASSWORD = 64 << 10;
 
