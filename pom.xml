@@ -191,6 +191,7 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>
+              <holdfast.checkMemory>true</holdfast.checkMemory>
               <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

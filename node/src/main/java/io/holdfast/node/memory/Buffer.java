@@ -112,7 +112,9 @@ public final class Buffer implements AutoCloseable {
   /** Frees the memory. The buffer is then empty and may be used again. */
   @Override
   public void close() {
-    if (address != 0) {
+    if (Shadow.ON && address != 0) {
+      Quarantine.free(address, capacity);
+    } else if (address != 0) {
       Libc.free(address);
     }
     address = capacity = size = 0;
@@ -120,7 +122,8 @@ public final class Buffer implements AutoCloseable {
 
   private void grow(long bytes) {
     long wanted = Math.max(Math.max(SMALLEST, size + bytes), capacity * 2);
-    address = Libc.realloc(address, wanted);
+    address =
+        Shadow.ON ? Quarantine.grow(address, capacity, wanted) : Libc.realloc(address, wanted);
     capacity = wanted;
   }
 }

@@ -16,7 +16,7 @@ import java.nio.ByteOrder;
  * <p>Requests, stored values, replies and Lua's strings are all (address, length) pairs, so bytes
  * go between them with one copy or none. Every access goes through one constant segment, which the
  * JIT reduces to a plain load or store. Nothing is bounds-checked: a length that came from outside
- * must be checked before it gets here.
+ * must be checked before it gets here. The tests turn on {@link Shadow}, which does check.
  */
 public final class Mem {
   private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
@@ -32,6 +32,14 @@ public final class Mem {
   private Mem() {}
 
   public static byte getByte(long address) {
+    if (Shadow.ON) {
+      Shadow.check(address, 1);
+    }
+    return ALL.get(JAVA_BYTE, address);
+  }
+
+  /** Reads a byte of the pool that may be in no allocation, as a prefetch does. Never checked. */
+  public static byte touch(long address) {
     return ALL.get(JAVA_BYTE, address);
   }
 
@@ -40,14 +48,23 @@ public final class Mem {
   }
 
   public static int getUnsignedShort(long address) {
+    if (Shadow.ON) {
+      Shadow.check(address, Short.BYTES);
+    }
     return ALL.get(SHORT, address) & 0xffff;
   }
 
   public static int getInt(long address) {
+    if (Shadow.ON) {
+      Shadow.check(address, Integer.BYTES);
+    }
     return ALL.get(INT, address);
   }
 
   public static long getLong(long address) {
+    if (Shadow.ON) {
+      Shadow.check(address, Long.BYTES);
+    }
     return ALL.get(LONG, address);
   }
 
@@ -57,19 +74,31 @@ public final class Mem {
 
   /** Stores the low 8 bits. */
   public static void putByte(long address, int value) {
+    if (Shadow.ON) {
+      Shadow.check(address, 1);
+    }
     ALL.set(JAVA_BYTE, address, (byte) value);
   }
 
   /** Stores the low 16 bits. */
   public static void putShort(long address, int value) {
+    if (Shadow.ON) {
+      Shadow.check(address, Short.BYTES);
+    }
     ALL.set(SHORT, address, (short) value);
   }
 
   public static void putInt(long address, int value) {
+    if (Shadow.ON) {
+      Shadow.check(address, Integer.BYTES);
+    }
     ALL.set(INT, address, value);
   }
 
   public static void putLong(long address, long value) {
+    if (Shadow.ON) {
+      Shadow.check(address, Long.BYTES);
+    }
     ALL.set(LONG, address, value);
   }
 
@@ -79,6 +108,10 @@ public final class Mem {
 
   /** The ranges may overlap. */
   public static void copy(long from, long to, long length) {
+    if (Shadow.ON) {
+      Shadow.check(from, length);
+      Shadow.check(to, length);
+    }
     if (length >= 16 && length <= 32) {
       long a = getLong(from);
       long b = getLong(from + 8);
@@ -104,10 +137,16 @@ public final class Mem {
   }
 
   public static void copyIn(byte[] from, int offset, long to, int length) {
+    if (Shadow.ON) {
+      Shadow.check(to, length);
+    }
     MemorySegment.copy(from, offset, ALL, JAVA_BYTE, to, length);
   }
 
   public static void copyOut(long from, byte[] to, int offset, int length) {
+    if (Shadow.ON) {
+      Shadow.check(from, length);
+    }
     MemorySegment.copy(ALL, JAVA_BYTE, from, to, offset, length);
   }
 
@@ -118,10 +157,17 @@ public final class Mem {
   }
 
   public static void fill(long address, long length, int value) {
+    if (Shadow.ON) {
+      Shadow.check(address, length);
+    }
     ALL.asSlice(address, length).fill((byte) value);
   }
 
   public static boolean equal(long a, long b, int length) {
+    if (Shadow.ON) {
+      Shadow.check(a, length);
+      Shadow.check(b, length);
+    }
     if (length > 64) {
       return MemorySegment.mismatch(ALL, a, a + length, ALL, b, b + length) < 0;
     }
@@ -184,6 +230,9 @@ public final class Mem {
 
   /** A view for libraries that take a ByteBuffer. It does not keep the memory alive. */
   public static ByteBuffer asByteBuffer(long address, int length) {
+    if (Shadow.ON) {
+      Shadow.check(address, length);
+    }
     return ALL.asSlice(address, length).asByteBuffer();
   }
 }

@@ -177,7 +177,10 @@ public final class PagePool implements AutoCloseable {
       span = spans.create(start, pages, kind);
       spans.recordAllPages(span);
       region.openThrough(start + bytes);
-      highestEnd = Math.max(highestEnd, start + bytes);
+      if (start + bytes > highestEnd) {
+        highestEnd = start + bytes;
+        Shadow.free(highestEnd, PAGE);
+      }
     } else if (needsReference) {
       throw new OutOfMemoryError("no run of " + pages + " free pages is left");
     } else {
@@ -211,10 +214,15 @@ public final class PagePool implements AutoCloseable {
       warm.add(start, Span.pages(span));
     } else {
       outside.remove(start);
-      Libc.unmap(start, bytes);
+      unmap(start, bytes);
     }
     spans.discard(span);
     charge(-bytes);
+  }
+
+  private static void unmap(long start, long bytes) {
+    Shadow.forget(start, bytes);
+    Libc.unmap(start, bytes);
   }
 
   private long takeRun(int pages) {
@@ -225,7 +233,8 @@ public final class PagePool implements AutoCloseable {
   @Override
   public synchronized void close() {
     prefaulter.close();
-    outside.forEach((start, span) -> Libc.unmap(start, Span.bytes(span)));
+    outside.forEach((start, span) -> unmap(start, Span.bytes(span)));
+    Shadow.forgetPages(base, highestEnd + PAGE - base);
     outside.clear();
     spans.close();
     region.close();

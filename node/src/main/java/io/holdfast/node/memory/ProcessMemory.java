@@ -30,11 +30,14 @@ public final class ProcessMemory {
     return figure("/proc/self/status", RESIDENT);
   }
 
+  /** All of the host's memory, or in a container, the container's limit. */
+  public static long limit() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+  }
+
   /** How much more the process can use, within its container's limit and what the host has free. */
   public static long spare() {
-    // In a container this is the container's limit.
-    long limit =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    long limit = limit();
     long onHost = figure("/proc/meminfo", AVAILABLE).orElse(limit);
     return Math.max(0, Math.min(limit - resident().orElse(0), onHost));
   }

@@ -221,6 +221,7 @@ public final class Slabs {
     unlink(span);
     for (long from = Span.firstChunk(span); from != 0; from = Span.nextChunk(span, from)) {
       long to = allocate(Span.chunkSize(span));
+      Span.useWhole(span, from);
       Mem.copy(from, to, Span.chunkSize(span));
       mover.moved(from, to);
       Span.giveBack(span, from);

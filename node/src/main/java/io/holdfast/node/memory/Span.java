@@ -56,6 +56,7 @@ public final class Span {
     Mem.putInt(span + FRESH, 0);
     setDeadline(span, Long.MAX_VALUE);
     setDeadlineRank(span, -1);
+    Shadow.free(start(span), bytes(span));
   }
 
   static long start(long span) {
@@ -114,7 +115,7 @@ public final class Span {
     int size = chunkSize(span);
     long end = start(span) + Mem.getInt(span + FRESH);
     for (long at = chunk + size; at < end; at += size) {
-      if (Mem.getByte(at) != 0) {
+      if (Mem.touch(at) != 0) {
         return at;
       }
     }
@@ -127,17 +128,33 @@ public final class Span {
     if (offset == NO_CHUNK) {
       offset = Mem.getInt(span + FRESH);
       Mem.putInt(span + FRESH, offset + chunkSize(span));
+      useWhole(span, start(span) + offset);
     } else {
+      useWhole(span, start(span) + offset);
       Mem.putInt(span + FIRST_FREE, Mem.getInt(start(span) + offset + NEXT_FREE));
     }
     return start(span) + offset;
   }
 
+  /** Tells the {@link Shadow} that all of a chunk is in use. */
+  static void useWhole(long span, long chunk) {
+    if (Shadow.ON) {
+      Shadow.use(chunk, chunkSize(span), chunkSize(span));
+    }
+  }
+
   static void giveBack(long span, long chunk) {
+    if (Shadow.ON) {
+      Shadow.check(chunk, 1); // A second free.
+      Shadow.use(chunk, NEXT_FREE + Integer.BYTES, NEXT_FREE + Integer.BYTES);
+    }
     Mem.putInt(span + USED, used(span) - 1);
     Mem.putByte(chunk, 0);
     Mem.putInt(chunk + NEXT_FREE, Mem.getInt(span + FIRST_FREE));
     Mem.putInt(span + FIRST_FREE, (int) (chunk - start(span)));
+    if (Shadow.ON) {
+      Shadow.free(chunk, chunkSize(span));
+    }
   }
 
   /** The span after this one in its list, or 0. A span is in one list at most. */

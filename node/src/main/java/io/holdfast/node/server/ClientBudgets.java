@@ -1,7 +1,6 @@
 package io.holdfast.node.server;
 
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
+import io.holdfast.node.memory.ProcessMemory;
 
 /** What the buffers of all of a node's clients may take. {@link Backpressure} enforces it. */
 final class ClientBudgets {
@@ -37,9 +36,8 @@ final class ClientBudgets {
 
   /** Long pipelines get half of the memory that the host or container has to spare, up to 1 GB. */
   static ClientBudgets beside(long maxMemory) {
-    long host =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-    return new ClientBudgets(Math.clamp((host - maxMemory - NODE_OVERHEAD) / 2, 32 << 20, 1 << 30));
+    long spare = ProcessMemory.limit() - maxMemory - NODE_OVERHEAD;
+    return new ClientBudgets(Math.clamp(spare / 2, 32 << 20, 1 << 30));
   }
 
   /** Whether many replies are unsent, apart from one large one for each client. */

@@ -1,6 +1,7 @@
 package io.holdfast.node.store;
 
 import io.holdfast.node.memory.Mem;
+import io.holdfast.node.memory.Shadow;
 import io.holdfast.node.memory.Slabs;
 
 /** Writes one partition's items: {@link #describe} one, then insert it or rewrite another as it. */
@@ -65,6 +66,9 @@ final class ItemWriter {
     }
     boolean inPlace = size == oldSize || slabs.sizeFor(size) == slabs.sizeFor(oldSize);
     long item = inPlace ? old : slabs.allocate(size);
+    if (Shadow.ON && inPlace) {
+      Shadow.use(item, Math.max(size, oldSize), slabs.sizeOf(item));
+    }
     long key = item + size - valueLength - keyLength;
     if (key != oldKey) {
       Mem.copy(oldKey, key, (long) keyLength + kept);
@@ -79,6 +83,9 @@ final class ItemWriter {
   }
 
   private void writeHeader(Index index, long item, int use) {
+    if (Shadow.ON) {
+      Shadow.use(item, size, slabs.sizeOf(item));
+    }
     Item.format(item, shape, use, keyLength, valueLength);
     if (expiry != Entry.NEVER) {
       Item.setExpiry(item, expiry);

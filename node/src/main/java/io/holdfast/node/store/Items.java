@@ -5,9 +5,6 @@ import java.util.Arrays;
 
 /** A reusable list of the items in a bucket or two. */
 final class Items {
-  private static final int CACHE_LINE = 64;
-  private static final int LONGEST_PREFETCH = 8 * CACHE_LINE;
-
   private long[] items = new long[32];
   private int size;
 
@@ -56,10 +53,8 @@ final class Items {
   void prefetchValues() {
     int sum = 0;
     for (int i = 0; i < size; i++) {
-      long last = items[i] + Math.min(Item.size(items[i]), LONGEST_PREFETCH) - 1;
-      for (long at = last; at > items[i]; at -= CACHE_LINE) {
-        sum += Mem.getByte(at);
-      }
+      int length = Math.min(Item.size(items[i]), Prefetcher.LONGEST_VALUE);
+      sum += Prefetcher.loadLines(items[i] + 1, items[i] + length - 1);
     }
     touched = sum;
   }

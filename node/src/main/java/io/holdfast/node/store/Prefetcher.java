@@ -4,6 +4,7 @@ import io.holdfast.node.memory.BlockHeap;
 import io.holdfast.node.memory.Blocks;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.memory.Shadow;
 
 /**
  * Brings the buckets, items and values of many keys into the processor's cache at once.
@@ -17,10 +18,10 @@ import io.holdfast.node.memory.PagePool;
 public final class Prefetcher {
   public static final int MOST_KEYS = 256;
 
-  private static final int LINE = 64;
+  static final int LINE = 64;
 
   /** A longer item is better left to the processor, which sees the pattern as it is copied. */
-  private static final int LONGEST_VALUE = 8 * LINE;
+  static final int LONGEST_VALUE = 8 * LINE;
 
   private final long[] hashes = new long[MOST_KEYS];
 
@@ -50,8 +51,10 @@ public final class Prefetcher {
   /** Loads the keys added since the last run. One key alone has nothing to overlap with. */
   public void run(Store store) {
     if (count > 1) {
+      Shadow.setGuessing(true);
       loadItems(store.pool());
       loadBlocks(store.pool(), loadValues(store));
+      Shadow.setGuessing(false);
     }
     count = 0;
   }
@@ -79,7 +82,7 @@ public final class Prefetcher {
       int key = spilled[i];
       long item = pool.readableAddress(Index.guessSpilledReference(addresses[key], hashes[key]));
       addresses[key] = item;
-      touched += Mem.getByte(item) + Mem.getByte(item + LINE - 1);
+      touched += Mem.touch(item) + Mem.touch(item + LINE - 1);
     }
   }
 
@@ -96,10 +99,7 @@ public final class Prefetcher {
         BlockHeap heap = store.partitions[store.partitionOf(hashes[i])].heap;
         addresses[external++] = pool.readable(heap.guessCell(number));
       } else if (size > LINE && size <= LONGEST_VALUE) {
-        long last = pool.readable(item + size - 1);
-        for (long at = last; at >= item + LINE; at -= LINE) {
-          sum += Mem.getByte(at);
-        }
+        sum += loadLines(item + LINE, pool.readable(item + size - 1));
       }
     }
     touched += sum;
@@ -119,10 +119,19 @@ public final class Prefetcher {
     load(2 * values, LINE - 1);
   }
 
+  /** Loads a byte a line, from {@code last} down to {@code first}. The caller keeps the sum. */
+  static int loadLines(long first, long last) {
+    int sum = 0;
+    for (long at = last; at >= first; at -= LINE) {
+      sum += Mem.touch(at);
+    }
+    return sum;
+  }
+
   private void load(int length, int reach) {
     int sum = 0;
     for (int i = 0; i < length; i++) {
-      sum += Mem.getByte(addresses[i]) + Mem.getByte(addresses[i] + reach);
+      sum += Mem.touch(addresses[i]) + Mem.touch(addresses[i] + reach);
     }
     touched += sum;
   }

@@ -2,6 +2,7 @@ package io.holdfast.node.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -102,7 +103,7 @@ class PagePoolTest {
     assertThat(address % page).as("madvise refuses an address inside a page").isZero();
     onRelease.accept(bytes);
     for (long at = address; at < address + bytes; at += page) {
-      Mem.fill(at, page, 0);
+      MemorySegment.ofAddress(at).reinterpret(page).fill((byte) 0); // Mem would call it freed.
       released.add(at);
     }
   }

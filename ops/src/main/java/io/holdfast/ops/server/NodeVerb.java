@@ -1,8 +1,8 @@
 package io.holdfast.ops.server;
 
-import com.sun.management.OperatingSystemMXBean;
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
+import io.holdfast.node.memory.ProcessMemory;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.ops.config.Addresses;
 import io.holdfast.ops.config.Port;
@@ -13,7 +13,6 @@ import io.holdfast.ops.terminal.Text;
 import io.holdfast.ops.web.NodeSite;
 import io.holdfast.protocol.Credentials;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -130,9 +129,7 @@ public final class NodeVerb extends ServerVerb {
   }
 
   private long memory(Terminal terminal) {
-    // In a container this is the container's limit.
-    long limit =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    long limit = ProcessMemory.limit();
     if (maxmemory == null) {
       return defaultMemory(limit);
     }
