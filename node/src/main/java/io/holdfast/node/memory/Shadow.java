@@ -102,7 +102,7 @@ public final class Shadow {
     if (shift(address) + 2 * length < Long.SIZE) {
       long[] page = page(address);
       if (page == null
-          || (page[word(address)] >>> shift(address) & ((1L << 2 * length) - 1) & ~(FIRST & 3))
+          || (page[word(address)] >>> shift(address) & ((1L << (2 * length)) - 1) & ~(FIRST & 3))
               == 0) {
         return;
       }
