@@ -1,5 +1,8 @@
 package io.holdfast.chaos.sim;
 
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
 /**
  * Holds one shard to its promises. Since a reply shows a whole sequence of writes, linearizability
  * comes down to this: what masters show forms one growing sequence, and no reply falls short of
@@ -20,6 +23,7 @@ final class Checker {
 
   private final Timeline time;
   private final Runnable audit;
+  private final NavigableMap<Long, Data> acknowledgedAt = new TreeMap<>();
   private Data shown = Data.EMPTY;
   private Data acknowledged = Data.EMPTY;
   private long sinceEpoch;
@@ -56,6 +60,7 @@ final class Checker {
     }
     if (write) {
       acknowledged = data.writes() > acknowledged.writes() ? data : acknowledged;
+      acknowledgedAt.put(time.now(), acknowledged);
       longestGap = outage();
       lastAckAt = time.now();
       audit.run();
@@ -92,6 +97,7 @@ final class Checker {
   /** The sentinels announced a loss: the promises start afresh with this epoch. */
   void lossAnnounced(long epoch) {
     sinceEpoch = epoch;
+    acknowledgedAt.clear();
     shown = Data.EMPTY;
     acknowledged = Data.EMPTY;
   }
@@ -102,6 +108,11 @@ final class Checker {
 
   Data acknowledged() {
     return acknowledged;
+  }
+
+  Data acknowledgedBefore(long moment) {
+    var entry = acknowledgedAt.lowerEntry(moment);
+    return entry == null ? Data.EMPTY : entry.getValue();
   }
 
   long lastAckAt() {

@@ -3,19 +3,25 @@ package io.holdfast.chaos.sim;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterEvent;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.core.Request;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** A whole simulated cluster with its clients, and the words in which stories about it are told. */
 final class Cluster {
   static final String MAIN = "main";
+  static final List<String> LOSSES = List.of("+possible-loss", "+lossy-failover", "+empty-start");
 
   final Timeline time;
   final Network network;
@@ -23,6 +29,13 @@ final class Cluster {
   final List<SimSentinel> sentinels = new ArrayList<>();
   final List<SimNode> nodes = new ArrayList<>();
   Sabotage sabotage = Sabotage.NONE;
+  Durability durability = Durability.LOG;
+
+  /** Every level that the cluster has been set to. */
+  final Set<Durability> levels = EnumSet.noneOf(Durability.class);
+
+  double loadMillis = 20;
+  int cutBacks;
   int logCapacity = 10_000;
   double fullSyncMillis = 100;
   double requestGapMillis = 10;
@@ -62,6 +75,7 @@ final class Cluster {
   }
 
   void startSentinels(int count) {
+    levels.add(durability);
     for (int i = 1; i <= count; i++) {
       sentinels.add(new SimSentinel(this, "s" + i));
     }
@@ -92,6 +106,7 @@ final class Cluster {
   void forgetThePast() {
     events.clear();
     fullSyncs = 0;
+    cutBacks = 0;
     checkers.values().forEach(Checker::resetOutage);
   }
 
@@ -105,8 +120,21 @@ final class Cluster {
   /** A sabotaged run goes without, to show that the clients' replies alone give it away. */
   private void audit(String shard) {
     for (SimNode node : nodesByShard.get(shard)) {
-      if (sabotage == Sabotage.NONE && node.alive()) {
-        node.checker.inspect(node, inSync(node));
+      if (!node.alive()) {
+        continue;
+      }
+      boolean inSync = inSync(node);
+      boolean inDoubt =
+          node.ledger.harmed() || !node.contents().includes(node.checker.acknowledged());
+      if (inDoubt && node.hasLoaded()) {
+        if (sabotage == Sabotage.NONE) {
+          node.checker.inspect(node, inSync);
+        }
+        if (inSync
+            && !node.disk.isDamaged()
+            && (node.storage.keepsLog() || !node.storage.isWaitedFor())) {
+          node.ledger.isWhole();
+        }
       }
     }
   }
@@ -119,25 +147,62 @@ final class Cluster {
     return sentinels.stream().map(sentinel -> sentinel.address).toList();
   }
 
-  void happened(ClusterEvent event) {
+  void happened(ClusterEvent event, ClusterMap before) {
     time.note(
         "event",
         event.name() + " " + event.payload() + " " + event.fields().getOrDefault("reason", ""));
     events.add(event.name());
-    if (event.name().equals("+empty-start")) {
-      Shard shard = shard(event.fields().get("shard"));
-      if (nodes.stream()
-          .anyMatch(n -> n.alive() && shard.lists(n.member()) && n.contents().writes() > 0)) {
-        throw new Checker.Violation("a shard started empty though a node had data");
+    if (LOSSES.contains(event.name())) {
+      String name = event.fields().get("shard");
+      if (!event.name().equals("+lossy-failover")) {
+        judgeLoss(event.name(), before.shards().get(name));
       }
-    }
-    if (event.name().equals("+empty-start") || event.name().equals("+lossy-failover")) {
-      checkers
-          .get(event.fields().get("shard"))
-          .lossAnnounced(Long.parseLong(event.fields().get("epoch")));
+      checkers.get(name).lossAnnounced(Long.parseLong(event.fields().get("epoch")));
+      (slots == null ? nodesOf(name) : nodes).forEach(node -> node.ledger.lossAnnounced());
       if (slots != null) {
         slots.lossAnnounced();
       }
+    }
+  }
+
+  /** A loss that no operator asked for must be one that the promise allows. */
+  private void judgeLoss(String event, Shard before) {
+    SimNode heir = master(before.name());
+    List<SimNode> copies = copies(before);
+    if (heir.checker.acknowledged().writes() > 0
+        && !copies.stream().allMatch(node -> node.ledger.harmed())) {
+      throw new Checker.Violation("a loss was announced though a copy had survived");
+    }
+    if (event.equals("+empty-start")) {
+      if (nodesOf(before.name()).stream()
+          .anyMatch(
+              n ->
+                  n.alive()
+                      && before.lists(n.member())
+                      && n.view().saveLabel() != null
+                      && n.contents().writes() > 0)) {
+        throw new Checker.Violation("a shard started empty though a node had data");
+      }
+    } else if (heir.hasLoaded() && inSync(heir)) {
+      copies.forEach(node -> node.ledger.checkSurvivor(heir));
+    }
+  }
+
+  /** The hosts whose directories the in-sync set counts on. */
+  List<SimNode> copies(Shard shard) {
+    return nodesOf(shard.name()).stream()
+        .filter(node -> shard.countsOn(node.member().id()))
+        .toList();
+  }
+
+  /** Changes a shared setting, as an operator would. */
+  void set(ClusterSetting setting, Object value) {
+    if (value instanceof Durability level) {
+      levels.add(level);
+    }
+    String error = ask(new Request.Configure(setting.toString(), value.toString()));
+    if (error != null) {
+      throw new AssertionError(error);
     }
   }
 
@@ -225,10 +290,24 @@ final class Cluster {
     return checker().outage() / 1_000_000;
   }
 
+  void startInAnyOrder() {
+    for (Host host : shuffledHosts()) {
+      host.start();
+      runFor(time.below(1500));
+    }
+  }
+
+  List<Host> shuffledHosts() {
+    List<Host> hosts = new ArrayList<>();
+    network.hosts().forEach(host -> hosts.add(time.below(hosts.size() + 1), host));
+    return hosts;
+  }
+
   void repairEverything() {
     network.heal();
     consensus.holdBack(_ -> false);
     consensus.lateness(0);
+    nodes.forEach(node -> node.disk.repair());
     for (Host host : network.hosts()) {
       host.thaw();
       host.start();

@@ -85,7 +85,7 @@ final class Consensus {
     ClusterState after = before.apply(change, leader == null ? 0 : leader.wallClockMillis());
     if (after.map().version() != before.map().version()) {
       states.add(after);
-      after.eventsAfter(before.lastEvent()).forEach(cluster::happened);
+      after.eventsAfter(before.lastEvent()).forEach(event -> cluster.happened(event, before.map()));
       spread();
     }
   }

@@ -118,6 +118,9 @@ final class FrontEnd {
       }
       return;
     }
+    if (call.write() != 0 && servingState.writeBan() != null) {
+      return;
+    }
     if (call.write() != 0) {
       node.links.append(contents -> contents.write(slot, call.write()));
       node.moves.wrote(slot, call.write());
@@ -138,7 +141,8 @@ final class FrontEnd {
       return true;
     }
     Sabotage skipsHold = reply.call().write() != 0 ? Sabotage.WRITE_HOLDING : Sabotage.READ_HOLDING;
-    if (reply.commits().committed() < reply.offset() && node.cluster.sabotage != skipsHold) {
+    long committed = Math.min(reply.commits().committed(), node.storage.stored());
+    if (committed < reply.offset() && node.cluster.sabotage != skipsHold) {
       return false;
     }
     reply.command().judge().masterReplied(reply.call(), reply.data(), reply.epoch());

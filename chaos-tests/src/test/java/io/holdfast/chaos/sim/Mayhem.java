@@ -1,6 +1,9 @@
 package io.holdfast.chaos.sim;
 
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.Durability;
+import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.core.Request;
 import java.util.List;
 
@@ -18,6 +21,8 @@ final class Mayhem {
   private final Timeline time;
   private final boolean reckless;
   private final boolean frantic;
+  private final boolean outages;
+  private final boolean fickle;
   private final List<String> shards;
 
   private boolean ending;
@@ -28,6 +33,8 @@ final class Mayhem {
     time = cluster.time;
     reckless = time.chance(0.2) && shards.size() == 1;
     frantic = time.chance(0.4);
+    outages = time.chance(0.4);
+    fickle = time.chance(0.15);
   }
 
   static void run(Cluster cluster) {
@@ -57,6 +64,9 @@ final class Mayhem {
     cluster.logCapacity = time.pick(List.of(2, 20, 10_000));
     cluster.fullSyncMillis = time.pick(List.of(2.0, 100.0, 800.0));
     cluster.requestGapMillis = 20;
+    cluster.loadMillis = time.pick(List.of(2.0, 100.0, 1500.0));
+    cluster.durability =
+        time.pick(List.of(Durability.MEMORY, Durability.LOG, Durability.LOG, Durability.FLUSH));
     // Behind a held write every read is held too, so only a quiet master can show a stale one.
     cluster.writeShare = time.pick(List.of(0.6, 0.6, 0.1));
     cluster.consensus.lateness(time.pick(List.of(0.0, 0.1, 0.5)));
@@ -118,9 +128,12 @@ final class Mayhem {
     SimSentinel leader = cluster.consensus.leader();
     SimSentinel sentinel =
         leader != null && time.chance(0.5) ? leader : time.pick(cluster.sentinels);
-    switch (time.below(20)) {
-      case 0, 1 -> crash(node, node::kill);
-      case 2 -> crash(node, node::loseDirectory);
+    if (fickle && time.chance(0.3)) {
+      whileRunning(sentinel, () -> changeLevel(sentinel));
+    }
+    switch (time.below(26)) {
+      case 0, 1 -> crash(node, node::kill, !cluster.levels.contains(Durability.MEMORY));
+      case 2 -> crash(node, node::loseDirectory, false);
       case 3, 4 -> terminate(node);
       case 5, 6 -> freeze(node);
       case 7 -> freeze(sentinel);
@@ -141,24 +154,74 @@ final class Mayhem {
       case 16 -> hinder(node);
       case 17 -> whileRunning(node, () -> node.data.run(node::resetConnections));
       case 18 -> whileRunning(node, node::save);
+      case 19 -> crash(node, node::cutPower, outages);
+      case 20 ->
+          crash(
+              node,
+              () -> {
+                node.damageFiles();
+                node.kill();
+              },
+              false);
+      case 21, 22 -> troubleDisk(node);
+      case 23, 24 -> crashTogether(node);
       default -> stepClock(node);
     }
   }
 
   /** Most runs spare the last copy, since after its loss there is less to check. */
-  private void crash(SimNode node, Runnable how) {
-    if (reckless || copySurvives(node.shard, node)) {
+  private void crash(SimNode node, Runnable how, boolean evenTheLast) {
+    if (reckless || evenTheLast || copySurvives(node.shard, node)) {
       how.run();
       later(node::start);
     }
   }
 
+  /** Every process, or every node of a shard, dies at once. They start again in any order. */
+  private void crashTogether(SimNode one) {
+    if (outages || !cluster.levels.contains(Durability.MEMORY)) {
+      boolean power = outages && time.chance(0.6);
+      for (Host host : time.chance(0.5) ? cluster.network.hosts() : cluster.nodesOf(one.shard)) {
+        if (power && host instanceof SimNode node) {
+          node.cutPower();
+        } else {
+          host.kill();
+        }
+        later(host::start);
+      }
+    }
+  }
+
+  private void troubleDisk(SimNode one) {
+    int how = time.below(3);
+    for (SimNode node : time.chance(0.8) ? List.of(one) : cluster.nodesOf(one.shard)) {
+      switch (how) {
+        case 0 -> node.stallDisk(time.between(0, 5000), time.chance(0.5));
+        case 1 -> node.fillDisk();
+        default -> node.failDisk();
+      }
+      time.after(time.between(0, 5000), node.disk::repair);
+    }
+  }
+
   private boolean copySurvives(String shard, SimNode without) {
-    return cluster.nodes.stream()
-        .anyMatch(
-            other ->
-                !other.equals(without)
-                    && cluster.shard(shard).inSync().stream().anyMatch(other::preserves));
+    return cluster.copies(cluster.shard(shard)).stream()
+        .anyMatch(other -> !other.equals(without) && !other.ledger.harmed());
+  }
+
+  /** Writes that were not flushed are given up unasked. Anything more takes an operator. */
+  private boolean needsForce(String name) {
+    Shard shard = cluster.shard(name);
+    List<SimNode> copies = cluster.copies(shard);
+    return !copySurvives(name, null)
+        && (copies.size() < shard.inSync().size()
+            || copies.stream().allMatch(node -> node.ledger.wrecked()));
+  }
+
+  private void changeLevel(SimSentinel sentinel) {
+    Durability level = time.pick(List.of(Durability.values()));
+    cluster.levels.add(level);
+    sentinel.ask(new Request.Configure(ClusterSetting.DURABILITY.toString(), level.toString()));
   }
 
   private void terminate(SimNode node) {
@@ -239,10 +302,11 @@ final class Mayhem {
       if (time.now() - from > Timeline.millis(30_000)) {
         throw new Checker.Violation("the cluster did not recover");
       }
+      cluster.nodes.forEach(node -> node.disk.repair());
       cluster.nodes.forEach(Host::start); // One may have been on its way out.
       SimSentinel sentinel = cluster.sentinels.getFirst();
       for (String shard : shards) {
-        if (!copySurvives(shard, null) && !sentinel.owesAnswers()) {
+        if (needsForce(shard) && !sentinel.owesAnswers()) {
           sentinel.ask(new Request.Failover(shard, null, true));
         }
       }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.node.cluster.SlotLayout.Stage;
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.Move.Phase;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.core.Request;
@@ -171,13 +173,47 @@ class MovesTest {
 
   private static void loseTheTargetsMasterWithTheLastWrites(Cluster c) {
     SimNode master = c.master(OTHER);
-    c.nodesOf(OTHER).stream()
-        .filter(node -> !node.equals(master))
-        .forEach(replica -> replica.workFor(Timeline.millis(700)));
+    c.set(
+        ClusterSetting.DURABILITY,
+        Durability.MEMORY); // Or the master would also await their flushes.
+    c.runFor(300);
+    c.network.cut(
+        List.of(master), c.nodesOf(OTHER).stream().filter(node -> !node.equals(master)).toList());
     reach(c, Phase.SWITCHING);
     c.runFor(100);
-    c.network.isolate(master);
+    master.kill();
     c.slots.awaitRest();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyProcessIsKilled(Phase phase) {
+    story(
+        c -> {
+          reach(c, phase);
+          c.runFor(c.time.below(20));
+          c.network.hosts().forEach(Host::kill);
+          c.startInAnyOrder();
+          c.slots.awaitRest();
+          assertThat(c.events()).doesNotContainAnyElementsOf(Cluster.LOSSES);
+        });
+  }
+
+  /** The source deletes its keys by then. */
+  @Test
+  void theTargetLosesItsPowerAsTheMoveCommits() {
+    story(
+        c -> {
+          c.fullSyncMillis = 2;
+          start(c, OTHER);
+          c.await("the commit", () -> c.events().contains("+moved"));
+          Data moved = c.slots.checker(SLOT).acknowledged();
+          c.runFor(c.time.below(30));
+          c.nodesOf(OTHER).forEach(SimNode::cutPower);
+          c.repairEverything();
+          c.awaitHealth();
+          assertThat(c.master(OTHER).stored().of(SLOT).includes(moved)).isTrue();
+        });
   }
 
   @Test

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.cluster.Change;
+import io.holdfast.protocol.cluster.Durability;
+import io.holdfast.protocol.cluster.Loss;
 import io.holdfast.sentinel.core.Request;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -153,7 +154,7 @@ class OperatorTest {
   void aWholeClusterStoppedCleanlyKeepsEveryWriteInAnyOrder() {
     story(
         c -> {
-          for (Host host : shuffled(c)) {
+          for (Host host : c.shuffledHosts()) {
             if (host instanceof SimNode node) {
               node.terminate();
             } else {
@@ -162,36 +163,50 @@ class OperatorTest {
             c.runFor(c.time.pick(List.of(0, 0, 10, 500)));
           }
           c.await("every exit", () -> c.nodes.stream().noneMatch(Host::alive));
-          for (Host host : shuffled(c)) {
-            host.start();
-            c.runFor(c.time.below(1500));
-          }
+          c.startInAnyOrder();
           c.awaitHealth();
           assertThat(c.events()).doesNotContain("+lossy-failover", "+empty-start");
         });
   }
 
   @Test
-  void anOutdatedSnapshotIsUsedOnlyByForceAndAnnounced() {
+  void anOutdatedCopyIsUsedOnlyByForceAndAnnouncedWithItsAge() {
     story(
+        1,
         c -> {
-          c.master().save();
-          c.runFor(300);
-          c.nodes.forEach(Host::restart);
+          SimNode master = c.master();
+          SimNode replica = c.replicas().getFirst();
+          replica.kill();
+          c.runFor(4500);
+          master.loseDirectory();
+          c.runFor(1000);
+          assertThat(c.waiting()).contains("start one of these nodes").doesNotContain("--force");
+          assertThat(c.ask(FORCE)).startsWith("NOGOODSLAVE");
+          replica.start();
           c.runFor(3000);
           assertThat(c.nodes).noneMatch(node -> node.servesAs(ServingState.Mode.MASTER));
-          assertThat(c.waiting()).contains("restarted without its data", "--force");
+          assertThat(c.waiting())
+              .contains(master.address + " is down", "data that is 9 s old", "--force");
           assertThat(c.ask(HANDOVER)).startsWith("INPROG").contains("no in-sync copy");
 
           assertThat(c.ask(FORCE)).isNull();
           assertThat(c.events()).contains("+lossy-failover");
           assertThat(c.master().contents().writes()).isPositive();
+          Loss loss = c.shard().losses().getFirst();
+          assertThat(loss.kind()).isEqualTo(Loss.Kind.FORCED);
+          assertThat(loss.timeMillis() - loss.keptUntilMillis()).isEqualTo(9000);
+          c.runFor(3000);
+          assertThat(c.shard().losses()).containsExactly(loss);
+          assertThat(c.ask(new Request.DismissLosses(Cluster.MAIN))).isNull();
+          assertThat(c.shard().losses()).isEmpty();
         });
   }
 
   @Test
   void theShardStartsEmptyOnlyWhenEveryNodeIsBackWithNothing() {
     story(
+        Durability.MEMORY,
+        2,
         c -> {
           c.nodes.forEach(Host::kill);
           c.nodes.subList(0, 2).forEach(Host::start);
@@ -263,11 +278,5 @@ class OperatorTest {
     c.requestGapMillis = 1;
     c.runFor(100);
     c.forgetThePast();
-  }
-
-  private static List<Host> shuffled(Cluster c) {
-    List<Host> hosts = new ArrayList<>();
-    c.network.hosts().forEach(host -> hosts.add(c.time.below(hosts.size() + 1), host));
-    return hosts;
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.cluster.Change;
-import io.holdfast.sentinel.core.Request;
+import io.holdfast.protocol.cluster.Durability;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -54,6 +54,7 @@ class RacesTest {
   @Test
   void aCleanRestartInheritsMembershipButItsSnapshotServesOnlyOnce() {
     story(
+        Durability.MEMORY,
         0,
         c -> {
           SimNode node = c.master();
@@ -63,10 +64,11 @@ class RacesTest {
           c.awaitWrite();
           assertThat(c.events()).doesNotContain("+lossy-failover", "+empty-start");
 
+          Data old = node.disk.written().contents().data();
           node.restart();
-          c.runFor(3000);
-          assertThat(node.servesAs(ServingState.Mode.MASTER)).isFalse();
-          assertThat(c.ask(new Request.Failover(Cluster.MAIN, null, true))).isNull();
+          c.await("an empty start", () -> c.events().contains("+empty-start"));
+          c.awaitWrite();
+          assertThat(node.contents().includes(old)).isFalse();
         });
   }
 
@@ -197,6 +199,8 @@ class RacesTest {
   @Test
   void aDeposedMasterClosesHeldWritesUnansweredAndSyncsInFullBeingOffTheHistory() {
     story(
+        Durability.MEMORY,
+        2,
         c -> {
           SimNode old = c.master();
           c.network.isolate(old);

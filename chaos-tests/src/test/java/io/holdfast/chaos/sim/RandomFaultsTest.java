@@ -60,7 +60,10 @@ class RandomFaultsTest {
     "WRITE_HOLDING, an acknowledged write was lost",
     "READ_HOLDING, a write that a master had shown was undone",
     "MASTER_LEASE, a master's read was stale",
-    "REPLICA_LEASE, a replica's read missed an acknowledged write"
+    "REPLICA_LEASE, a replica's read missed an acknowledged write",
+    "FLUSH, an acknowledged write was lost",
+    "CHECKSUM, an acknowledged write was lost",
+    "BOOT_TEST, an acknowledged write was lost"
   })
   void aBrokenSafeguardIsCaught(Sabotage sabotage, String violation) {
     assertThat(

@@ -28,6 +28,9 @@ final class ReplicationLinks {
   private final Map<Long, Outbound> outbound = new LinkedHashMap<>();
   private long nextStream;
   private Socket inbound;
+  private String clusterId;
+  private boolean applying;
+  private long acknowledged;
 
   boolean failsNextRecord;
   boolean failsEverySnapshot;
@@ -118,6 +121,8 @@ final class ReplicationLinks {
     SimNode master = (SimNode) node.cluster.network.host(follow.master());
     inbound = Socket.connect(node, master);
     inbound.onFrame(this::apply);
+    clusterId = follow.request().clusterId();
+    acknowledged = -1;
     if (master.alive()) {
       master.links.dialled(inbound.peer());
       inbound.send(new Socket.Open(follow.request()));
@@ -153,11 +158,15 @@ final class ReplicationLinks {
         node.raise(new NodeEvent.Following(answer));
         if (answer.fullSync()) {
           store.load(Contents.EMPTY, 0);
-          return;
+          node.storage.reloaded(false);
         }
+        node.storage.follow(clusterId, answer.history());
+        applying = !answer.fullSync();
       }
       case Socket.Image(Contents image, long offset) -> {
         store.load(image, offset);
+        node.storage.reloaded(true);
+        applying = true;
         node.raise(new NodeEvent.Synced(offset));
       }
       case Socket.Append(UnaryOperator<Contents> record) -> store.append(record);
@@ -166,10 +175,20 @@ final class ReplicationLinks {
         return;
       }
     }
-    inbound.send(new Socket.Ack(store.tail()));
+    acknowledge();
+  }
+
+  /** Tells the master of what is both applied and stored. */
+  void acknowledge() {
+    long offset = Math.min(store.tail(), node.storage.stored());
+    if (applying && offset > acknowledged) {
+      acknowledged = offset;
+      inbound.send(new Socket.Ack(offset));
+    }
   }
 
   private void inboundEnded() {
+    applying = false;
     inbound = null;
     node.raise(new NodeEvent.Stopped(store.tail()));
   }

@@ -20,5 +20,11 @@ enum Sabotage {
   /** A source reports its slots as paused before its replicas have paused them. */
   PAUSE,
   /** A master declares its leftovers deleted, and keeps them. */
-  SWEEP
+  SWEEP,
+  /** A node that is to flush each write acknowledges it unflushed. */
+  FLUSH,
+  /** A node replays frames that are torn or damaged. */
+  CHECKSUM,
+  /** A node takes a reboot for the crash of its process. */
+  BOOT_TEST
 }

@@ -1,5 +1,6 @@
 package io.holdfast.chaos.sim;
 
+import io.holdfast.protocol.cluster.Durability;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
@@ -31,9 +32,14 @@ final class Seeds {
   }
 
   static void story(int replicas, Consumer<Cluster> plot) {
+    story(Durability.LOG, replicas, plot);
+  }
+
+  static void story(Durability level, int replicas, Consumer<Cluster> plot) {
     play(
         Long.getLong("sim.tellings", 10),
         cluster -> {
+          cluster.durability = level;
           cluster.start(replicas);
           plot.accept(cluster);
           cluster.repairEverything();

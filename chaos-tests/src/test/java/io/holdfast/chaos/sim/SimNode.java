@@ -12,22 +12,28 @@ import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.cluster.StoredCopy;
 import io.holdfast.node.cluster.WritePolicy;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.slf4j.event.Level;
 
 /** The product's {@link NodeMachine} in a simulated shell, with a directory that outlives it. */
 final class SimNode extends Host {
-  private record Snapshot(SnapshotLabel label, Contents data) {}
 
   final String shard;
   final boolean standby;
   final Checker checker;
+  final Disk disk = new Disk(this);
+  final Ledger ledger = new Ledger(this);
+  Storage storage;
   FrontEnd frontEnd;
   ReplicationLinks links;
   SlotMoves moves;
@@ -35,7 +41,9 @@ final class SimNode extends Host {
   private int directories;
   private long incarnation;
   private String clusterId = "";
-  private Snapshot snapshot;
+  private WritePolicy policy;
+  private long diskTroubleSince = Long.MAX_VALUE;
+  private boolean saved;
 
   private NodeMachine machine;
   private Store store;
@@ -48,6 +56,7 @@ final class SimNode extends Host {
     this.shard = shard;
     this.standby = standby;
     this.checker = checker;
+    policy = new WritePolicy(cluster.durability, 0);
     control = new Lane(time);
     control.end();
     data = control;
@@ -79,10 +88,18 @@ final class SimNode extends Host {
         && frontEnd.servingState().admits(clock());
   }
 
-  /** Whether this host has, in memory or in a clean snapshot, all that {@code member} had. */
-  boolean preserves(Member member) {
-    return (alive() && member.equals(member()))
-        || (snapshot != null && snapshot.label().standsFor().contains(member));
+  /** Whether the store holds what the node says that it has. */
+  boolean hasLoaded() {
+    if (!alive()) {
+      return false;
+    }
+    CopyStatus copy = view().copy();
+    return !copy.loading() && copy.defect() == null;
+  }
+
+  /** Up to when the disk flushed in the time that it is meant to. */
+  long flushesKeptUpUntil() {
+    return Math.min(time.now(), diskTroubleSince);
   }
 
   void loseDirectory() {
@@ -90,7 +107,58 @@ final class SimNode extends Host {
     time.note(this, "loses its directory");
     directories++;
     clusterId = "";
-    snapshot = null;
+    disk.replaceWith(null);
+    ledger.losesEverything();
+  }
+
+  /**
+   * The directory is one that a stand-alone node, or another cluster's, has saved a snapshot in.
+   */
+  void seed(Contents contents) {
+    disk.replaceWith(
+        new Disk.Frame(null, contents, SnapshotLabel.STANDALONE, List.of(), time.now()));
+  }
+
+  void cutPower() {
+    time.note(this, "loses its power");
+    ledger.losesUnflushedWrites();
+    kill();
+    disk.reboot();
+  }
+
+  void damageFiles() {
+    time.note(this, "has its files damaged");
+    disk.damage();
+    ledger.losesEverything();
+  }
+
+  void stallDisk(long duration, boolean writesToo) {
+    troubleDisk("stalls for " + duration / 1_000_000 + " ms");
+    disk.stall(duration, writesToo);
+  }
+
+  void fillDisk() {
+    troubleDisk("fills up");
+    disk.fill();
+  }
+
+  void failDisk() {
+    troubleDisk("fails");
+    disk.failing = true;
+  }
+
+  private void troubleDisk(String how) {
+    time.note(this, "has a disk that " + how);
+    diskTroubleSince = flushesKeptUpUntil();
+  }
+
+  /** The disk has acknowledged more. */
+  void storedMore() {
+    data.runPromptly(
+        () -> {
+          links.acknowledge();
+          frontEnd.serve();
+        });
   }
 
   void belongTo(String otherCluster) {
@@ -107,12 +175,11 @@ final class SimNode extends Host {
     moves.reset();
   }
 
-  /** BGSAVE. */
+  /** BGSAVE, which adds nothing to a log. */
   void save() {
     SnapshotLabel label = view().saveLabel();
-    if (label != null) {
+    if (label != null && !storage.isWaitedFor() && storage.save(label)) {
       time.note(this, "saves a snapshot");
-      snapshot = new Snapshot(label, store.contents());
     }
   }
 
@@ -144,34 +211,59 @@ final class SimNode extends Host {
 
   @Override
   void boot() {
-    incarnation = Math.max(incarnation + 1, wallClockMillis());
+    nextIncarnation();
     busyUntil = 0;
+    saved = false;
+    disk.stall(0, false);
+    disk.failing = false; // Or the start would wait, or fail.
+
     store = new Store(cluster.logCapacity);
-    if (snapshot != null) {
-      store.load(snapshot.data(), snapshot.label().offset());
-    }
+    storage = new Storage(this, disk, store);
+    store.onAppend(storage::appended);
     links = new ReplicationLinks(this, store);
     frontEnd = new FrontEnd(this, store);
     moves = new SlotMoves(this, store);
+    if (policy.durability() == Durability.MEMORY
+        && !disk.isEmpty()
+        && !disk.written().runs().isEmpty()) {
+      policy = new WritePolicy(Durability.LOG, policy.minReplicas()); // Until the log is removed.
+    }
+    startMachine(storage.open(policy.durability()));
+  }
+
+  private void nextIncarnation() {
+    incarnation = Math.max(incarnation + 1, wallClockMillis());
+  }
+
+  private void startMachine(StoredCopy files) {
     NodeInfo self = new NodeInfo(member(), address, 2, 0, 1 << 30, standby);
-    SnapshotLabel label = snapshot == null ? null : snapshot.label();
     machine =
         new NodeMachine(
-            new MachineConfig(
-                self,
-                shard,
-                cluster.sentinelAddresses(),
-                clusterId,
-                label == null ? null : StoredCopy.of(label, 0),
-                new WritePolicy(Durability.LOG, 0)),
+            new MachineConfig(self, shard, cluster.sentinelAddresses(), clusterId, files, policy),
             clock());
-    if (label != null) {
-      raise(new DiskEvent.Loaded(null));
+  }
+
+  private void followSettings(ClusterMap map) {
+    Map<String, String> settings = map.settings();
+    String level = settings.get(ClusterSetting.DURABILITY.toString());
+    String replicas = settings.get(ClusterSetting.MIN_REPLICAS_TO_WRITE.toString());
+    WritePolicy latest =
+        new WritePolicy(
+            level == null ? cluster.durability : Durability.named(level),
+            replicas == null ? 0 : Integer.parseInt(replicas));
+    if (map.founded() && !latest.equals(policy)) {
+      policy = latest;
+      handle(new DiskEvent.Configured(latest));
     }
   }
 
   @Override
   void died() {
+    if (!saved && !storage.namesThisRun()) {
+      ledger.losesEverything();
+    }
+    diskTroubleSince = flushesKeptUpUntil();
+    storage.end();
     links.reset();
     moves.stop();
     cluster.sentinels.forEach(sentinel -> sentinel.linkClosedBy(this));
@@ -183,12 +275,19 @@ final class SimNode extends Host {
     if (busy || !data.held()) {
       progress++;
     }
-    handle(new NodeEvent.Tick(store.tail(), progress, busy, Long.MAX_VALUE, 0));
+    storage.poll();
+    if (diskTroubleSince != Long.MAX_VALUE && disk.isSound() && storage.isFlushed()) {
+      diskTroubleSince = Long.MAX_VALUE;
+    }
+    handle(new NodeEvent.Tick(store.tail(), progress, busy, storage.stored(), storage.diskWait()));
   }
 
   @Override
   void receive(Message message) {
     handle(new NodeEvent.Received((Message.ToNode) message));
+    if (message instanceof Message.MapUpdate) {
+      followSettings(view().map());
+    }
   }
 
   @Override
@@ -229,19 +328,19 @@ final class SimNode extends Host {
       case NodeAction.ImportSlots _ -> data.run(moves::importSlots);
       case NodeAction.PauseSlots _ -> data.run(moves::pauseSlots);
       case NodeAction.EndMove end -> data.run(() -> moves.end(end.slots()));
-      case NodeAction.Exit exit -> data.run(() -> exit(exit.label()));
-      case DiskAction.SetDurability _ -> raise(new DiskEvent.DurabilitySet());
-      case DiskAction.CutBack _ -> raise(new DiskEvent.CutBackDeclined());
-      case DiskAction.Committed _, DiskAction.KeepOldFiles _ -> {}
+      case NodeAction.Exit exit -> data.run(() -> exit(exit));
+      case DiskAction order -> storage.perform(order);
     }
   }
 
   private void lead(NodeAction.Lead lead) {
     if (lead.wipe()) {
       store.load(Contents.EMPTY, 0);
+      storage.reloaded(true);
     }
     frontEnd.lead(lead.epoch(), lead.commits());
     long start = store.tail();
+    storage.lead(clusterId, lead.history().branch(lead.epoch(), start));
     links.append(UnaryOperator.identity());
     moves.end(lead.slots());
     raise(new NodeEvent.Leading(start, store.tail()));
@@ -259,9 +358,19 @@ final class SimNode extends Host {
     links.follow(follow);
   }
 
-  private void exit(SnapshotLabel label) {
-    if (label != null) {
-      snapshot = new Snapshot(label, store.contents());
+  private void exit(NodeAction.Exit exit) {
+    SnapshotLabel label = exit.label();
+    if (storage.keepsLog()) {
+      storage.close();
+    } else if (label != null) {
+      saved = storage.save(label);
+      if (!saved && exit.onlyCopy()) {
+        time.note(this, "cannot save, and carries on");
+        nextIncarnation();
+        startMachine(StoredCopy.of(label, 0));
+        storage.introduce(policy.durability());
+        return;
+      }
     }
     time.note(this, "exits");
     kill();

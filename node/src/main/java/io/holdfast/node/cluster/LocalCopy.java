@@ -122,6 +122,12 @@ final class LocalCopy {
     if (!shard.inSync().contains(config.self().member())) {
       // A pure cache would rather start empty than with values that have since changed.
       disowned |= level == Durability.MEMORY && inDoubt.isEmpty();
+      if (!disowned && !foreign && shard.strangers().contains(config.self().id())) {
+        disowned = true;
+        turn.act(new DiskAction.KeepOldFiles());
+        turn.warn(
+            "This node was forgotten, so the shard will never go on from the data in its files");
+      }
     } else if (loadedLayout != null && defect == null && !disowned) {
       List<SlotRange> strays = loadedLayout.strays(shard.slots());
       if (!strays.isEmpty()) {

@@ -146,6 +146,7 @@ class HealthTest {
             null,
             false,
             null,
+            List.of(),
             List.of());
     var voters =
         IntStream.range(0, 3)

@@ -92,6 +92,7 @@ class SlotPlannerTest {
         null,
         false,
         null,
+        List.of(),
         List.of());
   }
 }

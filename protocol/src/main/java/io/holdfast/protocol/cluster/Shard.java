@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  *     first record, nobody is left to use an older lease
  * @param move the slot move that this shard is the source or the target of
  * @param losses the latest that no operator has dismissed, oldest first
+ * @param strangers the ids of nodes that came with data when the shard did not know them, as one
+ *     that was forgotten does, and have not been in sync since
  */
 public record Shard(
     String name,
@@ -34,7 +36,8 @@ public record Shard(
     @Nullable Member successor,
     boolean leasesReleased,
     @Nullable Move move,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Loss> losses) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Loss> losses,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> strangers) {
 
   /** Whether the epoch has its master yet. */
   public enum Phase {
@@ -50,6 +53,7 @@ public record Shard(
     slots = List.copyOf(slots);
     nodes = List.copyOf(nodes);
     down = List.copyOf(down);
+    strangers = List.copyOf(Objects.requireNonNullElse(strangers, List.of()));
     losses = List.copyOf(Objects.requireNonNullElse(losses, List.of()));
   }
 
@@ -71,7 +75,8 @@ public record Shard(
         successor,
         leasesReleased,
         newMove,
-        losses);
+        losses,
+        strangers);
   }
 
   /** The node with this id, in whichever incarnation is registered. */

@@ -23,6 +23,7 @@ final class ShardTransition {
   private final ClusterMap map;
   private final long timeMillis;
   private final List<Loss> losses;
+  private final List<String> strangers;
   private final List<EventDraft> drafts;
   private final List<NodeInfo> nodes;
   private final List<Member> down;
@@ -38,6 +39,7 @@ final class ShardTransition {
     this.map = map;
     this.timeMillis = timeMillis;
     losses = new ArrayList<>(before.losses());
+    strangers = new ArrayList<>(before.strangers());
     this.before = before;
     this.drafts = drafts;
     nodes = new ArrayList<>(before.nodes());
@@ -93,7 +95,8 @@ final class ShardTransition {
         successor,
         leasesReleased,
         before.move(),
-        losses);
+        losses,
+        strangers);
   }
 
   /** Why this node cannot be forgotten now, if it cannot. */
@@ -125,6 +128,9 @@ final class ShardTransition {
     NodeInfo earlier = before.node(node.id()).orElse(null);
     if (earlier == null) {
       nodes.add(node);
+      if (register.hasData() && map.level() >= FormatLevel.SECOND) {
+        strangers.add(node.id());
+      }
       draft("+slave", node);
       return true;
     }
@@ -133,12 +139,17 @@ final class ShardTransition {
     }
     nodes.set(nodes.indexOf(earlier), node);
     draft("+reboot", node);
+    if (node.standby()) {
+      strangers.remove(node.id()); // It will never be in sync to clear its name.
+    }
     if (down.remove(earlier.member())) {
       draft("-sdown", node);
     }
     if (inSync.stream().anyMatch(register.inherits()::contains)) {
       inSync = inSync.stream().map(m -> m.id().equals(node.id()) ? node.member() : m).toList();
       inSyncVersion++;
+      // One that was killed has not taken back the leases that it granted to near caches.
+      leasesReleased &= map.level() < FormatLevel.SECOND;
     } else if (before.failingOver() && register.hasData() && map.level() >= FormatLevel.SECOND) {
       inSyncVersion++; // Voids a promotion that was decided without this node's data.
     }
@@ -173,6 +184,7 @@ final class ShardTransition {
   private void remove(NodeInfo node, String reason) {
     drafts.add(EventDraft.about("+forget", result(), node).because(reason));
     nodes.remove(node);
+    strangers.remove(node.id());
     down.remove(node.member());
   }
 
@@ -363,6 +375,7 @@ final class ShardTransition {
     inSync.stream().filter(m -> !members.contains(m)).forEach(m -> draft("-in-sync", m));
     members.stream().filter(m -> !inSync.contains(m)).forEach(m -> draft("+in-sync", m));
     inSync = members;
+    members.forEach(member -> strangers.remove(member.id()));
     inSyncVersion++;
     leasesReleased = false;
   }

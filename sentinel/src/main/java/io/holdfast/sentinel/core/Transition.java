@@ -182,6 +182,7 @@ final class Transition {
             null,
             false,
             null,
+            List.of(),
             List.of());
     shards.put(shard.name(), shard);
     drafts.add(EventDraft.aboutMaster("+monitor", shard));
