@@ -5,6 +5,7 @@ namespace: holdfast
 resources:
   - sentinels.yaml
   - nodes.yaml
+  - backup.yaml
 images:
   - name: holdfast
     newName: holdfast # Where you pushed the image.

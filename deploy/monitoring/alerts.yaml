@@ -43,6 +43,13 @@ groups:
         annotations:
           summary: Node {{ $labels.node }} of shard {{ $labels.shard }} is down.
           description: Start it again or, if it is gone for good, run holdfast forget.
+      - alert: HoldfastBackupOverdue
+        # Silent in a cluster that has never had a backup.
+        expr: time() - max by (job) (holdfast_last_backup_timestamp_seconds > 0) > 26 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: The latest backup was taken {{ $value | humanizeDuration }} ago.
+          description: See the log of the backup's timer or CronJob, or run holdfast backup.
       - alert: HoldfastFailingOverOften
         expr: max by (job, shard) (changes(holdfast_shard_last_switch_timestamp_seconds[30m])) > 3
         labels: {severity: warning}

@@ -16,6 +16,7 @@ import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.migration.SlotOwnership;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.session.Entrance;
+import io.holdfast.node.snapshot.BackupCommands;
 import io.holdfast.node.snapshot.DigestCommands;
 import io.holdfast.node.snapshot.Persistence;
 import io.holdfast.node.snapshot.SnapshotCommands;
@@ -92,6 +93,7 @@ public final class Node implements Closeable {
     engine.table().add(new ReplicationCommands(replication, agent).family());
     engine.table().add(new SnapshotCommands(persistence, replication::saveLabel).family());
     engine.table().add(new DigestCommands(workers, () -> replication.saveLabel() != null).family());
+    engine.table().add(new BackupCommands(workers).family());
     engine.info().add("Persistence", persistence::describe);
     engine.info().add("Replication", replication::describe);
   }

@@ -11,6 +11,8 @@ import io.holdfast.ops.admin.RecoverVerb;
 import io.holdfast.ops.admin.SetVerb;
 import io.holdfast.ops.admin.StatusVerb;
 import io.holdfast.ops.admin.VerifyVerb;
+import io.holdfast.ops.backup.BackupVerb;
+import io.holdfast.ops.backup.RestoreVerb;
 import io.holdfast.ops.bench.BenchVerb;
 import io.holdfast.ops.config.Settings;
 import io.holdfast.ops.config.Values;
@@ -65,6 +67,8 @@ import picocli.CommandLine.ScopeType;
       SetVerb.class,
       ForgetVerb.class,
       RecoverVerb.class,
+      BackupVerb.class,
+      RestoreVerb.class,
       BenchVerb.class,
       ImportVerb.class
     })

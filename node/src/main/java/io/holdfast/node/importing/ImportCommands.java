@@ -1,6 +1,7 @@
 package io.holdfast.node.importing;
 
 import static io.holdfast.node.command.Flag.ADMIN;
+import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NO_MULTI;
@@ -50,6 +51,7 @@ public final class ImportCommands implements AutoCloseable {
                         Keys.NONE,
                         this::apply,
                         WRITE,
+                        DENYOOM,
                         ADMIN,
                         NOSCRIPT,
                         NO_MULTI,

@@ -29,12 +29,23 @@ final class Tokens {
           TokenCounter.COMMAND,
           2,
           Keys.NONE,
-          call -> call.engine().shardState().tokens().witness(call.args().integer(1)),
+          Tokens::witness,
           Flag.WRITE,
           Flag.WHOLE_STORE,
+          Flag.EVERY_SHARD,
           Flag.INTERNAL);
 
   private Tokens() {}
+
+  /**
+   * It comes from a snapshot, or from a backup that is being restored, which replicas must hear.
+   */
+  private static void witness(Call call) {
+    call.engine().shardState().tokens().witness(call.args().integer(1));
+    if (call.isLogging()) {
+      call.logAsIs();
+    }
+  }
 
   /** Returns a new token, which must be logged with its item. */
   static long next(Call call) {

@@ -9,6 +9,7 @@ import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.MovingKeys;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.StringRun;
@@ -73,12 +74,22 @@ public final class SnapshotQueue implements AutoCloseable {
       List<ReplicatedState> states,
       MovingKeys.Test wanted,
       Counter counter) {
+    this(worker, executor.keyspace(), states, wanted, counter);
+  }
+
+  /** The same from inside a command. */
+  SnapshotQueue(
+      Worker worker,
+      Keyspace keyspace,
+      List<ReplicatedState> states,
+      MovingKeys.Test wanted,
+      Counter counter) {
     this.counter = counter;
     this.wanted = wanted;
-    this.engine = executor.engine();
+    this.engine = worker.engine();
     this.worker = worker;
     states.forEach(state -> state.writeTo(open));
-    this.walk = new Walk(worker, executor.keyspace(), new Filler());
+    this.walk = new Walk(worker, keyspace, new Filler());
     walk.start();
   }
 

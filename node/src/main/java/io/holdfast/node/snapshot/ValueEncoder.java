@@ -18,7 +18,7 @@ import io.holdfast.node.value.types.ValueTypes;
 public final class ValueEncoder implements Recipe {
   public static final String ATTRIBUTES = "HF.ATTR";
 
-  static final String STRINGS = "HF.STRINGS";
+  public static final String STRINGS = "HF.STRINGS";
 
   private static final byte[] STRINGS_WORD = STRINGS.getBytes(US_ASCII);
   private static final long NO_COMMAND = -1;

@@ -1,6 +1,8 @@
 package io.holdfast.node.store;
 
 import io.holdfast.node.memory.Mem;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
  * Short strings in the form in which snapshots carry them: many to a record, with nothing to parse.
@@ -14,7 +16,7 @@ import io.holdfast.node.memory.Mem;
  * | key | value |
  * </pre>
  *
- * {@link StringLoader} reads it.
+ * {@link StringLoader} reads it into a store, and {@link #read} for anyone else.
  */
 public final class StringRun {
   static final int HEADER_BYTES = Integer.BYTES;
@@ -22,6 +24,11 @@ public final class StringRun {
   static final int EXPIRES = 1 << 14;
   static final int ATTRIBUTED = 1 << 15;
   static final int ATTRIBUTE_BYTES = Integer.BYTES + Long.BYTES;
+
+  /** Takes one string. Its key is at a position in the buffer, and its value follows. */
+  public interface Visitor {
+    void accept(int key, int keyLength, int valueLength, long expiry, int flags, long token);
+  }
 
   private final Items strings = new Items();
   private final Items others = new Items();
@@ -42,6 +49,23 @@ public final class StringRun {
     long at = address;
     for (int i = 0; i < strings.size(); i++) {
       at = write(strings.get(i), at);
+    }
+  }
+
+  /** Shows the visitor each string of a run that is known to be whole. */
+  public static void read(ByteBuffer run, Visitor visitor) {
+    run.order(ByteOrder.LITTLE_ENDIAN);
+    for (int at = run.position(); at < run.limit(); at += size(run.getInt(at))) {
+      int header = run.getInt(at);
+      int key = at + keyOffset(header);
+      boolean attributed = (header & ATTRIBUTED) != 0;
+      visitor.accept(
+          key,
+          keyLength(header),
+          valueLength(header),
+          (header & EXPIRES) != 0 ? run.getLong(at + HEADER_BYTES) : Entry.NEVER,
+          attributed ? run.getInt(key - ATTRIBUTE_BYTES) : 0,
+          attributed ? run.getLong(key - Long.BYTES) : 0);
     }
   }
 

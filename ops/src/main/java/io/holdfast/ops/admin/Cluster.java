@@ -67,14 +67,14 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
   }
 
   /** Gives an order that the password allows. It is sent once: a repeat might act twice. */
-  void order(List<?> words) throws InterruptedException {
+  public void order(List<?> words) throws InterruptedException {
     try (ServerConnection sentinel = open(best().from, ORDER_TIMEOUT)) {
       send(sentinel, words);
     }
   }
 
   /** Gives an order that takes the cluster secret. */
-  void orderWithSecret(List<?> words) throws InterruptedException {
+  public void orderWithSecret(List<?> words) throws InterruptedException {
     try (ServerConnection sentinel = open(best().from, ORDER_TIMEOUT)) {
       OperatorProof.present(sentinel, credentials);
       send(sentinel, words);

@@ -31,8 +31,12 @@ public final class CommandBuffer {
   }
 
   public CommandBuffer word(byte[] word) {
-    int at = reserve(word.length);
-    System.arraycopy(word, 0, bytes, at, word.length);
+    return word(word, 0, word.length);
+  }
+
+  public CommandBuffer word(byte[] whole, int from, int length) {
+    int at = reserve(length);
+    System.arraycopy(whole, from, bytes, at, length);
     return this;
   }
 

@@ -15,6 +15,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,11 @@ public final class Destination {
 
   public boolean isHoldfast() {
     return holdfast;
+  }
+
+  /** Empty for a server that stands alone. */
+  public Optional<Cluster> cluster() {
+    return only == null ? Optional.of(cluster) : Optional.empty();
   }
 
   /** One for each shard. Between them they have every slot. */
@@ -131,7 +137,7 @@ public final class Destination {
   }
 
   /** Whether an error with this code means "not here" or "not now". */
-  static boolean isPassing(String code) {
+  public static boolean isPassing(String code) {
     return PASSING.contains(code);
   }
 

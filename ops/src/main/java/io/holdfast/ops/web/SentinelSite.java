@@ -38,6 +38,10 @@ public record SentinelSite(Monitoring monitoring) implements Site {
   public void measure(Metrics metrics) {
     Status status = monitoring.status();
     metrics.flag("holdfast_data_safe", "As holdfast status says.", new Health(status).isSafe());
+    metrics.add(
+        "holdfast_last_backup_timestamp_seconds",
+        "When the latest backup was taken, or 0.",
+        status.map().lastBackupMillis() / 1e3);
     for (Status.Voter voter : status.sentinels()) {
       String[] labels = {"sentinel", voter.address().toString(), "id", voter.id()};
       metrics.flag(

@@ -22,6 +22,9 @@ public record ClusterMap(
   /** "yes" lets a shard promote a stale node, unasked, when no in-sync one can be reached. */
   public static final String LOSSY_FAILOVER = "lossy-failover";
 
+  /** When the latest backup was taken, in epoch milliseconds. No operator can set it. */
+  public static final String LAST_BACKUP = "last-backup";
+
   /** The sentinels' pub/sub channel that carries each new map, as JSON. */
   public static final String CHANNEL = "holdfast:map";
 
@@ -50,6 +53,11 @@ public record ClusterMap(
   /** The {@link FormatLevel} that every member understands. */
   public int level() {
     return FormatLevel.in(settings);
+  }
+
+  /** 0 if there has been none. */
+  public long lastBackupMillis() {
+    return Long.parseLong(settings.getOrDefault(LAST_BACKUP, "0"));
   }
 
   public Optional<Shard> shard(String name) {

@@ -46,6 +46,7 @@ public final class HoldfastCommands {
         new Command("holdfast|status", 2, (s, _) -> s.reply(Json.bytes(control.view().status()))),
         new Command("holdfast|events", 3, this::events),
         new Command("holdfast|failover", -3, PASSWORD, this::failover),
+        new Command("holdfast|backed-up", 3, PASSWORD, this::recordBackup),
         new Command("holdfast|challenge", 2, PASSWORD, HoldfastCommands::challenge),
         new Command("holdfast|prove", 3, PASSWORD, this::prove),
         new Command("holdfast|set", 4, SECRET, this::set),
@@ -56,11 +57,21 @@ public final class HoldfastCommands {
   }
 
   private void events(Session session, List<String> args) {
-    if (!args.getFirst().matches("\\d{1,18}")) {
+    long since = number(args.getFirst());
+    session.reply(control.view().state().eventsAfter(since).stream().map(Json::bytes).toList());
+  }
+
+  /** A time in the future would silence the alert, and keep true ones from being recorded. */
+  private void recordBackup(Session session, List<String> args) {
+    long takenAt = Math.min(number(args.getFirst()), System.currentTimeMillis());
+    session.replyWhenDone(control.request(new Request.RecordBackup(takenAt)));
+  }
+
+  private static long number(String word) {
+    if (!word.matches("\\d{1,18}")) {
       throw new CommandException("ERR value is not an integer or out of range");
     }
-    long since = Long.parseLong(args.getFirst());
-    session.reply(control.view().state().eventsAfter(since).stream().map(Json::bytes).toList());
+    return Long.parseLong(word);
   }
 
   private void failover(Session session, List<String> args) {

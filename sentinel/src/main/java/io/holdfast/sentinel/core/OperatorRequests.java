@@ -62,6 +62,7 @@ final class OperatorRequests {
                 supervisors.containsKey(name) ? removeShard(name) : forget(name, map);
             case Request.DismissLosses(String shard) -> dismissLosses(supervisor(shard).shard());
             case Request.MoveSlots move -> startMove(move);
+            case Request.RecordBackup(long takenAt) -> recordBackup(takenAt);
             case Request.SetUser(Accounts.Order order) -> setUser(order);
             case Request.Configure(String name, String value) -> configure(name, value);
           };
@@ -258,6 +259,16 @@ final class OperatorRequests {
         return true;
       }
       propose(new Change.Configure(setting, choice));
+      return false;
+    };
+  }
+
+  private Job recordBackup(long takenAt) {
+    return map -> {
+      if (map.lastBackupMillis() >= takenAt) {
+        return true;
+      }
+      propose(new Change.Configure(ClusterMap.LAST_BACKUP, Long.toString(takenAt)));
       return false;
     };
   }

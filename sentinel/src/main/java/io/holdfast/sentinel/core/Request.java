@@ -27,6 +27,9 @@ public sealed interface Request {
   /** Is done once the user is no longer as the node saw it, whoever changed it. */
   record SetUser(Accounts.Order order) implements Request {}
 
+  /** Records when a backup was taken, unless a later one is on record. */
+  record RecordBackup(long takenAtMillis) implements Request {}
+
   /** Sets a cluster-wide setting. */
   record Configure(String name, String value) implements Request {}
 }
