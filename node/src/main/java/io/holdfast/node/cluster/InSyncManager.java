@@ -74,7 +74,7 @@ final class InSyncManager {
   }
 
   /**
-   * Brings the commit tracker and the request up to date.
+   * Brings the commit point and the request up to date.
    *
    * @param serving false while leases of an earlier master may be running, which a newcomer would
    *     not know to wait out

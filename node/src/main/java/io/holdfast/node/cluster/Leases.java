@@ -14,7 +14,7 @@ final class Leases {
   private static final long MASTER = MILLISECONDS.toNanos(250);
 
   /** Writes wait this long for a dead replica, so it is as short as renewal allows. */
-  private static final long READER = MILLISECONDS.toNanos(150);
+  private static final long REPLICA = MILLISECONDS.toNanos(150);
 
   /** A near cache's. Writers wait this long for a client that has stalled. */
   static final long CLIENT = MILLISECONDS.toNanos(200);
@@ -26,7 +26,7 @@ final class Leases {
   }
 
   static long forReader(long roundTrip) {
-    return Math.min(LONGEST, READER + 2 * roundTrip);
+    return Math.min(LONGEST, REPLICA + 2 * roundTrip);
   }
 
   /** The part of a lease that its holder uses. The rest allows for clock rates 3% apart. */

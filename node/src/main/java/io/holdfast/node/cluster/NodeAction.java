@@ -37,7 +37,10 @@ public sealed interface NodeAction
         NodeAction.ImportSlots,
         NodeAction.PauseSlots,
         NodeAction.EndMove {
-  /** Make this the gate that data threads see, before the next action; wake what it lets pass. */
+  /**
+   * Make this the serving state that data threads see, before the next action; wake what it lets
+   * pass.
+   */
   record SetServingState(ServingState servingState) implements NodeAction {}
 
   /**
@@ -72,17 +75,17 @@ public sealed interface NodeAction
   record ReleaseReplies() implements NodeAction {}
 
   /**
-   * The gate is {@link ServingState.Mode#PAUSED}. Raise {@link NodeEvent.Drained} once every data
-   * thread has seen that and finished the command it was running.
+   * The serving state is {@link ServingState.Mode#PAUSED}. Raise {@link NodeEvent.Drained} once
+   * every data thread has seen that and finished the command it was running.
    */
   record Drain() implements NodeAction {}
 
   /**
-   * Stop being master; the gate is already shut. Let running commands end, close all links, empty
-   * the near caches or wait out their leases, and send the replies that have committed and passed
-   * the lease check. Close, without a word, each client that has any other reply held. Then raise
-   * {@link NodeEvent.Stopped}. Commands that have not started stay held: this node may be promoted
-   * again.
+   * Stop being master; the serving state is already shut. Let running commands end, close all
+   * links, empty the near caches or wait out their leases, and send the replies that have committed
+   * and passed the lease check. Close, without a word, each client that has any other reply held.
+   * Then raise {@link NodeEvent.Stopped}. Commands that have not started stay held: this node may
+   * be promoted again.
    */
   record StopLeading() implements NodeAction {}
 

@@ -56,7 +56,14 @@ public sealed interface Change {
   record Restore(ClusterMap map) implements Change {}
 
   /** Sets a cluster-wide setting. */
-  record Configure(String name, String value) implements Change {}
+  record Configure(String name, String value) implements Change {
+    @Override
+    public int since() {
+      return ClusterSetting.named(name)
+          .map(setting -> setting.since(value))
+          .orElse(FormatLevel.FIRST);
+    }
+  }
 
   /** Replaces an ACL user's rules, if they are still {@code before}. Null means no such user. */
   record SetUser(String name, @Nullable String before, @Nullable String after) implements Change {

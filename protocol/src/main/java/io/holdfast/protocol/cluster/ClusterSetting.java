@@ -66,6 +66,17 @@ public enum ClusterSetting {
     }
   }
 
+  /** The {@link FormatLevel} at which every node honours this value. */
+  public int since(String value) {
+    boolean isNew =
+        switch (this) {
+          case DURABILITY -> !value.equals("memory");
+          case MIN_REPLICAS_TO_WRITE -> !value.equals("0");
+          default -> false;
+        };
+    return isNew ? FormatLevel.SECOND : FormatLevel.FIRST;
+  }
+
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

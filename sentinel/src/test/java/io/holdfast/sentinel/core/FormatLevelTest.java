@@ -102,6 +102,17 @@ class FormatLevelTest {
   }
 
   @Test
+  void aSettingThatOldNodesWouldIgnoreIsRefused() {
+    startOldCluster();
+    SentinelEvent request =
+        new SentinelEvent.Requested(1, new Request.Configure("durability", "flush"));
+    assertThat(machine.handle(request, now).toString())
+        .contains("needs every member of the cluster to be upgraded");
+    handle(new SentinelEvent.Requested(2, new Request.Configure("durability", "memory")));
+    assertThat(state.map().settings()).containsEntry("durability", "memory");
+  }
+
+  @Test
   void aRecoveredClusterKeepsItsOwnLevel() {
     startOldCluster();
     ClusterMap recovered =
