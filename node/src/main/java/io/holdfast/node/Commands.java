@@ -9,6 +9,7 @@ import io.holdfast.node.commands.admin.StandardParameters;
 import io.holdfast.node.commands.bits.BitCommands;
 import io.holdfast.node.commands.connection.ClientCommands;
 import io.holdfast.node.commands.connection.ConnectionCommands;
+import io.holdfast.node.commands.hashes.FieldExpiryCommands;
 import io.holdfast.node.commands.hashes.HashCommands;
 import io.holdfast.node.commands.keys.DatabaseCommands;
 import io.holdfast.node.commands.keys.DumpCommands;
@@ -57,6 +58,7 @@ final class Commands {
     table.add(ObjectCommands.FAMILY);
     table.add(DumpCommands.FAMILY);
     table.add(HashCommands.FAMILY);
+    table.add(FieldExpiryCommands.FAMILY);
     table.add(SetCommands.FAMILY);
     table.add(SetOperations.FAMILY);
     table.add(SortCommands.FAMILY);

@@ -60,6 +60,7 @@ final class Families {
     families.givenEachSize("HSET hash:# {n} {value}");
     families.atEachSize("HGET", "HGET hash:# {n}");
     families.atEachSize("HSET", "HSET hash:# {n} {value}");
+    families.atEachSize("HEXPIRE", "HEXPIRE hash:# 3600 FIELDS 1 {n}");
     families.givenEachSize("SADD set:# m{n}");
     families.atEachSize("SREM, SADD", "SREM set:# m{n}", "SADD set:# m{same}");
     families.givenEachSize("RPUSH list:# {n}");
@@ -108,6 +109,8 @@ final class Families {
     row("HSET", "HSET hash:{n} field5 {value}");
     row("HINCRBY", "HINCRBY hash:{n} visits 1");
     row("HGETALL of 10", "HGETALL hash:{n}");
+    row("HEXPIRE", "HEXPIRE hash:{n} 3600 FIELDS 1 field5");
+    row("HSETEX", "HSETEX hash:{n} EX 3600 FIELDS 1 field5 {value}");
     given(20_000, "RPUSH list:{n}" + each(100, " element#"));
     row("LPUSH, RPOP", "LPUSH list:{n} element", "RPOP list:{same}");
     row("LINDEX", "LINDEX list:{n} 50");

@@ -14,6 +14,10 @@ import java.util.List;
 /** What storing data costs beyond the data. */
 final class Memory {
   private static final int KEY_BYTES = 16;
+  private static final String SMALL_HASHES = "HSETEX key:{n} EX 3600 FIELDS 1 f {value}";
+
+  /** Each field stands for a key. */
+  private static final String ONE_HASH = "HSETEX hash EX 3600 FIELDS 1 key:{n} {value}";
 
   private record Items(String name, String command, int valueBytes, int keys) {}
 
@@ -27,7 +31,9 @@ final class Memory {
             new Items("32 B values", SET, 32, 6_000_000),
             new Items("100 B values", SET, 100, 6_000_000),
             new Items("1,000 B values", SET, 1000, 1_200_000),
-            new Items("32 B values with a TTL", SET + " EX 3600", 32, 6_000_000))) {
+            new Items("32 B values with a TTL", SET + " EX 3600", 32, 6_000_000),
+            new Items("A hash of one 32 B field with a TTL", SMALL_HASHES, 32, 3_000_000),
+            new Items("32 B fields of one hash, with TTLs", ONE_HASH, 32, 6_000_000))) {
       if (bench.wants(items.name())) {
         int keys = bench.scaled(items.keys());
         table.add(

@@ -52,6 +52,14 @@ public enum Deadline {
     return read(call, i);
   }
 
+  /** The same, for the commands that refuse only less than zero. */
+  public long readNonNegative(Call call, int i) {
+    if (call.args().integer(i) < 0) {
+      throw invalid(call);
+    }
+    return read(call, i);
+  }
+
   /** Says an expiry in this form, to the nearest unit. */
   public long express(long expiry, long now) {
     long millis = relative ? Math.max(0, expiry - now) : expiry;

@@ -8,6 +8,8 @@ import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Store;
 import io.holdfast.node.text.RespWriter;
 import io.holdfast.node.tracking.KeyTracker;
+import io.holdfast.node.value.ExpiringType;
+import io.holdfast.node.value.types.ValueTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -39,6 +41,7 @@ final class Journal implements Keyspace.Listener {
   private final KeyTracker keyTracker;
   private final RespWriter gathered = new RespWriter(new Buffer());
   private final RespWriter deletion = new RespWriter(new Buffer());
+  private final ValueTypes types = new ValueTypes();
   private final List<LongConsumer> deliveries = new ArrayList<>();
   private boolean logging;
   private long deliveryBytes;
@@ -186,14 +189,37 @@ final class Journal implements Keyspace.Listener {
     if (!logging) {
       return 0;
     }
-    // A partition that eviction has only borrowed is free again before this command ends.
-    if (gatheredCount != 0 && keyspace.locks().holdsKey(hash)) {
-      writeDeletion(gather(db), key, length);
+    deletion.buffer().reset();
+    writeDeletion(deletion, key, length);
+    return logDeletion(db, hash);
+  }
+
+  @Override
+  public long expireElements(Entry entry) {
+    ExpiringType type = (ExpiringType) types.of(entry);
+    deletion.buffer().reset();
+    int removed = type.expire(entry, deletion);
+    if (removed == 0) {
       return 0;
     }
+    keyspace.countExpiredElements(removed);
+    notify(Notice.EXPIRED, type.expiryEvent(), entry.db(), entry.keyAddress(), entry.keyLength());
+    if (!entry.exists()) {
+      notify(Notice.GENERIC, "del", entry.db(), entry.keyAddress(), entry.keyLength());
+    }
+    engine.keyEvents().changed(entry);
+    keyTracker.lost(entry.db(), entry.keyAddress(), entry.keyLength(), entry.hash());
+    return logging ? logDeletion(entry.db(), entry.hash()) : 0;
+  }
+
+  /** Returns its offset, or 0 if it has joined the current record. */
+  private long logDeletion(int db, long hash) {
     Buffer record = deletion.buffer();
-    record.reset();
-    writeDeletion(deletion, key, length);
+    // A partition that eviction has only borrowed is free again before this command ends.
+    if (gatheredCount != 0 && keyspace.locks().holdsKey(hash)) {
+      gather(db).buffer().append(record.address(), record.size());
+      return 0;
+    }
     tap(db, record.address(), record.size());
     return log.append(db, keyspace.now(), record.address(), record.size());
   }

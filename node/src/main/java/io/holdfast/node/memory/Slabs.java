@@ -26,7 +26,8 @@ public final class Slabs {
 
   private final PagePool pool;
   private final SizeClasses classes;
-  private final SpanDeadlines deadlines = new SpanDeadlines();
+  private final SpanDeadlines deadlines = new SpanDeadlines(Span.ITEMS);
+  private final SpanDeadlines elementDeadlines = new SpanDeadlines(Span.ELEMENTS);
 
   /** By class, the first of the spans that have a free chunk. */
   private final long[] open;
@@ -55,6 +56,10 @@ public final class Slabs {
 
   public SpanDeadlines deadlines() {
     return deadlines;
+  }
+
+  public SpanDeadlines elementDeadlines() {
+    return elementDeadlines;
   }
 
   /** Returns a chunk that has a reference. Its first byte must be made non-zero and kept so. */
@@ -146,10 +151,12 @@ public final class Slabs {
 
   /** Notes that a chunk holds something that expires at this time. */
   public void expiresAt(long chunk, long time) {
-    long span = pool.spanOf(chunk);
-    if (time < Span.deadline(span)) {
-      deadlines.set(span, Math.min(time, Long.MAX_VALUE - 1));
-    }
+    deadlines.cover(pool.spanOf(chunk), time);
+  }
+
+  /** The same for an element of the value that a chunk holds. */
+  public void elementsExpireAt(long chunk, long time) {
+    elementDeadlines.cover(pool.spanOf(chunk), time);
   }
 
   /**
@@ -250,6 +257,7 @@ public final class Slabs {
 
   private void release(long span) {
     deadlines.set(span, Long.MAX_VALUE);
+    elementDeadlines.set(span, Long.MAX_VALUE);
     pool.giveBack(span);
   }
 

@@ -5,12 +5,15 @@ package io.holdfast.node.memory;
  * its descriptor, which is off the heap so that the collector's work does not grow with the data.
  *
  * <pre>
- * | 0 start | 8 deadline | 16 previous | 24 next | 32 pages | 36 kind | 40 chunk size
- * | 44 capacity | 48 chunks in use | 52 first free chunk | 56 fresh | 60 deadline rank |
+ * | 0 start | 8 items' timer | 20 elements' timer | 32 pages | 36 chunk size | 40 previous
+ * | 44 next | 48 first free chunk | 52 fresh | 56 kind | 58 capacity | 60 chunks in use |
+ *
+ * timer: | deadline: 8 | rank: 4 |
  * </pre>
  *
  * A chunk in use must keep its first byte non-zero. A free one has zero there, and at byte 4 the
  * offset of the next free chunk. Chunks from the offset {@code fresh} on have never been used.
+ * Previous and next are counted in descriptors from this one, so 0 is none.
  */
 public final class Span {
   static final int DESCRIPTOR = 64;
@@ -23,18 +26,22 @@ public final class Span {
 
   static final int COLD = -3;
 
+  /** The timers: for items that expire, and for elements of their values. */
+  static final int ITEMS = 8;
+
+  static final int ELEMENTS = 20;
+
   private static final int START = 0;
-  private static final int DEADLINE = 8;
-  private static final int PREVIOUS = 16;
-  private static final int NEXT = 24;
   private static final int PAGES = 32;
-  private static final int KIND = 36;
-  private static final int CHUNK_SIZE = 40;
-  private static final int CAPACITY = 44;
-  private static final int USED = 48;
-  private static final int FIRST_FREE = 52;
-  private static final int FRESH = 56;
-  private static final int DEADLINE_RANK = 60;
+  private static final int CHUNK_SIZE = 36;
+  private static final int PREVIOUS = 40;
+  private static final int NEXT = 44;
+  private static final int FIRST_FREE = 48;
+  private static final int FRESH = 52;
+  private static final int KIND = 56;
+  private static final int CAPACITY = 58;
+  private static final int USED = 60;
+  private static final int RANK_IN_TIMER = 8;
 
   private static final int NEXT_FREE = 4;
   private static final int NO_CHUNK = -1;
@@ -44,18 +51,18 @@ public final class Span {
   static void describe(long span, long start, int pages, int kind) {
     Mem.putLong(span + START, start);
     Mem.putInt(span + PAGES, pages);
-    Mem.putInt(span + KIND, kind);
+    Mem.putShort(span + KIND, kind);
   }
 
   /** Makes all of it unused chunks of this size. */
   static void cut(long span, int chunkSize) {
     Mem.putInt(span + CHUNK_SIZE, chunkSize);
-    Mem.putInt(span + CAPACITY, (int) (bytes(span) / chunkSize));
+    Mem.putShort(span + CAPACITY, (int) (bytes(span) / chunkSize)); // A few thousand at most.
     Mem.putInt(span + USED, 0);
     Mem.putInt(span + FIRST_FREE, NO_CHUNK);
     Mem.putInt(span + FRESH, 0);
-    setDeadline(span, Long.MAX_VALUE);
-    setDeadlineRank(span, -1);
+    clear(span, ITEMS);
+    clear(span, ELEMENTS);
     Shadow.free(start(span), bytes(span));
   }
 
@@ -72,7 +79,7 @@ public final class Span {
   }
 
   static int kind(long span) {
-    return Mem.getInt(span + KIND);
+    return (short) Mem.getUnsignedShort(span + KIND);
   }
 
   static int chunkSize(long span) {
@@ -80,7 +87,7 @@ public final class Span {
   }
 
   static int capacity(long span) {
-    return Mem.getInt(span + CAPACITY);
+    return Mem.getUnsignedShort(span + CAPACITY);
   }
 
   static int used(long span) {
@@ -89,20 +96,24 @@ public final class Span {
 
   /** No item in this span expires before this time. */
   public static long deadline(long span) {
-    return Mem.getLong(span + DEADLINE);
+    return deadline(span, ITEMS);
   }
 
-  static void setDeadline(long span, long time) {
-    Mem.putLong(span + DEADLINE, time);
+  static long deadline(long span, int timer) {
+    return Mem.getLong(span + timer);
+  }
+
+  static void setDeadline(long span, int timer, long time) {
+    Mem.putLong(span + timer, time);
   }
 
   /** Its place among the {@link SpanDeadlines}, or -1. */
-  static int deadlineRank(long span) {
-    return Mem.getInt(span + DEADLINE_RANK);
+  static int deadlineRank(long span, int timer) {
+    return Mem.getInt(span + timer + RANK_IN_TIMER);
   }
 
-  static void setDeadlineRank(long span, int rank) {
-    Mem.putInt(span + DEADLINE_RANK, rank);
+  static void setDeadlineRank(long span, int timer, int rank) {
+    Mem.putInt(span + timer + RANK_IN_TIMER, rank);
   }
 
   /** Returns the first chunk in use, or 0. */
@@ -159,30 +170,44 @@ public final class Span {
 
   /** The span after this one in its list, or 0. A span is in one list at most. */
   static long next(long span) {
-    return Mem.getLong(span + NEXT);
+    return follow(span, NEXT);
   }
 
   /** Puts a span before the head of a list, which is 0 if empty. Returns the new head. */
   static long link(long span, long head) {
-    Mem.putLong(span + PREVIOUS, 0);
-    Mem.putLong(span + NEXT, head);
+    point(span, PREVIOUS, 0);
+    point(span, NEXT, head);
     if (head != 0) {
-      Mem.putLong(head + PREVIOUS, span);
+      point(head, PREVIOUS, span);
     }
     return span;
   }
 
   /** Takes a span out of a list. Returns the new head. */
   static long unlink(long span, long head) {
-    long previous = Mem.getLong(span + PREVIOUS);
+    long previous = follow(span, PREVIOUS);
     long next = next(span);
     if (next != 0) {
-      Mem.putLong(next + PREVIOUS, previous);
+      point(next, PREVIOUS, previous);
     }
     if (previous == 0) {
       return next;
     }
-    Mem.putLong(previous + NEXT, next);
+    point(previous, NEXT, next);
     return head;
+  }
+
+  private static void clear(long span, int timer) {
+    setDeadline(span, timer, Long.MAX_VALUE);
+    setDeadlineRank(span, timer, -1);
+  }
+
+  private static long follow(long span, int link) {
+    int distance = Mem.getInt(span + link);
+    return distance == 0 ? 0 : span + (long) distance * DESCRIPTOR;
+  }
+
+  private static void point(long span, int link, long to) {
+    Mem.putInt(span + link, to == 0 ? 0 : Math.toIntExact((to - span) / DESCRIPTOR));
   }
 }

@@ -7,9 +7,15 @@ import java.util.Arrays;
  * whole span stands in for a timer for each item, and so costs the items nothing.
  */
 public final class SpanDeadlines {
+  private final int timer;
   private long[] heap = new long[16];
   private int size;
   private long soonest = Long.MAX_VALUE;
+
+  /** Goes by one of a span's timers: {@link Span#ITEMS} or {@link Span#ELEMENTS}. */
+  SpanDeadlines(int timer) {
+    this.timer = timer;
+  }
 
   public int size() {
     return size;
@@ -29,17 +35,24 @@ public final class SpanDeadlines {
     return soonest < now;
   }
 
+  /** Makes a span's deadline no later than this. */
+  void cover(long span, long time) {
+    if (time < Span.deadline(span, timer)) {
+      set(span, time);
+    }
+  }
+
   /** {@code Long.MAX_VALUE} takes the span off the heap. */
   public void set(long span, long deadline) {
-    Span.setDeadline(span, deadline);
-    int rank = Span.deadlineRank(span);
+    Span.setDeadline(span, timer, deadline);
+    int rank = Span.deadlineRank(span, timer);
     if (deadline != Long.MAX_VALUE) {
       if (rank < 0 && size == heap.length) {
         heap = Arrays.copyOf(heap, size + size / 2);
       }
       settle(span, rank < 0 ? size++ : rank);
     } else if (rank >= 0) {
-      Span.setDeadlineRank(span, -1);
+      Span.setDeadlineRank(span, timer, -1);
       if (rank < --size) {
         settle(heap[size], rank);
       }
@@ -48,7 +61,7 @@ public final class SpanDeadlines {
   }
 
   private void settle(long span, int from) {
-    long deadline = Span.deadline(span);
+    long deadline = Span.deadline(span, timer);
     int rank = from;
     while (rank > 0 && deadline((rank - 1) / 2) > deadline) {
       place(heap[(rank - 1) / 2], rank);
@@ -68,11 +81,11 @@ public final class SpanDeadlines {
   }
 
   private long deadline(int rank) {
-    return Span.deadline(heap[rank]);
+    return Span.deadline(heap[rank], timer);
   }
 
   private void place(long span, int rank) {
     heap[rank] = span;
-    Span.setDeadlineRank(span, rank);
+    Span.setDeadlineRank(span, timer, rank);
   }
 }

@@ -58,6 +58,11 @@ public final class Entry implements AutoCloseable {
     return keyLength;
   }
 
+  /** The command's time. */
+  public long now() {
+    return keyspace.now();
+  }
+
   public byte[] keyBytes() {
     return Mem.toBytes(key, keyLength);
   }
@@ -120,6 +125,27 @@ public final class Entry implements AutoCloseable {
   public void setExpiry(long expiry) {
     rebuild(Item.shape(item()), Item.valueLength(item), expiry, Item.tag(item), Item.word(item));
     keyspace.changed(this);
+  }
+
+  /** No element of the value expires before this time. {@link #NEVER} if none ever does. */
+  public long elementExpiry() {
+    long time = Item.elementExpiry(item());
+    return time == 0 ? NEVER : time;
+  }
+
+  /**
+   * Takes a time above 0, or {@link #NEVER}. It is this node's own note, and no change to the
+   * value, but the item may move. A value that is put or installed starts with none.
+   */
+  public void setElementExpiry(long time) {
+    if (time != NEVER && Item.elementExpiry(item()) != 0) {
+      Item.setExtension(item, Item.tag(item), time);
+      partition().slabs.elementsExpireAt(item, time);
+    } else {
+      long word = time == NEVER ? 0 : time;
+      rebuild(
+          Item.shape(item()), Item.valueLength(item), expiry(), Item.typeTag(type(), word), word);
+    }
   }
 
   /** memcached's flags, 0 by default. */

@@ -45,6 +45,9 @@ final class Index {
   /** How many of the items expire. */
   long expiring;
 
+  /** How many items have elements that expire. */
+  long withExpiringElements;
+
   /** The snapshots that have yet to finish with this index. It does not shrink meanwhile. */
   Snapshot.Table[] snapshots = NO_SNAPSHOTS;
 

@@ -180,6 +180,10 @@ final class Item {
     return isExtendedCollection(Mem.getByte(item)) ? word(item) : 0;
   }
 
+  static boolean hasDueElements(long item, long now) {
+    return isExtendedCollection(Mem.getByte(item)) && word(item) != 0 && word(item) < now;
+  }
+
   /** The first part of the extension, or 0. */
   static int tag(long item) {
     return has(item, EXTENDED) ? Mem.getInt(key(item) - EXTENSION_BYTES) : 0;

@@ -64,6 +64,9 @@ final class ItemWriter {
     if (Item.has(old, Item.EXPIRES)) {
       index.expiring--;
     }
+    if (Item.elementExpiry(old) != 0) {
+      index.withExpiringElements--;
+    }
     boolean inPlace = size == oldSize || slabs.sizeFor(size) == slabs.sizeFor(oldSize);
     long item = inPlace ? old : slabs.allocate(size);
     if (Shadow.ON && inPlace) {
@@ -94,6 +97,10 @@ final class ItemWriter {
     }
     if ((shape & Item.EXTENDED) != 0) {
       Item.setExtension(item, tag, word);
+      if (Item.elementExpiry(item) != 0) {
+        slabs.elementsExpireAt(item, word);
+        index.withExpiringElements++;
+      }
     }
   }
 }

@@ -52,6 +52,14 @@ public final class Keyspace {
 
     /** Returns the log offset of the deletion, or 0 if it goes with the current command. */
     long lost(int db, long key, int length, long hash, Loss why);
+
+    /**
+     * Removes some of the elements of a value that are past their time, and sets its element expiry
+     * anew. {@link #changed} is not called for that. Returns an offset as {@link #lost} does.
+     */
+    default long expireElements(Entry entry) {
+      throw new IllegalStateException("this store has no type whose elements expire");
+    }
   }
 
   private static final int POOLED_ENTRIES = 64;
@@ -63,6 +71,7 @@ public final class Keyspace {
   private static final long LARGE_JOB = 4 << 20;
 
   final Store store;
+  final ElementExpiry elementExpiry = new ElementExpiry(this);
   private final Listener listener;
   private final Locks locks;
   private final Reclaimer reclaimer;
@@ -76,6 +85,7 @@ public final class Keyspace {
   private boolean writing;
   private boolean showsPlaceholders;
   private boolean stamping;
+  private boolean losingElements;
 
   private long headroom;
   private boolean outOfHeadroom;
@@ -86,6 +96,7 @@ public final class Keyspace {
 
   private long hits;
   private long misses;
+  private long expiredElements;
 
   public Keyspace(Store store, Listener listener) {
     this.store = store;
@@ -188,6 +199,8 @@ public final class Keyspace {
       } else {
         entry.hide();
       }
+    } else if (item != 0 && Item.hasDueElements(item, now) && removesExpired()) {
+      elementExpiry.expire(partition, index, hash, item);
     }
     if (stamping) {
       seen = Math.max(seen, partition.changedAt(hash));
@@ -292,6 +305,15 @@ public final class Keyspace {
     return misses;
   }
 
+  /** A replay counts none, as it counts no key. */
+  public void countExpiredElements(int count) {
+    expiredElements += role == Role.MASTER ? count : 0;
+  }
+
+  public long expiredElements() {
+    return expiredElements;
+  }
+
   private boolean isExpired(long item) {
     return Item.isExpired(item, now) && role != Role.REPLAY;
   }
@@ -310,6 +332,9 @@ public final class Keyspace {
   }
 
   void changed(Entry entry) {
+    if (losingElements) {
+      return;
+    }
     changes++;
     noteUnstamped(entry.hash());
     listener.changed(entry);
@@ -329,14 +354,34 @@ public final class Keyspace {
     if (index.db != Index.RETIRED) {
       Snapshot.beforeChange(index, hash); // A stream must carry the item before its deletion.
       long offset = listener.lost(index.db, Item.key(item), Item.keyLength(item), hash, why);
-      if (offset == 0) {
-        noteUnstamped(hash);
-      } else {
-        partition.setChangedAt(hash, offset);
-      }
+      noteLoss(partition, hash, offset);
     }
     store.movingKeys.note(index, item, -1);
     partition.remove(index, hash, item);
+  }
+
+  /** Returns how many went. Like the loss of a key, it is not the current command's change. */
+  int loseElements(Partition partition, Entry entry) {
+    long expiredBefore = expiredElements;
+    long offset;
+    losingElements = true;
+    try {
+      offset = listener.expireElements(entry);
+    } finally {
+      losingElements = false;
+    }
+    if (expiredElements != expiredBefore) {
+      noteLoss(partition, entry.hash(), offset);
+    }
+    return (int) (expiredElements - expiredBefore);
+  }
+
+  private void noteLoss(Partition partition, long hash, long offset) {
+    if (offset == 0) {
+      noteUnstamped(hash);
+    } else {
+      partition.setChangedAt(hash, offset);
+    }
   }
 
   int openEntries() {

@@ -96,7 +96,10 @@ final class Partition implements Slabs.Mover {
 
   /** Whether deleted or expired values are waiting to be freed. A guess, for it takes no lock. */
   boolean hasGarbage(long now) {
-    return !retired.isEmpty() || heap.hasDiscarded() || slabs.deadlines().isDue(now);
+    return !retired.isEmpty()
+        || heap.hasDiscarded()
+        || slabs.deadlines().isDue(now)
+        || slabs.elementDeadlines().isDue(now);
   }
 
   /** Empties a database at once. Its items are freed later. */
@@ -134,6 +137,9 @@ final class Partition implements Slabs.Mover {
     if (Item.has(item, Item.EXPIRES)) {
       index.expiring--;
     }
+    if (Item.elementExpiry(item) != 0) {
+      index.withExpiringElements--;
+    }
     slabs.free(item);
     layout++;
   }
@@ -157,6 +163,9 @@ final class Partition implements Slabs.Mover {
       index.replace(slotOf(index, hash, from), to);
       if (Item.has(to, Item.EXPIRES)) {
         slabs.expiresAt(to, Item.expiry(to));
+      }
+      if (Item.elementExpiry(to) != 0) {
+        slabs.elementsExpireAt(to, Item.elementExpiry(to));
       }
     } else if (Mem.getByte(to) == BlockHeap.CHUNK_MARK) {
       heap.moved(to);

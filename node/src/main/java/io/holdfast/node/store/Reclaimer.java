@@ -31,7 +31,7 @@ public final class Reclaimer {
   private static final int UNTIMED_STEPS = 8;
 
   /** When to look again at an expired item that may not go yet. */
-  private static final long PINNED_MILLIS = 1000;
+  static final long PINNED_MILLIS = 1000;
 
   /** A span can hold two thousand items that expire, which is too many for one step. */
   private static final int MOST_EXPIRED = 128;
@@ -130,6 +130,7 @@ public final class Reclaimer {
     return partition.heap.sweep()
         || drainFlushed(partition)
         || expire(partition)
+        || keyspace.elementExpiry.step(partition)
         || partition.slabs.compact(partition)
         || partition.heap.compactAnnex()
         || shrinkIndex(partition);

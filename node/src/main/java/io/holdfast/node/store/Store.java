@@ -148,6 +148,11 @@ public final class Store implements AutoCloseable {
     return sum(partition -> partition.indexes[db].expiring);
   }
 
+  /** How many keys have elements that expire. */
+  public long withExpiringElements(int db) {
+    return sum(partition -> partition.indexes[db].withExpiringElements);
+  }
+
   public long indexBytes() {
     return sum(partition -> Arrays.stream(partition.indexes).mapToLong(Index::bytes).sum());
   }

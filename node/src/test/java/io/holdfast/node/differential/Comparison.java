@@ -4,6 +4,7 @@ import io.holdfast.protocol.resp.Resp;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** What two servers' replies must have in common. Their RESP types always count. */
 enum Comparison {
@@ -30,6 +31,13 @@ enum Comparison {
       if (this == SECONDS || this == MILLISECONDS) {
         return Math.abs(a - b) <= SLACK_SECONDS * (this == SECONDS ? 1 : 1000);
       }
+    }
+    if ((this == SECONDS || this == MILLISECONDS)
+        && one instanceof Resp.Array a
+        && other instanceof Resp.Array b) {
+      return a.items().size() == b.items().size()
+          && IntStream.range(0, a.items().size())
+              .allMatch(i -> agree(a.items().get(i), b.items().get(i)));
     }
     return essence(one).equals(essence(other));
   }

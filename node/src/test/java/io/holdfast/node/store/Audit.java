@@ -38,6 +38,7 @@ public final class Audit {
     }
     long bytes = index.bytes();
     long expiring = 0;
+    long withExpiringElements = 0;
     for (int i = 0; i < items.size(); i++) {
       long item = items.get(i);
       long hash = Item.hash(item);
@@ -56,9 +57,11 @@ public final class Audit {
         long deadline = Span.deadline(store.pool().spanOf(item));
         require(deadline <= Item.expiry(item), "a span's deadline covers its items");
       }
+      withExpiringElements += Item.elementExpiry(item) != 0 ? 1 : 0;
     }
     assertThat(index.size()).isEqualTo(items.size());
     assertThat(index.expiring).isEqualTo(expiring);
+    assertThat(index.withExpiringElements).isEqualTo(withExpiringElements);
     return bytes;
   }
 

@@ -59,6 +59,9 @@ public final class InfoCommands {
         "total_error_replies",
         () -> engine.executors().total(executor -> executor.refusals().errors()));
     info.count("expired_keys", () -> engine.executors().total(Executor::expiredKeys));
+    info.count(
+        "expired_fields",
+        () -> engine.executors().total(thread -> thread.keyspace().expiredElements()));
     info.count("evicted_keys", () -> engine.executors().total(Executor::evictedKeys));
     info.count("keyspace_hits", () -> engine.executors().total(thread -> thread.keyspace().hits()));
     info.count(
@@ -129,7 +132,14 @@ public final class InfoCommands {
     for (int db = 0; db < Store.DATABASES; db++) {
       long keys = store.size(db);
       if (keys > 0) {
-        out.put("db" + db, "keys=" + keys + ",expires=" + store.expiring(db) + ",avg_ttl=0");
+        out.put(
+            "db" + db,
+            "keys="
+                + keys
+                + ",expires="
+                + store.expiring(db)
+                + ",avg_ttl=0,keys_with_volatile_items="
+                + store.withExpiringElements(db));
       }
     }
   }

@@ -15,10 +15,9 @@ import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Notice;
 import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
-import io.holdfast.node.store.Type;
 import io.holdfast.node.text.LongDouble;
 import io.holdfast.node.text.Numbers;
-import io.holdfast.node.value.hash.Dictionary;
+import io.holdfast.node.value.hash.HashValue;
 
 /** The commands on hashes. */
 public final class HashCommands {
@@ -42,20 +41,27 @@ public final class HashCommands {
           new Row("hrandfield", -2, Keys.FIRST, HashCommands::hrandfield, READONLY),
           new Row("hscan", -3, Keys.FIRST, HashCommands::hscan, READONLY));
 
-  private static final Local<Dictionary> VIEW = new Local<>(() -> new Dictionary(Type.HASH));
+  private static final Local<HashValue> VIEW = new Local<>(HashValue::new);
 
   private HashCommands() {}
 
-  private static Dictionary hash(Call call, Entry entry) {
+  static HashValue hash(Call call, Entry entry) {
     return call.local(VIEW).at(entry);
   }
 
-  private static boolean find(Call call, Dictionary hash, int field) {
+  static boolean find(Call call, HashValue hash, int field) {
     return hash.find(call.args().address(field), call.args().length(field));
   }
 
-  private static boolean put(Call call, Dictionary hash, int field, long value, int length) {
+  private static boolean put(Call call, HashValue hash, int field, long value, int length) {
     return hash.put(call.args().address(field), call.args().length(field), value, length);
+  }
+
+  /** Gives a field the number just written to the reply, and leaves its expiry alone. */
+  private static void putReplied(Call call, HashValue hash, int length) {
+    Args args = call.args();
+    long value = call.reply().lastBytes(length);
+    hash.put(args.address(2), args.length(2), value, length, HashValue.KEEP);
   }
 
   private static void hset(Call call) {
@@ -73,7 +79,7 @@ public final class HashCommands {
       throw CommandException.arity(call.command());
     }
     Entry entry = call.key(1);
-    Dictionary hash = hash(call, entry);
+    HashValue hash = hash(call, entry);
     int added = 0;
     for (int i = 2; i < args.count(); i += 2) {
       added += put(call, hash, i, args.address(i + 1), args.length(i + 1)) ? 1 : 0;
@@ -84,7 +90,7 @@ public final class HashCommands {
 
   private static void hsetnx(Call call) {
     Entry entry = call.key(1);
-    Dictionary hash = hash(call, entry);
+    HashValue hash = hash(call, entry);
     boolean absent = !find(call, hash, 2);
     if (absent) {
       put(call, hash, 2, call.args().address(3), call.args().length(3));
@@ -96,7 +102,7 @@ public final class HashCommands {
   private static void hincrby(Call call) {
     long increment = call.args().integer(3);
     Entry entry = call.key(1);
-    Dictionary hash = hash(call, entry);
+    HashValue hash = hash(call, entry);
     long sum = increment;
     if (find(call, hash, 2)) {
       long old = Numbers.parse(hash.value(), hash.valueLength());
@@ -109,8 +115,7 @@ public final class HashCommands {
       }
     }
     call.reply().integer(sum);
-    int digits = Numbers.length(sum);
-    put(call, hash, 2, call.reply().lastBytes(digits), digits);
+    putReplied(call, hash, Numbers.length(sum));
     call.notify(Notice.HASH, "hincrby", entry);
   }
 
@@ -123,7 +128,7 @@ public final class HashCommands {
       throw CommandException.error("value is NaN or Infinity");
     }
     Entry entry = call.key(1);
-    Dictionary hash = hash(call, entry);
+    HashValue hash = hash(call, entry);
     LongDouble old =
         find(call, hash, 2) ? LongDouble.parse(hash.value(), hash.valueLength()) : LongDouble.ZERO;
     if (old == null) {
@@ -135,14 +140,14 @@ public final class HashCommands {
     }
     byte[] text = sum.toBytes();
     call.reply().bulk(text);
-    put(call, hash, 2, call.reply().lastBytes(text.length), text.length);
+    putReplied(call, hash, text.length);
     call.notify(Notice.HASH, "hincrbyfloat", entry);
   }
 
   private static void hdel(Call call) {
     Args args = call.args();
     Entry entry = call.key(1);
-    Dictionary hash = hash(call, entry);
+    HashValue hash = hash(call, entry);
     int removed = 0;
     for (int i = 2; i < args.count(); i++) {
       removed += hash.remove(args.address(i), args.length(i)) ? 1 : 0;
@@ -158,19 +163,22 @@ public final class HashCommands {
   }
 
   private static void hmget(Call call) {
-    Dictionary hash = hash(call, call.key(1));
+    HashValue hash = hash(call, call.key(1));
     call.reply().array(call.args().count() - 2);
     for (int i = 2; i < call.args().count(); i++) {
       writeValue(call, hash, i);
     }
   }
 
-  private static void writeValue(Call call, Dictionary hash, int field) {
-    if (find(call, hash, field)) {
+  /** Returns whether the field is there, and then leaves the cursor on it. */
+  static boolean writeValue(Call call, HashValue hash, int field) {
+    boolean found = find(call, hash, field);
+    if (found) {
       Listing.VALUES.one(call.reply(), hash);
     } else {
       call.reply().nil();
     }
+    return found;
   }
 
   private static void hexists(Call call) {
@@ -178,7 +186,7 @@ public final class HashCommands {
   }
 
   private static void hstrlen(Call call) {
-    Dictionary hash = hash(call, call.key(1));
+    HashValue hash = hash(call, call.key(1));
     call.reply().integer(find(call, hash, 2) ? hash.valueLength() : 0);
   }
 
@@ -187,13 +195,13 @@ public final class HashCommands {
   }
 
   private static void hgetall(Call call) {
-    Dictionary hash = hash(call, call.key(1));
+    HashValue hash = hash(call, call.key(1));
     call.reply().map(hash.size());
     Listing.BOTH.all(call, hash);
   }
 
   private static void list(Call call, Listing listing) {
-    Dictionary hash = hash(call, call.key(1));
+    HashValue hash = hash(call, call.key(1));
     call.reply().array(hash.size());
     listing.all(call, hash);
   }

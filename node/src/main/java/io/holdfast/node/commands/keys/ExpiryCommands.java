@@ -4,12 +4,11 @@ import static io.holdfast.node.command.Flag.FAST;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 
-import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
-import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.commands.Deadline;
+import io.holdfast.node.commands.ExpiryConditions;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Notice;
 import io.holdfast.node.exec.Row;
@@ -35,11 +34,6 @@ public final class ExpiryCommands {
               call -> call.reply().integer(persist(call, call.key(1))),
               WRITE,
               FAST));
-
-  private static final int NX = 1;
-  private static final int XX = 2;
-  private static final int GT = 4;
-  private static final int LT = 8;
 
   private ExpiryCommands() {}
 
@@ -73,46 +67,15 @@ public final class ExpiryCommands {
   }
 
   private static void expire(Call call, Deadline form) {
-    int conditions = conditions(call.args());
+    int conditions = ExpiryConditions.parse(call.args(), 3, call.args().count());
     long deadline = form.read(call, 2);
     Entry entry = call.key(1);
-    boolean allowed = entry.exists() && (conditions & unmet(entry.expiry(), deadline)) == 0;
+    boolean allowed =
+        entry.exists() && ExpiryConditions.allow(conditions, entry.expiry(), deadline);
     if (allowed) {
       expireAt(call, entry, deadline);
     }
     call.reply().integer(allowed);
-  }
-
-  private static int unmet(long current, long deadline) {
-    if (current == Entry.NEVER) {
-      return XX | GT;
-    }
-    return NX | (deadline <= current ? GT : 0) | (deadline >= current ? LT : 0);
-  }
-
-  private static int conditions(Args args) {
-    int conditions = 0;
-    for (int i = 3; i < args.count(); i++) {
-      if (args.is(i, "nx")) {
-        conditions |= NX;
-      } else if (args.is(i, "xx")) {
-        conditions |= XX;
-      } else if (args.is(i, "gt")) {
-        conditions |= GT;
-      } else if (args.is(i, "lt")) {
-        conditions |= LT;
-      } else {
-        throw CommandException.error("Unsupported option " + args.excerpt(i));
-      }
-    }
-    if ((conditions & NX) != 0 && conditions != NX) {
-      throw CommandException.error(
-          "NX and XX, GT or LT options at the same time are not compatible");
-    }
-    if ((conditions & GT) != 0 && (conditions & LT) != 0) {
-      throw CommandException.error("GT and LT options at the same time are not compatible");
-    }
-    return conditions;
   }
 
   private static void ttl(Call call, Deadline form) {

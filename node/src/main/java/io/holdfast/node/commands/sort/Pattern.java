@@ -8,7 +8,7 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.value.Packed;
-import io.holdfast.node.value.hash.Dictionary;
+import io.holdfast.node.value.hash.HashValue;
 
 /**
  * A BY or GET pattern. With an element in place of its first star it names a string, or with {@code
@@ -19,7 +19,7 @@ final class Pattern {
   private final long end;
   private final long star;
   private final long arrow;
-  private final Dictionary hash = new Dictionary(Type.HASH);
+  private final HashValue hash = new HashValue();
   private long value;
   private int valueLength;
 

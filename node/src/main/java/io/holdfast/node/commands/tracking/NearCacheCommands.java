@@ -112,7 +112,12 @@ final class NearCacheCommands {
 
   /** Until the value changes with no command, or -1 for never. */
   private static long lifetime(Entry entry, long now) {
-    long end = entry.exists() ? entry.expiry() : Entry.NEVER;
+    if (!entry.exists()) {
+      return -1;
+    }
+    long key = entry.expiry();
+    long element = entry.elementExpiry();
+    long end = Long.compareUnsigned(key, element) < 0 ? key : element; // NEVER is the highest.
     return end == Entry.NEVER ? -1 : Math.max(0, end - now);
   }
 

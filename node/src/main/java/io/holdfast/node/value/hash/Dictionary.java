@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A small one lies in its item: a one-byte count, then its {@link Packed} members in the order
  * they came, each followed by its value. A larger one is a {@link MemberTable}, and stays one. A
  * dictionary that loses its last member is deleted.
+ *
+ * <p>{@link HashValue} adds fields that expire, and is the view to use for any stored hash.
  */
-public final class Dictionary {
+public sealed class Dictionary permits HashValue {
   /** These bound a search, which reads the members one by one, and the copy that growth makes. */
   private static final int MOST_PACKED = 128;
 
@@ -35,18 +37,21 @@ public final class Dictionary {
 
   private final Type type;
   private final boolean hasValues;
-  private final MemberTable table = new MemberTable();
+  final MemberTable table;
   private @Nullable MemberBatch batch;
   private @Nullable Entry entry;
-  private boolean packed;
+  boolean packed;
+
+  /** Whether some member has an expiry. In the packed form it follows the member's value. */
+  boolean stamped;
 
   /** A packed value's first member and its end. Both are 0 if the key is absent. */
-  private long begin;
+  long begin;
 
-  private long end;
+  long end;
 
   /** The address of a packed member, or else a ref. */
-  private long current;
+  long current;
 
   /** Where {@link #next} goes on: an address, or else the table's cursor after the batch. */
   private long upcoming;
@@ -55,6 +60,11 @@ public final class Dictionary {
 
   /** The type is HASH or SET. */
   public Dictionary(Type type) {
+    this(type, new MemberTable());
+  }
+
+  Dictionary(Type type, MemberTable table) {
+    this.table = table;
     this.type = type;
     this.hasValues = type == Type.HASH;
   }
@@ -74,6 +84,13 @@ public final class Dictionary {
     if (key != entry) {
       entry = key;
     }
+    locate();
+    return this;
+  }
+
+  /** Finds the value again, after its item has changed. */
+  final void locate() {
+    Entry key = entry();
     boolean exists = key.holds(type);
     packed = !exists || key.isPacked();
     if (!packed) {
@@ -85,10 +102,14 @@ public final class Dictionary {
     } else {
       begin = end = 0;
     }
-    return this;
   }
 
   public long size() {
+    return stored();
+  }
+
+  /** How many members there are, whether or not they are shown. */
+  final long stored() {
     if (packed) {
       return begin == 0 ? 0 : Mem.getUnsignedByte(begin - COUNT_BYTES);
     }
@@ -151,9 +172,9 @@ public final class Dictionary {
 
   /** Removes the member at the cursor. */
   public void removeFound() {
-    if (size() == 1) {
+    if (stored() == 1) {
       entry().delete();
-      at(entry());
+      locate();
     } else if (packed) {
       splice(current, (int) (after(current) - current), 0, -1);
     } else {
@@ -217,7 +238,7 @@ public final class Dictionary {
    * @return where the next part starts, or {@link Snapshot#DONE}
    */
   public long walk(long from, Elements out, Runnable words) {
-    int step = entry().bytes() / size() <= SMALL_MEMBER ? MemberBatch.USUAL : 1;
+    int step = entry().bytes() / stored() <= SMALL_MEMBER ? MemberBatch.USUAL : 1;
     Runnable element =
         () -> {
           words.run();
@@ -234,7 +255,7 @@ public final class Dictionary {
   public void pickRandom() {
     if (packed) {
       current = begin;
-      for (long i = ThreadLocalRandom.current().nextLong(size()); i > 0; i--) {
+      for (long i = ThreadLocalRandom.current().nextLong(stored()); i > 0; i--) {
         current = after(current);
       }
     } else {
@@ -284,10 +305,10 @@ public final class Dictionary {
     if (found != 0 && !hasValues) {
       return false;
     }
-    int old = found == 0 ? 0 : (int) (after(found) - found);
+    int old = found == 0 ? 0 : (int) (afterValue(found) - found);
     int bytes = Packed.size(length) + (hasValues ? Packed.size(valueLength) : 0);
-    if (end - begin - old + bytes > LONGEST_PACKED || (found == 0 && size() == MOST_PACKED)) {
-      unpack(size());
+    if (end - begin - old + bytes > LONGEST_PACKED || (found == 0 && stored() == MOST_PACKED)) {
+      unpack(stored());
       return putInTable(member, length, value, valueLength);
     }
     long at = found == 0 ? splice(end, 0, bytes, 1) : splice(found, old, bytes, 0);
@@ -313,9 +334,9 @@ public final class Dictionary {
   }
 
   /** Replaces packed bytes with undefined ones, and returns their address. */
-  private long splice(long at, int removed, int added, int members) {
+  final long splice(long at, int removed, int added, int members) {
     int offset = (int) (at - begin);
-    int count = (int) size() + members;
+    int count = (int) stored() + members;
     long length = end - begin - removed + added;
     long value =
         begin == 0
@@ -327,22 +348,31 @@ public final class Dictionary {
     return begin + offset;
   }
 
-  private void unpack(long members) {
+  void unpack(long members) {
     table.create(entry().draft(), members);
-    for (rewind(); next(); ) {
+    for (current = begin; current < end; current = after(current)) {
       int valueLength = hasValues ? valueLength() : 0;
       long ref =
           table.add(member(), memberLength(), Hash.of(member(), memberLength()), valueLength);
       if (hasValues) {
         Mem.copy(value(), table.payload(ref), valueLength);
       }
+      unpacked(ref);
     }
     entry().install(type, begin == 0 ? Entry.NEVER : entry().expiry());
-    at(entry());
+    locate();
   }
 
+  /** The packed member at the cursor has been copied to the table. */
+  void unpacked(long ref) {}
+
   /** The packed member after this one. */
-  private long after(long member) {
+  final long after(long member) {
+    long next = afterValue(member);
+    return stamped && next < end && PackedStamp.isAt(next) ? next + PackedStamp.BYTES : next;
+  }
+
+  final long afterValue(long member) {
     return hasValues ? Packed.next(Packed.next(member)) : Packed.next(member);
   }
 
@@ -353,7 +383,7 @@ public final class Dictionary {
     return batch;
   }
 
-  private Entry entry() {
+  final Entry entry() {
     return Objects.requireNonNull(entry);
   }
 }

@@ -29,8 +29,12 @@ public final class MemberTable {
   public interface Mover {
     /** Both records are readable during the call. */
     void moved(long from, long to);
+
+    /** The page of records with this handle has been freed. */
+    default void emptied(int page) {}
   }
 
+  private final Mover owner;
   private final Mover mover;
   private @Nullable Blocks blocks;
 
@@ -39,6 +43,7 @@ public final class MemberTable {
   }
 
   public MemberTable(Mover owner) {
+    this.owner = owner;
     this.mover =
         (from, to) -> {
           Directory.replace(blocks(), hash(to), from, to);
@@ -162,7 +167,7 @@ public final class MemberTable {
     Directory.replace(blocks(), hash, ref, resized);
     if (Records.remove(blocks(), ref)) {
       // The new record may be in the same page, and move with the rest.
-      resized = Records.evacuate(blocks(), ref, resized, mover);
+      resized = evacuate(ref, resized);
     }
     return payload(resized);
   }
@@ -171,7 +176,7 @@ public final class MemberTable {
     Directory.remove(blocks(), hash(ref), ref);
     count(-1);
     if (Records.remove(blocks(), ref)) {
-      Records.evacuate(blocks(), ref, 0, mover);
+      evacuate(ref, 0);
     }
   }
 
@@ -211,6 +216,22 @@ public final class MemberTable {
         return slot & Segment.REF_MASK;
       }
     }
+  }
+
+  /** Gives a record a stamp, and returns its ref. Any other ref may change too. */
+  long addStamp(long ref) {
+    long stamped = Records.addStamp(blocks(), ref);
+    if (stamped == ref) {
+      return ref;
+    }
+    Directory.replace(blocks(), hash(stamped), ref, stamped);
+    return Records.abandon(blocks(), ref) ? evacuate(ref, stamped) : stamped;
+  }
+
+  private long evacuate(long ref, long followed) {
+    long result = Records.evacuate(blocks(), ref, followed, mover);
+    owner.emptied(Records.page(ref));
+    return result;
   }
 
   /** Returns the first hash that it has not covered, which is 0 at the end of the table. */

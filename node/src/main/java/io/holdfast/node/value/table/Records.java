@@ -17,7 +17,10 @@ import io.holdfast.node.memory.Mem;
  * Record: | member length | payload length | member | payload
  *     or  | LARGE | 4 | handle of: | 0 member length | 4 payload length | 8 hash | 16 member, payload
  *     or  | DEAD | length of the rest
+ * Stamp:  | LARGE | 8 | 8 bytes of the owner's
  * </pre>
+ *
+ * A live record may be followed by a stamp, which moves and dies with it.
  */
 final class Records {
   private static final int OFFSET_BITS = 13;
@@ -34,11 +37,18 @@ final class Records {
   private static final int LARGE_HASH = 8;
   private static final int LARGE_MEMBER = 16;
 
+  private static final int STAMP_HEAD = LARGE | Long.BYTES << 8;
+  private static final int STAMP_BYTES = HEAD + Long.BYTES;
+
   /** A smaller table grows its newest page as needed, where a larger one takes a whole page. */
   private static final int FEW_MEMBERS = 2048;
 
   /** Less waste than this is not worth moving records for. */
   private static final int TOLERATED_WASTE = 1024;
+
+  interface StampVisitor {
+    void visit(long ref, long stamp);
+  }
 
   private Records() {}
 
@@ -89,15 +99,62 @@ final class Records {
     return ref;
   }
 
+  /** The address of the eight bytes of a record's stamp, or 0. */
+  static long stamp(Blocks blocks, long ref) {
+    long page = blocks.address(page(ref));
+    int after = offset(ref) + size(page + offset(ref));
+    return isStamp(page, after) ? page + after + HEAD : 0;
+  }
+
+  /**
+   * Gives a record a stamp of 0. Unless it is the newest, that takes a copy, whose ref is returned:
+   * then {@link #abandon} the original.
+   */
+  static long addStamp(Blocks blocks, long ref) {
+    int size = size(address(blocks, ref));
+    int end = offset(ref) + size;
+    long stamped = ref;
+    if (page(ref) == Mem.getInt(Header.of(blocks) + Header.NEWEST_PAGE)
+        && end == Mem.getUnsignedShort(blocks.address(page(ref)) + USED)
+        && end + STAMP_BYTES <= PAGE) {
+      claim(blocks, STAMP_BYTES);
+    } else {
+      stamped = claim(blocks, size + STAMP_BYTES);
+      Mem.copy(address(blocks, ref), address(blocks, stamped), size);
+    }
+    long stamp = address(blocks, stamped) + size;
+    Mem.putShort(stamp, STAMP_HEAD);
+    Mem.putLong(stamp + HEAD, 0);
+    return stamped;
+  }
+
+  static void forEachStamp(Blocks blocks, int handle, StampVisitor visitor) {
+    long page = blocks.address(handle);
+    int used = Mem.getUnsignedShort(page + USED);
+    for (int offset = FIRST, previous = 0; offset < used; offset += size(page + offset)) {
+      if (Mem.getUnsignedShort(page + offset) == STAMP_HEAD) {
+        visitor.visit(ref(handle, previous), Mem.getLong(page + offset + HEAD));
+      }
+      previous = offset;
+    }
+  }
+
   /** Returns whether the record's page should now be emptied. */
   static boolean remove(Blocks blocks, long ref) {
-    long page = blocks.address(page(ref));
-    long record = page + offset(ref);
+    long record = address(blocks, ref);
     if (isLarge(record)) {
       blocks.free(Mem.getInt(record + HEAD));
     }
-    int size = size(record);
-    Mem.putShort(record, DEAD | (size - HEAD) << 8);
+    return abandon(blocks, ref);
+  }
+
+  /** The same for a record that lives on in a copy. */
+  static boolean abandon(Blocks blocks, long ref) {
+    long page = blocks.address(page(ref));
+    int size = bury(page + offset(ref));
+    if (isStamp(page, offset(ref) + size)) {
+      size += bury(page + offset(ref) + size);
+    }
     int dead = Mem.getUnsignedShort(page + DEAD_BYTES) + size;
     Mem.putShort(page + DEAD_BYTES, dead);
     return dead > Math.max(TOLERATED_WASTE, Mem.getUnsignedShort(page + USED) * 2 / 3);
@@ -116,10 +173,12 @@ final class Records {
     }
     long page = blocks.address(handle);
     int used = Mem.getUnsignedShort(page + USED);
-    for (int offset = FIRST; offset < used; offset += size(page + offset)) {
+    for (int offset = FIRST, size; offset < used; offset += size) {
+      size = size(page + offset);
       if (Mem.getUnsignedByte(page + offset) != DEAD) {
-        long moved = claim(blocks, size(page + offset));
-        Mem.copy(page + offset, address(blocks, moved), size(page + offset));
+        size += isStamp(page, offset + size) ? STAMP_BYTES : 0;
+        long moved = claim(blocks, size);
+        Mem.copy(page + offset, address(blocks, moved), size);
         mover.moved(ref(handle, offset), moved);
         result = ref(handle, offset) == followed ? moved : result;
       }
@@ -161,6 +220,18 @@ final class Records {
     return HEAD + (first <= LONGEST_INLINE ? first : 0) + Mem.getUnsignedByte(record + 1);
   }
 
+  /** Marks a record or stamp as dead, and returns its size. */
+  private static int bury(long record) {
+    int size = size(record);
+    Mem.putShort(record, DEAD | (size - HEAD) << 8);
+    return size;
+  }
+
+  private static boolean isStamp(long page, int offset) {
+    return offset < Mem.getUnsignedShort(page + USED)
+        && Mem.getUnsignedShort(page + offset) == STAMP_HEAD;
+  }
+
   private static boolean isLarge(long record) {
     return Mem.getUnsignedByte(record) == LARGE;
   }
@@ -173,7 +244,7 @@ final class Records {
     return (long) page << OFFSET_BITS | offset;
   }
 
-  private static int page(long ref) {
+  static int page(long ref) {
     return (int) (ref >>> OFFSET_BITS);
   }
 

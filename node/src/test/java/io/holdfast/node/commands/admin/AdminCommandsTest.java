@@ -62,7 +62,7 @@ class AdminCommandsTest {
         .containsKey("connected_slaves");
     assertThat(client.call("INFO", "KeySpace", "cluster").asText())
         .isEqualTo(
-            "# Cluster\r\ncluster_enabled:0\r\n\r\n# Keyspace\r\ndb0:keys=1,expires=0,avg_ttl=0\r\n");
+            "# Cluster\r\ncluster_enabled:0\r\n\r\n# Keyspace\r\ndb0:keys=1,expires=0,avg_ttl=0,keys_with_volatile_items=0\r\n");
   }
 
   @Test
