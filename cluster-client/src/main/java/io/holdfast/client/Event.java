@@ -30,7 +30,8 @@ public sealed interface Event {
   record NodeUp(String shard, Address node) implements Event {}
 
   /**
-   * A shard has lost acknowledged writes: it promoted a stale node, or started empty.
+   * A shard may have lost acknowledged writes: every copy lost its power, it promoted a stale node,
+   * or it started empty.
    *
    * @param shard the shard's name
    */

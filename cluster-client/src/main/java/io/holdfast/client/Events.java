@@ -52,7 +52,7 @@ final class Events {
     return switch (name) {
       case "+sdown" -> new Event.NodeDown(shard, addressAt(words, 2));
       case "-sdown" -> new Event.NodeUp(shard, addressAt(words, 2));
-      case "+lossy-failover", "+empty-start" -> new Event.DataLost(shard);
+      case "+possible-loss", "+lossy-failover", "+empty-start" -> new Event.DataLost(shard);
       default -> new Event.Other(name, payload);
     };
   }

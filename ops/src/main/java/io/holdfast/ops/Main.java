@@ -1,6 +1,7 @@
 package io.holdfast.ops;
 
 import io.holdfast.client.ServerException;
+import io.holdfast.ops.admin.DismissVerb;
 import io.holdfast.ops.admin.DrainVerb;
 import io.holdfast.ops.admin.DrillVerb;
 import io.holdfast.ops.admin.EventsVerb;
@@ -66,6 +67,7 @@ import picocli.CommandLine.ScopeType;
       VerifyVerb.class,
       SetVerb.class,
       ForgetVerb.class,
+      DismissVerb.class,
       RecoverVerb.class,
       BackupVerb.class,
       RestoreVerb.class,

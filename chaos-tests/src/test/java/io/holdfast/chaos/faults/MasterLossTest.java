@@ -128,6 +128,10 @@ class MasterLossTest extends Scenario {
 
     assertThat(events()).contains("+lossy-failover");
     assertThat(call(stale, "GET", "early").asText()).isEqualTo("yes");
+    assertThat(cluster.run("status").failure())
+        .contains("was forced to go on from " + stale, "holdfast dismiss " + SHARD);
+    assertThat(cluster.run("dismiss", SHARD).success()).startsWith("Dismissed");
+    assertThat(events()).contains("-loss");
   }
 
   private static Optional<Resp> replyOn(ServerConnection connection) {

@@ -8,6 +8,7 @@ import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.core.Request;
+import io.holdfast.sentinel.core.ShardView;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -246,7 +247,8 @@ final class Cluster {
 
   /** Why the shard has no master, in the words of a sentinel that does not lead. */
   String waiting() {
-    return follower().view().shards().get(MAIN).waiting();
+    ShardView view = follower().view().shards().get(MAIN);
+    return view.waiting() + ". " + view.advice();
   }
 
   SimSentinel follower() {

@@ -180,7 +180,7 @@ class OperatorTest {
           c.runFor(4500);
           master.loseDirectory();
           c.runFor(1000);
-          assertThat(c.waiting()).contains("start one of these nodes").doesNotContain("--force");
+          assertThat(c.waiting()).contains("Start one of these nodes").doesNotContain("--force");
           assertThat(c.ask(FORCE)).startsWith("NOGOODSLAVE");
           replica.start();
           c.runFor(3000);

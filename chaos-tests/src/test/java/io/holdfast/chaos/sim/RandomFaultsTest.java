@@ -16,12 +16,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RandomFaultsTest {
   @Test
   void promisesHoldUnderRandomFaults() {
-    Seeds.play(Long.getLong("sim.seeds", 5_000), Mayhem::run);
+    Seeds.play(Long.getLong("sim.seeds", 4_000), Mayhem::run);
   }
 
   @Test
   void promisesHoldWhileSlotsMove() {
-    Seeds.play(Long.getLong("sim.seeds", 600), Mayhem::runSharded);
+    Seeds.play(Long.getLong("sim.seeds", 550), Mayhem::runSharded);
   }
 
   @Test

@@ -57,7 +57,7 @@ class RecoveryTest {
           rebooted.start();
           c.runFor(3000);
           assertThat(c.inSync(rebooted)).isFalse();
-          assertThat(c.waiting()).contains("may have lost", "start those that are down");
+          assertThat(c.waiting()).contains("may have lost", "Start those that are down");
           killed.start();
           c.awaitHealth();
           assertThat(c.master()).isEqualTo(killed);
@@ -309,7 +309,7 @@ class RecoveryTest {
           assertThat(node.stored().of(0).writes()).isOne();
           assertThat(node.warnings())
               .anyMatch(line -> line.contains("16384 slots that shard second does not own"));
-          assertThat(c.follower().view().shards().get("second").waiting()).contains("--force");
+          assertThat(c.follower().view().shards().get("second").advice()).contains("--force");
           assertThat(c.ask(new Request.Failover("second", null, true))).isNull();
           assertThat(c.shard("second").losses()).hasSize(1);
         });

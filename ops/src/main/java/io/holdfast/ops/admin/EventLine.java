@@ -76,7 +76,7 @@ public final class EventLine {
 
   public static Style style(String name) {
     return switch (name) {
-      case "+sdown", "+odown", "+lossy-failover", "+empty-start" -> Style.RED;
+      case "+sdown", "+odown", "+possible-loss", "+lossy-failover", "+empty-start" -> Style.RED;
       case "-in-sync", "+try-failover", "-handover", "-move", "+from-snapshot" -> Style.YELLOW;
       case "+switch-master", "+moved", "+in-sync", "-sdown", "-odown" -> Style.GREEN;
       default -> Style.CYAN;

@@ -1,7 +1,10 @@
 package io.holdfast.ops.admin;
 
 import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.sentinel.core.ShardView;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,14 +38,16 @@ public final class FailoverVerb extends ClusterVerb {
   @Override
   protected boolean run(Cluster cluster, Terminal terminal, Map<String, String> environment)
       throws InterruptedException {
-    Shard before = Cluster.shard(cluster.status(), shard).shard();
+    ShardView view = Cluster.shard(cluster.status(), shard);
+    Shard before = view.shard();
     List<String> order = new ArrayList<>(List.of("HOLDFAST", "FAILOVER", shard));
     if (target != null) {
       order.addAll(List.of("TO", target));
     }
     if (force) {
       consent.require(
-          terminal, "Forcing a failover of " + shard + " can lose acknowledged writes.");
+          terminal,
+          "Forcing a failover of " + shard + " can lose acknowledged writes." + ages(view));
       order.add("FORCE");
       cluster.orderWithSecret(order);
     } else {
@@ -53,5 +58,19 @@ public final class FailoverVerb extends ClusterVerb {
         "The master of %s is now %s; it was %s."
             .formatted(shard, after.masterNode().address(), before.masterNode().address()));
     return true;
+  }
+
+  private static String ages(ShardView view) {
+    StringBuilder ages = new StringBuilder();
+    for (ShardView.Node node : view.nodes()) {
+      if (view.waiting() != null && !Health.isDown(node) && node.dataAgeSeconds() != null) {
+        ages.append(
+            " The data on %s is %s old."
+                .formatted(
+                    node.info().address(),
+                    Text.duration(Duration.ofSeconds(node.dataAgeSeconds()))));
+      }
+    }
+    return ages.toString();
   }
 }

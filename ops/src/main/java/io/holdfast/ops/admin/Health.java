@@ -1,8 +1,12 @@
 package io.holdfast.ops.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.FormatLevel;
+import io.holdfast.protocol.cluster.Loss;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
@@ -68,7 +72,13 @@ public final class Health {
 
   /** The nodes that are up and hold every acknowledged write. */
   public static List<ShardView.Node> copies(ShardView view) {
-    return view.nodes().stream().filter(node -> node.inSync() && !isDown(node)).toList();
+    return view.nodes().stream()
+        .filter(node -> node.inSync() && !isDown(node) && isSound(node.copy()))
+        .toList();
+  }
+
+  private static boolean isSound(CopyStatus copy) {
+    return !copy.loading() && copy.defect() == null && copy.diskFault() == null;
   }
 
   private void checkSentinels(Status status) {
@@ -124,14 +134,18 @@ public final class Health {
   private void checkShard(ShardView view) {
     Shard shard = view.shard();
     List<ShardView.Node> copies = copies(view);
+    for (Loss loss : shard.losses()) {
+      add(
+          Level.DANGER,
+          "Shard " + shard.name() + " " + loss + ".",
+          "When you have dealt with that: holdfast dismiss " + shard.name());
+    }
     if (view.waiting() != null) {
       add(
           Level.DANGER,
           "Shard " + shard.name() + " is not serving: " + view.waiting() + ".",
-          copies.isEmpty()
-              ? "Bring back an in-sync node, or accept lost writes: holdfast failover %s --force"
-                  .formatted(shard.name())
-              : "This should pass within seconds; holdfast events shows the progress.");
+          requireNonNullElse(
+              view.advice(), "This should pass by itself; holdfast events shows the progress."));
     } else if (copies.size() < 2) {
       add(
           Level.DANGER,
@@ -153,8 +167,29 @@ public final class Health {
 
   private void checkNode(Shard shard, ShardView.Node node) {
     String subject = "Node " + node.info().address() + " of shard " + shard.name();
+    CopyStatus copy = node.copy();
     if (isDown(node)) {
-      add(Level.WARNING, subject + " is down.", restart(node.info().address()));
+      add(
+          Level.WARNING,
+          subject + " is down.",
+          node.forgettable()
+              ? restart(node.info().address())
+              : "Start it again: the shard counts on its data.");
+    } else if (copy.diskFault() != null) {
+      add(
+          Level.DANGER,
+          subject + " takes no writes, because its disk " + copy.diskFault() + ".",
+          "Free space in its --dir, or mend the disk. It resumes by itself.");
+    } else if (copy.loading()) {
+      add(
+          Level.WARNING,
+          subject + " is loading its files (" + copy.loadingPercent() + "%).",
+          "Wait for it: holdfast status --wait 5m");
+    } else if (copy.defect() != null) {
+      add(
+          Level.WARNING,
+          subject + " does not serve its data, because " + copy.defect() + ".",
+          "It syncs by itself once the shard has another master, and keeps its old files aside.");
     } else if (node.obstacle() != null) {
       add(
           Level.WARNING,

@@ -124,6 +124,13 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
       String silence = Text.duration(Duration.ofMillis(node.silentMillis()));
       return terminal.paint(Style.RED, "down for " + silence);
     }
+    if (node.copy().diskFault() != null) {
+      return terminal.paint(
+          Style.RED, "disk " + node.copy().diskFault().kind().name().toLowerCase(Locale.ROOT));
+    }
+    if (node.copy().loading()) {
+      return terminal.paint(Style.YELLOW, "loading " + node.copy().loadingPercent() + "%");
+    }
     if (node.obstacle() != null) {
       return terminal.paint(Style.RED, "cannot sync");
     }

@@ -62,8 +62,8 @@ public record SentinelSite(Monitoring monitoring) implements Site {
         metrics,
         status,
         "holdfast_shard_last_loss_timestamp_seconds",
-        "When it last went on from a stale copy or from nothing, or 0.",
-        List.of("+lossy-failover", "+empty-start"));
+        "When it last went on from a doubtful or stale copy, or from nothing, or 0.",
+        List.of("+possible-loss", "+lossy-failover", "+empty-start"));
   }
 
   private static void measureShard(Metrics metrics, ShardView view) {

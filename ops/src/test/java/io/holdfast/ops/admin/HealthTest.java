@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.CopyStatus;
+import io.holdfast.protocol.cluster.DiskFault;
+import io.holdfast.protocol.cluster.Loss;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
@@ -12,6 +14,7 @@ import io.holdfast.protocol.cluster.SlotRange;
 import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -23,7 +26,10 @@ class HealthTest {
     CATCHING_UP,
     TURNED_AWAY,
     SMALLER,
-    STANDBY
+    STANDBY,
+    DROPPED,
+    LOADING,
+    DISK_FULL
   }
 
   @Test
@@ -33,7 +39,7 @@ class HealthTest {
 
   @Test
   void oneReplicaDownOfTwoIsSafeButNotWhole() {
-    Health health = health(null, null, Is.IN_SYNC, Is.IN_SYNC, Is.DOWN_BUT_LISTED);
+    Health health = health(null, null, Is.IN_SYNC, Is.IN_SYNC, Is.DROPPED);
     assertThat(health.isSafe()).isTrue();
     assertThat(health.isWhole()).isFalse();
     assertThat(health.findings().getFirst().advice()).endsWith("holdfast forget host-2:6379");
@@ -41,7 +47,8 @@ class HealthTest {
 
   @Test
   void onlyAReplicaThatIsUpAndInSyncCounts() {
-    for (Is replica : List.of(Is.DOWN_BUT_LISTED, Is.CATCHING_UP, Is.STANDBY)) {
+    for (Is replica :
+        List.of(Is.DOWN_BUT_LISTED, Is.LOADING, Is.DISK_FULL, Is.CATCHING_UP, Is.STANDBY)) {
       Health health = health(null, null, Is.IN_SYNC, replica);
       assertThat(health.isSafe()).as("%s", replica).isFalse();
       assertThat(health.findings().getFirst().problem()).contains("no in-sync replica");
@@ -88,20 +95,49 @@ class HealthTest {
   }
 
   @Test
-  void forceIsSuggestedOnlyWhenNoInSyncCopyIsLeft() {
-    assertThat(
-            health(null, "waiting", Is.DOWN_BUT_LISTED, Is.CATCHING_UP)
-                .findings()
-                .getFirst()
-                .advice())
-        .endsWith("holdfast failover main --force");
-    assertThat(
-            health(null, "fencing", Is.DOWN_BUT_LISTED, Is.IN_SYNC).findings().getFirst().advice())
-        .doesNotContain("force");
+  void noCommandIsAdvisedThatTheSentinelsWouldRefuse() {
+    assertThat(health(null, "waiting", Is.DOWN_BUT_LISTED, Is.DOWN_BUT_LISTED).findings())
+        .hasSize(3)
+        .extracting(Health.Finding::advice)
+        .noneMatch(advice -> advice.contains("force") || advice.contains("forget"));
+  }
+
+  @Test
+  void aBadDiskIsADangerAndLoadingIsNot() {
+    Health full = health(null, null, Is.IN_SYNC, Is.IN_SYNC, Is.DISK_FULL);
+    assertThat(full.isSafe()).isFalse();
+    assertThat(full.findings().getFirst().problem()).contains("host-2:6379", "disk is full");
+    Health loading = health(null, null, Is.IN_SYNC, Is.IN_SYNC, Is.LOADING);
+    assertThat(loading.isSafe()).isTrue();
+    assertThat(loading.findings().getFirst().problem()).endsWith("is loading its files (40%).");
+  }
+
+  @Test
+  void aLossIsADangerWithItsTimeAndExtent() {
+    Loss loss = new Loss(Loss.Kind.FORCED, 1, 120_000, new Address("host-0", 6379), 60_000L);
+    Health health = health(null, null, List.of(loss), Is.IN_SYNC, Is.IN_SYNC);
+    assertThat(health.isSafe()).isFalse();
+    assertThat(health.findings().getFirst().problem())
+        .contains("at 1970-01-01T00:02:00Z", "after about 1970-01-01T00:01:00Z");
+    assertThat(health.findings().getFirst().advice()).endsWith("holdfast dismiss main");
+  }
+
+  private static CopyStatus copy(Is state) {
+    return new CopyStatus(
+        false,
+        List.of(),
+        state == Is.LOADING ? 40 : null,
+        null,
+        state == Is.DISK_FULL ? new DiskFault(DiskFault.Kind.FULL, "no space") : null);
   }
 
   /** The first node is the master. */
   private static Health health(String groupWaits, String shardWaits, Is... states) {
+    return health(groupWaits, shardWaits, List.of(), states);
+  }
+
+  private static Health health(
+      String groupWaits, String shardWaits, List<Loss> losses, Is... states) {
     List<ShardView.Node> nodes = new ArrayList<>();
     for (Is state : states) {
       int n = nodes.size();
@@ -113,21 +149,22 @@ class HealthTest {
               0,
               state == Is.SMALLER ? 1 : 2,
               state == Is.STANDBY);
-      boolean down = state == Is.DOWN_BUT_LISTED;
+      boolean down = state == Is.DOWN_BUT_LISTED || state == Is.DROPPED;
       nodes.add(
           new ShardView.Node(
               info,
               n == 0,
-              down || state == Is.IN_SYNC || state == Is.SMALLER,
+              EnumSet.of(Is.IN_SYNC, Is.DOWN_BUT_LISTED, Is.SMALLER, Is.LOADING, Is.DISK_FULL)
+                  .contains(state),
               down,
               down,
               !down && state != Is.CATCHING_UP && state != Is.TURNED_AWAY,
               0,
               0,
               state == Is.TURNED_AWAY ? "it is too small" : null,
-              CopyStatus.SOUND,
+              copy(state),
               0L,
-              false));
+              state == Is.DROPPED));
     }
     var infos = nodes.stream().map(ShardView.Node::info).toList();
     var inSync =
@@ -146,7 +183,7 @@ class HealthTest {
             null,
             false,
             null,
-            List.of(),
+            losses,
             List.of());
     var voters =
         IntStream.range(0, 3)
@@ -161,7 +198,7 @@ class HealthTest {
             groupWaits,
             voters,
             ClusterMap.EMPTY,
-            List.of(new ShardView(shard, nodes, shardWaits, 0)),
+            List.of(new ShardView(shard, nodes, shardWaits, null, 0)),
             0,
             List.of()));
   }

@@ -101,7 +101,9 @@ final class OperatorRequests {
     if (supervisor.masterless()) {
       if (!request.force()) {
         throw new Failure(
-            "INPROG Failover already in progress: " + supervisor.standstill().explain());
+            "INPROG Failover already in progress: "
+                + supervisor.standstill().cause()
+                + supervisor.standstill().advice().map(advice -> ". " + advice).orElse(""));
       }
       return force(supervisor);
     }

@@ -178,7 +178,12 @@ final class ShardSupervisor {
               ShardTransition.obstacleToForgetting(shard, node.member()).isEmpty()));
     }
     int percent = moveProgress().map(NodeStatus.MoveProgress::percent).orElse(0);
-    return new ShardView(shard, nodes, masterless() ? standstill().explain() : null, percent);
+    return new ShardView(
+        shard,
+        nodes,
+        masterless() ? standstill().cause() : null,
+        masterless() ? standstill().advice().orElse(null) : null,
+        percent);
   }
 
   Standstill standstill() {

@@ -4,6 +4,7 @@ import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Shard;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nodes in the order of {@link Shard#nodes}
  * @param waiting why the shard has no working master, in a line for operators; null if it has one
+ * @param advice what an operator can do about that; null if it ends by itself
  * @param percentMoved how far the copy has come, if the shard is the source of a move
  */
-public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting, int percentMoved) {
+public record ShardView(
+    Shard shard,
+    List<Node> nodes,
+    @Nullable String waiting,
+    @Nullable String advice,
+    int percentMoved) {
   /**
    * One node of the shard.
    *
@@ -41,5 +48,11 @@ public record ShardView(Shard shard, List<Node> nodes, @Nullable String waiting,
       @Nullable String obstacle,
       CopyStatus copy,
       @Nullable Long dataAgeSeconds,
-      boolean forgettable) {}
+      boolean forgettable) {
+
+    /** A sentinel at the first format level says nothing of the copy. */
+    public Node {
+      copy = Objects.requireNonNullElse(copy, CopyStatus.SOUND);
+    }
+  }
 }

@@ -18,15 +18,14 @@ final class Standstill {
     this.all = all;
   }
 
-  String explain() {
+  String cause() {
     if (all.stream().anyMatch(this::isWholeCopy)) {
       return shard.failingOver()
           ? "a failover is under way"
           : "the master does not answer; a failover needs a majority of the sentinels";
     }
     String copies = shard.inSync().stream().map(this::describe).collect(joining(", "));
-    return loading()
-        .orElseGet(() -> "no in-sync copy can be reached (" + copies + "); " + advice());
+    return loading().orElseGet(() -> "no in-sync copy can be reached (" + copies + ")");
   }
 
   /** The node whose files an election is waiting for, if any. */
@@ -66,12 +65,17 @@ final class Standstill {
         : "restarted without its data";
   }
 
-  private String advice() {
+  /** Empty if the wait ends by itself. */
+  Optional<String> advice() {
+    if (all.stream().anyMatch(w -> isWholeCopy(w) || w.loading())) {
+      return Optional.empty();
+    }
     List<NodeMonitor> candidates = all.stream().filter(w -> w.up() && !w.copy().loading()).toList();
     if (candidates.isEmpty()) {
-      return "start one of these nodes; if none can come back, start a new one with --shard "
-          + shard.name()
-          + " and look here again";
+      return Optional.of(
+          "Start one of these nodes. If none can come back, start a new one with --shard "
+              + shard.name()
+              + " and look here again.");
     }
     NodeMonitor best = MasterElection.bestByForce(candidates);
     Long age = best.dataAgeSeconds();
@@ -80,9 +84,10 @@ final class Standstill {
             ? "no data"
             : age == null ? "data of unknown age" : "data that is " + span(age) + " old";
     boolean anyAway = all.stream().anyMatch(w -> w.down() && shard.countsOn(w.member().id()));
-    return (anyAway ? "start those that are down, or " : "")
-        + "accept the loss and go on from %s, which has %s, with: holdfast failover %s --force"
-            .formatted(best.node().address(), data, shard.name());
+    return Optional.of(
+        (anyAway ? "Start those that are down, or accept" : "Accept")
+            + " the loss and go on from %s, which has %s: holdfast failover %s --force"
+                .formatted(best.node().address(), data, shard.name()));
   }
 
   private static String span(long seconds) {
