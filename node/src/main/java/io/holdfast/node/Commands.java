@@ -5,6 +5,7 @@ import io.holdfast.node.commands.acl.AclCommands;
 import io.holdfast.node.commands.admin.CommandCommands;
 import io.holdfast.node.commands.admin.ConfigCommands;
 import io.holdfast.node.commands.admin.InfoCommands;
+import io.holdfast.node.commands.admin.MemoryCommands;
 import io.holdfast.node.commands.admin.StandardParameters;
 import io.holdfast.node.commands.bits.BitCommands;
 import io.holdfast.node.commands.connection.ClientCommands;
@@ -70,6 +71,7 @@ final class Commands {
     table.add(CommandCommands.FAMILY);
     table.add(ConfigCommands.FAMILY);
     table.add(InfoCommands.FAMILY);
+    table.add(MemoryCommands.FAMILY);
     InfoCommands.addSections(engine);
     PubSubCommands.install(engine);
     TrackingCommands.install(engine);

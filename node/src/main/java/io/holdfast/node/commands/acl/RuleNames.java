@@ -31,7 +31,8 @@ final class RuleNames {
       georadiusbymember georadiusbymember_ro geosearch geosearchstore hexpire hexpireat
       hexpiretime hgetdel hgetex hotkeys hotkeys|get hotkeys|help hotkeys|reset hotkeys|start
       hotkeys|stop hpersist hpexpire hpexpireat hpexpiretime hpttl hsetex httl increx
-      latency|doctor latency|graph lolwut memory|doctor migrate module module|help module|list
+      latency|doctor latency|graph lolwut memory|doctor
+      memory|malloc-stats memory|purge migrate module module|help module|list
       module|load module|loadex module|unload pfadd pfcount pfdebug pfmerge pfselftest psync
       replconf replicaof restore-asking script|debug sflush slaveof sync trimslots vadd vcard vdim
       vemb vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim waitaof xack

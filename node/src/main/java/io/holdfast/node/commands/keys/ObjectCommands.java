@@ -36,11 +36,7 @@ public final class ObjectCommands {
               "IDLETIME <key> -- Return a lower bound on the seconds since the key was used.",
               "REFCOUNT <key> -- Return 1: values are never shared."),
           new Row("memory|usage", -3, SECOND, ObjectCommands::usage, READONLY)
-              .categories("read slow"),
-          Help.command(
-                  "memory",
-                  "USAGE <key> [SAMPLES <count>] -- Return the bytes that the key and its value take.")
-              .categories("slow"));
+              .categories("read slow"));
 
   private ObjectCommands() {}
 
