@@ -41,6 +41,7 @@ class UpgradeTest {
   /** Commands that the last release cannot replay. Each must succeed on an empty key. */
   private static final List<List<?>> NEWER =
       List.of(
+          List.of("HSETEX", "{b}fields", "EX", 600, "FIELDS", 1, "f", "v"),
           List.of("RESTORE", "restored", 0, HexFormat.of().parseHex("00c00a0a006e9f57450eae63bb")));
 
   private static final String OTHER = "other";

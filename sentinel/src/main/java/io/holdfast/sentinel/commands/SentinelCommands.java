@@ -2,6 +2,7 @@ package io.holdfast.sentinel.commands;
 
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Glob;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.control.ClusterView;
 import io.holdfast.sentinel.control.ControlLoop;
@@ -103,8 +104,8 @@ public final class SentinelCommands {
       throw new CommandException("ERR only SENTINEL CONFIG GET is supported; see HOLDFAST SET");
     }
     List<Glob> patterns = args.stream().skip(1).map(CommandTable::lower).map(Glob::new).toList();
-    Map<String, String> settings =
-        new TreeMap<>(control.view().state().map().withoutUsers().settings());
+    Map<String, String> settings = new TreeMap<>(control.view().state().map().settings());
+    settings.keySet().removeIf(name -> ClusterSetting.named(name).isEmpty());
     settings.keySet().removeIf(name -> patterns.stream().noneMatch(glob -> glob.matches(name)));
     session.reply(settings);
   }
