@@ -18,6 +18,7 @@ import io.holdfast.ops.bench.BenchVerb;
 import io.holdfast.ops.config.Settings;
 import io.holdfast.ops.config.Values;
 import io.holdfast.ops.dev.DevVerb;
+import io.holdfast.ops.export.ExportVerb;
 import io.holdfast.ops.importer.ImportVerb;
 import io.holdfast.ops.server.NodeVerb;
 import io.holdfast.ops.server.ProxyVerb;
@@ -72,7 +73,8 @@ import picocli.CommandLine.ScopeType;
       BackupVerb.class,
       RestoreVerb.class,
       BenchVerb.class,
-      ImportVerb.class
+      ImportVerb.class,
+      ExportVerb.class
     })
 public final class Main {
   static final int DONE = 0;

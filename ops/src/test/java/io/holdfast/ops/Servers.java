@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A Holdfast in this JVM for a verb to work on, and whatever else a test starts beside it. */
 public abstract class Servers {
   public static final String SOURCE_PASSWORD = "source password";
-  protected static final Map<String, String> ENVIRONMENT =
+  public static final Map<String, String> ENVIRONMENT =
       Map.of("HOLDFAST_SOURCE_PASSWORD", SOURCE_PASSWORD);
 
   @TempDir protected Path dir;

@@ -21,6 +21,11 @@ public final class Slice {
     return new Slice().set(MemorySegment.ofArray(bytes), 0, bytes.length);
   }
 
+  /** A copy in native memory, which lasts as long as the arena. */
+  public static Slice copyOf(byte[] bytes, Arena arena) {
+    return new Slice().set(arena.allocateFrom(JAVA_BYTE, bytes), 0, bytes.length);
+  }
+
   /** Moves the view to native memory, which the caller keeps alive. */
   public Slice set(long address, int length) {
     return set(ALL_MEMORY, address, length);

@@ -52,7 +52,7 @@ public final class BackupCommands {
   public Family family() {
     return new Family(
         "server",
-        new Row("hf.backup", 1, Keys.NONE, this::begin, WHOLE_STORE, ADMIN, NOSCRIPT, NO_MULTI),
+        new Row("hf.backup", -1, Keys.NONE, this::begin, WHOLE_STORE, ADMIN, NOSCRIPT, NO_MULTI),
         new Row(
             "hf.fetch",
             1,
@@ -66,6 +66,10 @@ public final class BackupCommands {
 
   /** Its reply waits for the whole log, so the snapshot holds nothing that could be rolled back. */
   private void begin(Call call) {
+    boolean payloads = call.args().count() == 2 && call.args().is(1, "dump");
+    if (!payloads && call.args().count() > 1) {
+      throw CommandException.syntax();
+    }
     if (call.isOnReplica()) {
       throw new CommandException("READONLY a backup is taken from the master");
     }
@@ -76,7 +80,8 @@ public final class BackupCommands {
       throw CommandException.error(MOST_AT_ONCE + " backups of this node are under way already");
     }
     List<SlotRange> slots = call.engine().admission().slots().layout().owned();
-    current.snapshot = new BackupSnapshot(workers.all().getLast(), call.keyspace(), slots);
+    current.snapshot =
+        new BackupSnapshot(workers.all().getLast(), call.keyspace(), slots, payloads);
     begun.add(current.snapshot);
 
     Reply reply = call.reply();

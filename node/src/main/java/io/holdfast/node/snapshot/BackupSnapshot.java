@@ -44,14 +44,21 @@ final class BackupSnapshot implements AutoCloseable {
   private boolean closed;
 
   /** The snapshot is of this moment, at which the caller holds every partition. */
-  BackupSnapshot(Worker worker, Keyspace keyspace, List<SlotRange> slots) {
+  BackupSnapshot(Worker worker, Keyspace keyspace, List<SlotRange> slots, boolean payloads) {
     BitSet owned = SlotRange.toBits(slots);
     MovingKeys.Test wanted =
         owned.cardinality() == Slots.COUNT
             ? (_, _) -> true
             : (key, length) -> owned.get(KeySlot.of(key, length));
     List<ReplicatedState> states = List.of(new PortableState(worker.engine()));
-    queue = new SnapshotQueue(worker, keyspace, states, wanted, keys::addAndGet);
+    queue =
+        new SnapshotQueue(
+            worker,
+            keyspace,
+            states,
+            wanted,
+            keys::addAndGet,
+            out -> payloads ? new PayloadEncoder(out) : new ValueEncoder(out)::encode);
     reviews =
         worker
             .loop()

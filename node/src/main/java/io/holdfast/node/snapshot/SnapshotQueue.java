@@ -16,6 +16,7 @@ import io.holdfast.node.store.StringRun;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,13 +40,19 @@ public final class SnapshotQueue implements AutoCloseable {
     void add(int db, long keys);
   }
 
+  /** Writes a value, a part at a time. */
+  interface Encoder {
+    /** Returns the cursor of the next part, or {@link Snapshot#DONE}. */
+    long encode(Entry entry, long cursor);
+  }
+
   private final Engine engine;
   private final Worker worker;
   private final Walk walk;
   private final MovingKeys.Test wanted;
   private final Counter counter;
   private final Reply open = new Reply(new Buffer());
-  private final ValueEncoder encoder = new ValueEncoder(open);
+  private final Encoder encoder;
   private final Deque<Buffer> pieces = new ArrayDeque<>();
   private volatile long queuedBytes;
 
@@ -74,7 +81,8 @@ public final class SnapshotQueue implements AutoCloseable {
       List<ReplicatedState> states,
       MovingKeys.Test wanted,
       Counter counter) {
-    this(worker, executor.keyspace(), states, wanted, counter);
+    this(
+        worker, executor.keyspace(), states, wanted, counter, out -> new ValueEncoder(out)::encode);
   }
 
   /** The same from inside a command. */
@@ -83,7 +91,9 @@ public final class SnapshotQueue implements AutoCloseable {
       Keyspace keyspace,
       List<ReplicatedState> states,
       MovingKeys.Test wanted,
-      Counter counter) {
+      Counter counter,
+      Function<Reply, Encoder> encoding) {
+    this.encoder = encoding.apply(open);
     this.counter = counter;
     this.wanted = wanted;
     this.engine = worker.engine();
@@ -211,7 +221,7 @@ public final class SnapshotQueue implements AutoCloseable {
     if (!closed) {
       counter.add(stringsDb, strings.count());
       enter(stringsDb, now);
-      encoder.encode(strings);
+      ValueEncoder.encode(strings, open);
       sealIfFull();
     }
   }

@@ -56,7 +56,7 @@ public final class ValueEncoder implements Recipe {
     return next;
   }
 
-  void encode(StringRun strings) {
+  static void encode(StringRun strings, Reply out) {
     out.array(2);
     out.bulk(STRINGS_WORD);
     strings.writeTo(out.bulkOfLength(strings.bytes()));

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +39,13 @@ public final class ShardSnapshot implements AutoCloseable {
    * Begins one on every shard that has slots. Read them side by side and without a pause: a master
    * gives up a snapshot that holds up its writers for two seconds.
    */
-  public static List<ShardSnapshot> ofEveryShard(Destination servers) throws InterruptedException {
-    return servers.patiently(() -> tryEveryShard(servers));
+  public static List<ShardSnapshot> ofEveryShard(Destination servers, String... options)
+      throws InterruptedException {
+    Object[] request = Stream.concat(Stream.of("HF.BACKUP"), Stream.of(options)).toArray();
+    return servers.patiently(() -> tryEveryShard(servers, request));
   }
 
-  private static List<ShardSnapshot> tryEveryShard(Destination servers)
+  private static List<ShardSnapshot> tryEveryShard(Destination servers, Object[] request)
       throws InterruptedException {
     List<ShardSnapshot> shards = new ArrayList<>();
     try {
@@ -51,7 +54,7 @@ public final class ShardSnapshot implements AutoCloseable {
           shards.add(new ShardSnapshot(master.shard(), servers.open(master.address())));
         }
       }
-      shards.forEach(shard -> shard.master.send("HF.BACKUP"));
+      shards.forEach(shard -> shard.master.send(request));
       shards.forEach(ShardSnapshot::awaitBeginning);
       List<SlotRange> owned = shards.stream().flatMap(shard -> shard.slots.stream()).toList();
       if (SlotRange.count(owned) != Slots.COUNT
@@ -138,7 +141,7 @@ public final class ShardSnapshot implements AutoCloseable {
     }
     boolean unknown = error.message().startsWith("ERR unknown command");
     throw new Failure(
-        "cannot back up "
+        "cannot read the snapshot of "
             + shard
             + ": "
             + (unknown ? "it is a proxy, or its master needs an upgrade" : error.message()));
