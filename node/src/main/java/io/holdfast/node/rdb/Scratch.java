@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class Scratch implements AutoCloseable {
   static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
 
+  private static final int LEAST_BYTES = 768;
+
+  /** Below this, growing costs more than the memory that larger steps waste. */
+  private static final int SMALL = 64 << 10;
+
   private final Slice view = new Slice();
   private @Nullable Arena arena;
   private MemorySegment bytes = MemorySegment.NULL;
@@ -76,7 +81,8 @@ final class Scratch implements AutoCloseable {
   }
 
   private void grow(long needed) {
-    long capacity = Math.max(needed + 64, bytes.byteSize() * 3 / 2);
+    long held = bytes.byteSize();
+    long capacity = Math.max(Math.max(needed, LEAST_BYTES), held < SMALL ? 4 * held : held * 3 / 2);
     if (capacity > ProcessMemory.ALWAYS_SPARE && capacity > ProcessMemory.spare()) {
       throw new RdbException(
           RdbException.Reason.TOO_LARGE, "the value needs more memory than this process has spare");

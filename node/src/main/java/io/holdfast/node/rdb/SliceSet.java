@@ -7,7 +7,7 @@ final class SliceSet implements AutoCloseable {
   /** A slot is a hash, which is never 0, and where the string's length and bytes are. */
   private static final int SLOT_BYTES = 16;
 
-  private static final int FEWEST_SLOTS = 16;
+  private static final int FEWEST_SLOTS = 32;
 
   private final long seed = ThreadLocalRandom.current().nextLong();
   private final long multiplier = ThreadLocalRandom.current().nextLong() | 1;

@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed class Dictionary permits HashValue {
   /** These bound a search, which reads the members one by one, and the copy that growth makes. */
-  private static final int MOST_PACKED = 128;
+  static final int MOST_PACKED = 128;
 
-  private static final int LONGEST_PACKED = 4096;
-  private static final int COUNT_BYTES = 1;
+  static final int LONGEST_PACKED = 4096;
+  static final int COUNT_BYTES = 1;
   private static final int TABLE_BYTES_PER_MEMBER = 14;
 
   /** A part of a walk overruns by at most one step, so larger members are listed one by one. */

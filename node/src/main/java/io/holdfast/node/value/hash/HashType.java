@@ -5,6 +5,7 @@ import io.holdfast.node.rdb.RdbType;
 import io.holdfast.node.rdb.Slice;
 import io.holdfast.node.rdb.ValueVisitor;
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.store.Type;
 import io.holdfast.node.text.RespWriter;
 import io.holdfast.node.value.Elements;
 import io.holdfast.node.value.ExpiringType;
@@ -76,6 +77,9 @@ public final class HashType implements ExpiringType {
 
   @Override
   public ValueBuilder restore(Entry absent, DumpPayload.Summary payload) {
+    if (PackedBuilder.suits(payload)) {
+      return new PackedBuilder(absent, Type.HASH, payload);
+    }
     hash.at(absent).expect(payload.elements());
     return new ValueBuilder() {
       @Override

@@ -12,6 +12,7 @@ import io.holdfast.node.value.Recipe;
 import io.holdfast.node.value.ValueBuilder;
 import io.holdfast.node.value.ValueType;
 import io.holdfast.node.value.hash.Dictionary;
+import io.holdfast.node.value.hash.PackedBuilder;
 
 /** A set is rebuilt by SADD, in an order that differs from node to node. */
 public final class SetType implements ValueType {
@@ -60,6 +61,9 @@ public final class SetType implements ValueType {
 
   @Override
   public ValueBuilder restore(Entry absent, DumpPayload.Summary payload) {
+    if (PackedBuilder.suits(payload)) {
+      return new PackedBuilder(absent, Type.SET, payload);
+    }
     set.at(absent).expect(payload.elements());
     return new ValueBuilder() {
       @Override
