@@ -11,7 +11,9 @@ import io.holdfast.node.commands.bits.BitCommands;
 import io.holdfast.node.commands.connection.ClientCommands;
 import io.holdfast.node.commands.connection.ConnectionCommands;
 import io.holdfast.node.commands.hashes.FieldExpiryCommands;
+import io.holdfast.node.commands.geo.GeoCommands;
 import io.holdfast.node.commands.hashes.HashCommands;
+import io.holdfast.node.commands.hyperloglog.HyperLogLogCommands;
 import io.holdfast.node.commands.keys.DatabaseCommands;
 import io.holdfast.node.commands.keys.DumpCommands;
 import io.holdfast.node.commands.keys.ExpiryCommands;
@@ -67,6 +69,8 @@ final class Commands {
     table.add(SubstringCommands.FAMILY);
     table.add(CounterCommands.FAMILY);
     table.add(BitCommands.FAMILY);
+    table.add(new HyperLogLogCommands(engine).family());
+    table.add(GeoCommands.FAMILY);
     table.add(ClientCommands.FAMILY);
     table.add(CommandCommands.FAMILY);
     table.add(ConfigCommands.FAMILY);

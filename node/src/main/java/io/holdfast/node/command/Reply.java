@@ -72,6 +72,18 @@ public class Reply extends RespWriter {
     }
   }
 
+  /** Writes all of a double but its digits, and returns where they go. */
+  public final long realOfLength(int length) {
+    if (!isResp3()) {
+      return bulkOfLength(length);
+    }
+    long at = room(length + 3L);
+    Mem.putByte(at, ',');
+    Mem.putShort(at + 1 + length, CRLF);
+    out.endAt(at + length + 3);
+    return at + 1;
+  }
+
   /** A string's value. */
   public final void bulk(Entry entry) {
     bulk(entry.valueAddress(), entry.valueLength());

@@ -244,10 +244,11 @@ final class Dispatcher implements Router {
     int slot = KeySlot.of(command, args);
     Shard home = routes.home();
     // A script that names no key runs at home, unless that has no slots: SCRIPT LOAD passed it by.
+    // The same goes for a read of what follows slots, such as FUNCTION LIST.
     boolean stranded =
         slot == KeySlot.NONE
             && command.is(Flag.WHOLE_STORE)
-            && command.keys().any()
+            && (command.keys().any() || command.is(Flag.FOLLOWS_SLOTS))
             && home != null
             && home.slots().isEmpty();
     return stranded ? 0 : slot;

@@ -34,6 +34,7 @@ final class RedisLibrary implements AutoCloseable {
   private final Args words = new Args();
   private final Reply reply = new Reply(new Buffer());
   private final Sha1 sha1 = new Sha1();
+  private boolean loading;
 
   RedisLibrary(Interpreter lua, ScriptHost host, Fields fields) {
     this.lua = lua;
@@ -75,7 +76,17 @@ final class RedisLibrary implements AutoCloseable {
     return reply.isResp3();
   }
 
+  /** Until {@link #endScript}, the code that runs is a library's own, and may call no command. */
+  void beginLoading() {
+    loading = true;
+  }
+
+  boolean isLoading() {
+    return loading;
+  }
+
   void endScript() {
+    loading = false;
     reply.useProtocol(2);
     reply.buffer().reset();
   }
@@ -86,6 +97,7 @@ final class RedisLibrary implements AutoCloseable {
   }
 
   private int call(boolean raises) {
+    require(!loading, "a library cannot run commands while it is being loaded");
     Buffer answer = reply.buffer();
     answer.truncate(0);
     if (gatherWords()) {
@@ -215,11 +227,15 @@ final class RedisLibrary implements AutoCloseable {
     return 1;
   }
 
-  private void require(boolean condition, String problem) {
+  void require(boolean condition, String problem) {
     if (!condition) {
-      pushError("ERR " + problem);
-      throw LuaError.valueOnTop();
+      throw failure(problem);
     }
+  }
+
+  LuaError failure(String problem) {
+    pushError("ERR " + problem);
+    return LuaError.valueOnTop();
   }
 
   private int pushError(String text) {

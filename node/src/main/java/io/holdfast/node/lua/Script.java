@@ -1,17 +1,15 @@
 package io.holdfast.node.lua;
 
 import io.holdfast.node.command.CommandException;
-import io.holdfast.protocol.resp.InlineCommand;
-import io.holdfast.protocol.resp.RespException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Set;
 
 /** A script's text, and the flags of its {@code #!lua flags=...} line if it has one. */
 public final class Script {
-  private static final String FLAGS = "flags=";
-  private static final Set<String> KNOWN_FLAGS =
-      Set.of("no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys");
+  /** Those of scripts and of functions, in the order in which Valkey lists them. */
+  static final List<String> FLAGS =
+      List.of("no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys");
+
+  private static final String FLAGS_OPTION = "flags=";
 
   private final String digest;
   private final byte[] body;
@@ -32,7 +30,7 @@ public final class Script {
   public Script(String digest, byte[] body) {
     this.digest = digest;
     this.body = body;
-    codeStart = body.length >= 2 && body[0] == '#' && body[1] == '!' ? readShebang() : 0;
+    codeStart = Shebang.begins(body) ? readShebang() : 0;
   }
 
   public String digest() {
@@ -60,40 +58,25 @@ public final class Script {
     return codeStart;
   }
 
-  /** Returns where the line ends. Its line break stays in the code, to keep the line numbers. */
+  /** Returns where the code begins. */
   private int readShebang() {
-    int end = 0;
-    while (body[end] != '\n') {
-      if (++end == body.length || end > InlineCommand.MAX_BYTES) {
-        throw CommandException.error("Invalid script shebang");
-      }
+    Shebang shebang =
+        Shebang.read(body, "Invalid script shebang", "Invalid engine in script shebang");
+    if (!shebang.engine().equals("lua")) {
+      throw CommandException.error("Unexpected engine in script shebang: #!" + shebang.engine());
     }
-    List<String> words = wordsBefore(end);
-    if (!words.getFirst().equals("#!lua")) {
-      throw CommandException.error("Unexpected engine in script shebang: " + words.getFirst());
-    }
-    words.stream().skip(1).forEach(this::readOption);
-    return end;
-  }
-
-  private List<String> wordsBefore(int end) {
-    try {
-      return InlineCommand.split(body, 0, end).stream()
-          .map(word -> new String(word, StandardCharsets.ISO_8859_1))
-          .toList();
-    } catch (RespException e) {
-      throw CommandException.error("Invalid engine in script shebang");
-    }
+    shebang.options().forEach(this::readOption);
+    return shebang.end();
   }
 
   private void readOption(String option) {
-    if (!option.startsWith(FLAGS)) {
+    if (!option.startsWith(FLAGS_OPTION)) {
       throw CommandException.error("Unknown lua shebang option: " + option);
-    } else if (option.equals(FLAGS)) {
+    } else if (option.equals(FLAGS_OPTION)) {
       return;
     }
-    for (String flag : option.substring(FLAGS.length()).split(",", -1)) {
-      if (!KNOWN_FLAGS.contains(flag)) {
+    for (String flag : option.substring(FLAGS_OPTION.length()).split(",", -1)) {
+      if (!FLAGS.contains(flag)) {
         throw CommandException.error("Unexpected flag in script shebang: " + flag);
       }
       noWrites |= flag.equals("no-writes");

@@ -8,13 +8,16 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
+import io.holdfast.node.lua.Library;
 import io.holdfast.node.lua.ScriptHost;
 import io.holdfast.node.memory.ProcessMemory;
 import io.holdfast.node.stats.AclLog;
 import io.holdfast.node.store.StoreException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,14 +27,24 @@ import org.slf4j.LoggerFactory;
  * the script's first write for one atomic state: so a killed script has written nothing.
  */
 final class RunningScript implements ScriptHost {
-  static final int IDLE = 0;
-  static final int READING = 1;
-  static final int WRITING = 2;
-  static final int KILLED = 3;
+  private static final int IDLE = 0;
+  private static final int READING = 1;
+  private static final int WRITING = 2;
+  private static final int KILLED = 3;
 
   private static final Logger LOG = LoggerFactory.getLogger(RunningScript.class);
-  private static final String BUSY =
-      "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
+  private static final long LONGEST_LOAD_MILLIS = 500;
+  private static final int MOST_WORDS_SHOWN = 32;
+
+  /** What is running. A library's own code runs when it is loaded. */
+  enum Kind {
+    SCRIPT,
+    FUNCTION,
+    LIBRARY
+  }
+
+  /** The start of a command that has run for some milliseconds, and since when. */
+  record LongRun(List<String> words, long since) {}
 
   /** After this long other clients are told BUSY rather than kept waiting; 0 for never. */
   volatile long busyAfterMillis = 5000;
@@ -40,6 +53,8 @@ final class RunningScript implements ScriptHost {
   private final Allowance allowance;
   private final AtomicInteger state = new AtomicInteger();
   private @Nullable Call call;
+  private Kind kind = Kind.SCRIPT;
+  private volatile @Nullable LongRun longFunction;
   private boolean readOnly;
   private boolean allowsOom;
   private int callersDb;
@@ -52,7 +67,8 @@ final class RunningScript implements ScriptHost {
     this.allowance = new Allowance(engine.store().pool(), ProcessMemory::spare);
   }
 
-  void begin(Call call, boolean readOnly, boolean allowsOom) {
+  void begin(Call call, Kind kind, boolean readOnly, boolean allowsOom) {
+    this.kind = kind;
     this.call = call;
     this.readOnly = readOnly;
     this.allowsOom = allowsOom;
@@ -65,6 +81,9 @@ final class RunningScript implements ScriptHost {
   void end() {
     state.setRelease(IDLE);
     call().session().db = callersDb;
+    if (hasBreathed) {
+      longFunction = null;
+    }
     if (busy) {
       busy = false;
       engine.admission().setBusyError(null);
@@ -74,6 +93,27 @@ final class RunningScript implements ScriptHost {
   /** Kills the script unless it has written, and returns the state that it was in. */
   int kill() {
     return state.compareAndExchange(READING, KILLED);
+  }
+
+  /** Answers SCRIPT KILL or FUNCTION KILL, each of which stops only its own kind. */
+  void answerKill(Call asker, boolean ofFunction) {
+    if (state.get() != IDLE && ofFunction == (kind == Kind.SCRIPT)) {
+      throw new CommandException(busyError());
+    }
+    switch (kill()) {
+      case IDLE -> throw new CommandException("NOTBUSY No scripts in execution right now.");
+      case WRITING ->
+          throw new CommandException(
+              "UNKILLABLE Sorry the script already executed write commands against the dataset. You"
+                  + " can either wait the script termination or kill the server in a hard way"
+                  + " using the SHUTDOWN NOSAVE command.");
+      default -> asker.reply().ok();
+    }
+  }
+
+  /** Any thread may ask. A function that is quicker than one breath is never seen. */
+  @Nullable LongRun longFunction() {
+    return longFunction;
   }
 
   @Override
@@ -119,8 +159,15 @@ final class RunningScript implements ScriptHost {
   @Override
   public @Nullable String breathe() {
     long now = System.nanoTime();
-    firstBreath = hasBreathed ? firstBreath : now;
-    hasBreathed = true;
+    if (!hasBreathed) {
+      hasBreathed = true;
+      firstBreath = now;
+      longFunction = kind == Kind.FUNCTION ? new LongRun(firstWords(), now) : null;
+    }
+    if (kind == Kind.LIBRARY
+        && TimeUnit.NANOSECONDS.toMillis(now - firstBreath) > LONGEST_LOAD_MILLIS) {
+      return "ERR FUNCTION LOAD timeout";
+    }
     long limit = busyAfterMillis;
     if (!busy && limit > 0 && TimeUnit.NANOSECONDS.toMillis(now - firstBreath) >= limit) {
       if (call().isOnReplica()) {
@@ -128,11 +175,11 @@ final class RunningScript implements ScriptHost {
         return "ERR a script on a replica may run for at most " + limit + " ms";
       }
       busy = true;
-      engine.admission().setBusyError(BUSY);
+      engine.admission().setBusyError(busyError());
       LOG.warn("A script has run for {} ms: other clients now get BUSY until it ends", limit);
     }
     call().breathe();
-    return state.get() == KILLED ? ScriptHost.KILLED : null;
+    return state.get() == KILLED ? killedError() : null;
   }
 
   private @Nullable String objection(Command command, Args args) {
@@ -161,7 +208,25 @@ final class RunningScript implements ScriptHost {
     } else if (command.is(Flag.DENYOOM) && !allowsOom && !call().makeRoom(args.bytes())) {
       return CommandException.of(StoreException.Reason.OUT_OF_MEMORY).text();
     }
-    return state.compareAndSet(READING, WRITING) ? null : ScriptHost.KILLED;
+    return state.compareAndSet(READING, WRITING) ? null : killedError();
+  }
+
+  private List<String> firstWords() {
+    Args args = call().args();
+    return IntStream.range(0, Math.min(args.count(), MOST_WORDS_SHOWN))
+        .mapToObj(i -> args.text(i, Library.LONGEST_NAME))
+        .toList();
+  }
+
+  private String busyError() {
+    return "BUSY Redis is busy running a script. You can only call %s KILL or SHUTDOWN NOSAVE."
+        .formatted(kind == Kind.SCRIPT ? "SCRIPT" : "FUNCTION");
+  }
+
+  private String killedError() {
+    return kind == Kind.SCRIPT
+        ? ScriptHost.KILLED
+        : "ERR Script killed by user with FUNCTION KILL.";
   }
 
   private Call call() {

@@ -8,7 +8,6 @@ import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.RUNS_SCRIPT;
 import static io.holdfast.node.command.Flag.WHOLE_STORE;
-import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.CommandException;
@@ -23,6 +22,7 @@ import io.holdfast.node.exec.Row;
 import io.holdfast.node.lua.Script;
 import io.holdfast.node.lua.ScriptEngine;
 import io.holdfast.node.lua.Sha1;
+import io.holdfast.node.scripting.RunningScript.Kind;
 import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.text.RespWriter;
 import java.util.function.Consumer;
@@ -32,13 +32,14 @@ import java.util.function.Consumer;
  * the interpreter, so all but {@link #kill} need that.
  */
 public final class Scripting implements ReplicatedState, AutoCloseable {
-  private static final int KEY_COUNT = 2;
-  private static final Keys COUNTED = Keys.NONE.andCounted(KEY_COUNT);
+  static final int KEY_COUNT = 2;
+  static final Keys COUNTED = Keys.NONE.andCounted(KEY_COUNT);
 
   private final ScriptCache cache = new ScriptCache();
   private final RunningScript running;
   private final ScriptEngine lua;
   private final Consumer<Script> compiles;
+  private final Functions functions;
 
   /** Adds the commands, their setting and their lines of INFO to the engine. */
   public Scripting(Engine engine) {
@@ -47,6 +48,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
     compiles = lua::check;
     engine.table().add(family());
     engine.shardState().add(this);
+    functions = new Functions(engine, running);
     engine
         .parameters()
         .add(
@@ -91,6 +93,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
 
   @Override
   public void close() {
+    functions.close();
     lua.close();
   }
 
@@ -147,15 +150,20 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
             WHOLE_STORE,
             EVERY_SHARD),
         new Row("script|show", 3, Keys.NONE, this::show, NOSCRIPT, WHOLE_STORE),
-        new Row("script|kill", 2, Keys.NONE, this::answerKill, NOSCRIPT, ALLOW_BUSY),
+        new Row(
+            "script|kill",
+            2,
+            Keys.NONE,
+            call -> running.answerKill(call, false),
+            NOSCRIPT,
+            ALLOW_BUSY),
         Help.command(
             "script",
             "EXISTS <sha1> [<sha1> ...] -- Tell which of these scripts the node knows.",
             "FLUSH [ASYNC|SYNC] -- Forget every script.",
             "KILL -- Stop the running script, unless it has written.",
             "LOAD <script> -- Keep a script for EVALSHA, here and on the replicas.",
-            "SHOW <sha1> -- Return a script's text."),
-        new Row("function|flush", -2, Keys.NONE, Scripting::flushFunctions, WRITE, NOSCRIPT));
+            "SHOW <sha1> -- Return a script's text."));
   }
 
   private void evaluate(Call call, boolean byDigest) {
@@ -163,34 +171,43 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
     if (byDigest && args.length(1) != 2 * Sha1.BYTES) {
       throw noScript();
     }
+    int keys = keyCount(args);
+    Script script = byDigest ? cache.named(args.address(1), args.length(1)) : see(call, 1);
+    if (script == null) {
+      throw noScript();
+    }
+    if (script.declaresFlags() && !script.declaresNoWrites()) {
+      admitWriter(call, script.allowsOom());
+    }
+    running.begin(
+        call,
+        Kind.SCRIPT,
+        call.command().is(READONLY) || script.declaresNoWrites(),
+        script.allowsOom());
+    try {
+      lua.run(script, args, KEY_COUNT + 1, keys, call.reply());
+    } finally {
+      running.end();
+    }
+  }
+
+  static int keyCount(Args args) {
     long keys = args.integer(KEY_COUNT);
     if (keys > args.count() - KEY_COUNT - 1) {
       throw CommandException.error("Number of keys can't be greater than number of args");
     } else if (keys < 0) {
       throw CommandException.error("Number of keys can't be negative");
     }
-    Script script = byDigest ? cache.named(args.address(1), args.length(1)) : see(call, 1);
-    if (script == null) {
-      throw noScript();
-    }
-    if (script.declaresFlags() && !script.declaresNoWrites()) {
-      admitWriter(call, script);
-    }
-    running.begin(
-        call, call.command().is(READONLY) || script.declaresNoWrites(), script.allowsOom());
-    try {
-      lua.run(script, args, KEY_COUNT + 1, (int) keys, call.reply());
-    } finally {
-      running.end();
-    }
+    return (int) keys;
   }
 
-  private static void admitWriter(Call call, Script script) {
+  /** For a script or function whose flags say that it may write. */
+  static void admitWriter(Call call, boolean allowsOom) {
     if (call.isOnReplica()) {
       throw new CommandException("READONLY Can not run script with write flag on readonly replica");
     } else if (call.command().is(READONLY)) {
       throw CommandException.error("Can not execute a script with write flag using *_ro command.");
-    } else if (!script.allowsOom() && !call.makeRoom(call.args().bytes())) {
+    } else if (!allowsOom && !call.makeRoom(call.args().bytes())) {
       throw new CommandException(
           "OOM allow-oom flag is not set on the script, can not run it when used memory > 'maxmemory'");
     }
@@ -199,7 +216,7 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
   /** What comes from the log has compiled on the master, and can wait until it is called. */
   private Script see(Call call, int position) {
     Args args = call.args();
-    running.begin(call, true, false);
+    running.begin(call, Kind.SCRIPT, true, false);
     try {
       return cache.see(
           args.address(position), args.length(position), call.isReplay() ? _ -> {} : compiles);
@@ -246,34 +263,8 @@ public final class Scripting implements ReplicatedState, AutoCloseable {
     call.reply().ok();
   }
 
-  /** There are no functions, so there is nothing to flush. Test tools send it all the same. */
-  private static void flushFunctions(Call call) {
-    if (call.args().count() > 3) {
-      throw CommandException.error(
-          "unknown subcommand or wrong number of arguments for '"
-              + call.args().text(1)
-              + "'. Try FUNCTION HELP.");
-    } else if (!hasOnlyFlushMode(call.args())) {
-      throw CommandException.error("FUNCTION FLUSH only supports SYNC|ASYNC option");
-    }
-    call.reply().ok();
-  }
-
-  private static boolean hasOnlyFlushMode(Args args) {
+  static boolean hasOnlyFlushMode(Args args) {
     return args.count() == 2 || (args.count() == 3 && (args.is(2, "sync") || args.is(2, "async")));
-  }
-
-  private void answerKill(Call call) {
-    switch (running.kill()) {
-      case RunningScript.IDLE ->
-          throw new CommandException("NOTBUSY No scripts in execution right now.");
-      case RunningScript.WRITING ->
-          throw new CommandException(
-              "UNKILLABLE Sorry the script already executed write commands against the dataset. You"
-                  + " can either wait the script termination or kill the server in a hard way"
-                  + " using the SHUTDOWN NOSAVE command.");
-      default -> call.reply().ok();
-    }
   }
 
   private static CommandException noScript() {

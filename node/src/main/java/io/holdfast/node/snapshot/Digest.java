@@ -40,6 +40,11 @@ final class Digest implements Walk.Target, Fingerprint {
   private boolean inElement;
   private int words;
 
+  /** Starts from the fingerprint of what the shard holds besides keys. */
+  Digest(long besidesKeys) {
+    sum = besidesKeys;
+  }
+
   synchronized Optional<Result> result() {
     return ended
         ? Optional.of(new Result(keys, HexFormat.of().toHexDigits(sum)))

@@ -13,6 +13,7 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Row;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.text.RespWriter;
 import java.util.LinkedHashMap;
 import java.util.Optional;
@@ -65,7 +66,11 @@ public final class DigestCommands {
   }
 
   private void begin(long mark, Call call) {
-    Digest digest = new Digest();
+    Digest digest =
+        new Digest(
+            call.engine().shardState().all().stream()
+                .mapToLong(ReplicatedState::fingerprint)
+                .sum());
     digests.put(mark, digest);
     if (digests.size() > KEPT) {
       digests.pollFirstEntry();

@@ -21,7 +21,7 @@ record PortableState(Engine engine) implements ReplicatedState {
     try (Buffer all = new Buffer()) {
       engine.shardState().all().stream()
           .filter(state -> !state.equals(engine.shardState().replyRecords())) // It can be large.
-          .forEach(state -> state.writeTo(new RespWriter(all)));
+          .forEach(state -> state.writePortablyTo(new RespWriter(all)));
       for (long at = all.address(); at < all.end(); at = batch.end(batch.size() - 1)) {
         parser.parse(at, all.end(), true, batch);
         for (int i = 0; i < batch.size(); i++) {

@@ -136,9 +136,12 @@ class AclRulesTest {
       shared()
           .filter(row -> row.keys().any() && !row.command().is(Flag.PUBSUB))
           .filter(row -> !row.name().equals("bitfield")) // Here it always needs both rights.
+          .filter(row -> !row.name().equals("pfdebug")) // The same: it can change the key.
           .forEach(
               row -> {
                 int words = Math.abs(row.arity()) - row.name().split("\\|", -1).length;
+                words +=
+                    row.name().equals("pfmerge") ? 1 : 0; // With no source, Redis checks no key.
                 String start = row.name().equals("bitop") ? " and 1" : " 1";
                 int rest = words - start.split(" ", -1).length + 1;
                 String command = row.name().replace('|', ' ') + start + " 2".repeat(rest);

@@ -71,7 +71,11 @@ final class Rounds {
         steps.add(
             switch (Type.valueOf(
                 server.call("TYPE", name.asBytes()).asText().toUpperCase(Locale.ROOT))) {
-              case STRING -> Step.of(Comparison.EXACT, "GET", key);
+              case STRING ->
+                  // A HyperLogLog's header has a cached count, which only the peers write.
+                  server.call("GETRANGE", name.asBytes(), 0, 3).asText().equals("HYLL")
+                      ? Step.of(Comparison.EXACT, "GETRANGE", key, "16", "-1")
+                      : Step.of(Comparison.EXACT, "GET", key);
               case HASH -> Step.of(Comparison.PAIRS, "HGETALL", key);
               case LIST -> Step.of(Comparison.EXACT, "LRANGE", key, "0", "-1");
               case SET -> Step.of(Comparison.UNORDERED, "SMEMBERS", key);

@@ -197,6 +197,10 @@ class BackupTest extends Servers {
     fill("key", 2000, "value");
     target.call("SCRIPT", "LOAD", "return 1");
     target.call(
+        "FUNCTION",
+        "LOAD",
+        "#!lua name=l\nredis.register_function('one', function() return 1 end)");
+    target.call(
         "ACL",
         "SETUSER",
         "alice",
@@ -232,6 +236,7 @@ class BackupTest extends Servers {
                         List.of("ACL", "GETUSER", "alice"),
                         List.of("CONFIG", "GET", "slowlog-max-len"),
                         List.of("EVALSHA", SCRIPT, 1, "key1"),
+                        List.of("FCALL", "one", 1, "key1"),
                         List.of("SCRIPT", "EXISTS", SCRIPT)),
                     source,
                     target));
