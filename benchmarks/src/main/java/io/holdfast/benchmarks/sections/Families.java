@@ -52,6 +52,7 @@ final class Families {
     families.strings();
     families.hashesAndLists();
     families.sets();
+    SketchesAndPlaces.addRows(bench, families.race);
   }
 
   /** On single collections, each ten times the last. */

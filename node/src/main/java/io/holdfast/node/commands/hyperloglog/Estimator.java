@@ -11,6 +11,8 @@ final class Estimator {
   private static final int RANK_BITS = Long.SIZE - Registers.INDEX_BITS;
   static final int HIGHEST_RANK = RANK_BITS + 1;
 
+  private static final long ONE = 1L << RANK_BITS;
+
   private static final long SEED = 0xadc83b19L;
   private static final long MULTIPLIER = 0xc6a4a7935bd1e995L;
   private static final int MIXING_SHIFT = 47;
@@ -40,21 +42,21 @@ final class Estimator {
     return Long.numberOfTrailingZeros(hash >>> Registers.INDEX_BITS | 1L << RANK_BITS) + 1;
   }
 
-  /** 2 to the power of minus the rank, in fixed point. The highest rank weighs nothing. */
-  static long weight(long rank) {
-    return 1L << RANK_BITS >>> rank;
+  /** 2 to the power of minus the rank, in fixed point. The lowest and the highest weigh nothing. */
+  static long weight(int rank) {
+    return rank == 0 ? 0 : ONE >>> rank;
   }
 
   /**
    * Returns the count.
    *
-   * @param weights the unsigned sum of the weights of the registers that are not zero
+   * @param weights the unsigned sum of the weights of all the registers
    * @param highest how many registers have the highest rank
    */
   static long estimate(int zeros, long weights, int highest) {
     double m = Registers.COUNT;
     double middle = Math.abs((double) weights); // Only the greatest sum reaches the sign bit.
-    double z = (m * tau((m - highest) / m) + middle) / (double) weight(0) + m * sigma(zeros / m);
+    double z = (m * tau((m - highest) / m) + middle) / (double) ONE + m * sigma(zeros / m);
     return Math.round(ALPHA * m * m / z);
   }
 

@@ -1,13 +1,17 @@
 package io.holdfast.node.commands.hyperloglog;
 
 import io.holdfast.node.memory.Mem;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * The dense body of a sketch: 16,384 registers of six bits, the lowest bit first.
  *
  * <p>An instance is a working copy on the heap, with eight registers in the low 48 bits of each
- * long. Merging and counting treat those eight at once, in loops that the JIT vectorizes.
+ * long. Merging treats those eight at once, in a loop that the JIT vectorizes.
  */
 final class Registers {
   static final int INDEX_BITS = 14;
@@ -26,8 +30,19 @@ final class Registers {
   private static final long HIGH = LOW << (BITS - 1);
   private static final long BELOW_HIGH = HIGH - LOW;
 
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** By the twelve bits of two registers. */
+  private static final long[] PAIR_WEIGHTS =
+      IntStream.range(0, 1 << (2 * BITS))
+          .mapToLong(pair -> Estimator.weight(pair & MASK) + Estimator.weight(pair >>> BITS))
+          .toArray();
+
+  private final byte[] packed = new byte[BYTES + Long.BYTES];
   private final long[] words = new long[WORDS];
   private final long[] incoming = new long[WORDS];
+  private boolean isEmpty;
 
   /** Raises a register where it lies, and returns whether it was lower. */
   static boolean raise(long body, int register, int rank) {
@@ -45,6 +60,7 @@ final class Registers {
 
   void clear() {
     Arrays.fill(words, 0);
+    isEmpty = true;
   }
 
   int get(int register) {
@@ -53,6 +69,7 @@ final class Registers {
 
   void raise(int register, int rank) {
     words[register / PER_WORD] += (long) Math.max(0, rank - get(register)) << shift(register);
+    isEmpty = false;
   }
 
   /** The first register from this one on that is not zero, or -1. */
@@ -68,19 +85,22 @@ final class Registers {
 
   void load(long body) {
     unpack(body, words);
+    isEmpty = false;
   }
 
   void store(long body) {
-    for (int i = 0; i < WORDS; i += 4) {
-      long at = body + (long) i * BITS;
-      Mem.putLong(at, words[i] | words[i + 1] << 48);
-      Mem.putLong(at + 8, words[i + 1] >>> 16 | words[i + 2] << 32);
-      Mem.putLong(at + 16, words[i + 2] >>> 32 | words[i + 3] << 16);
+    for (int i = 0; i < WORDS; i++) {
+      LONGS.set(packed, i * BITS, words[i]);
     }
+    Mem.copyIn(packed, 0, body, BYTES);
   }
 
   /** Raises each register to that of a dense body. */
   void merge(long body) {
+    if (isEmpty) {
+      load(body);
+      return;
+    }
     unpack(body, incoming);
     for (int i = 0; i < WORDS; i++) {
       long a = words[i];
@@ -93,20 +113,14 @@ final class Registers {
 
   long estimate() {
     long weights = 0;
-    for (int shift = 0; shift < PER_WORD * BITS; shift += BITS) {
-      weights += weigh(shift);
+    for (long word : words) {
+      weights += weigh(word) + weigh(word >>> 12) + weigh(word >>> 24) + weigh(word >>> 36);
     }
-    int zeros = count(0);
-    return Estimator.estimate(
-        zeros, weights - zeros * Estimator.weight(0), count(Estimator.HIGHEST_RANK));
+    return Estimator.estimate(count(0), weights, count(Estimator.HIGHEST_RANK));
   }
 
-  private long weigh(int shift) {
-    long sum = 0;
-    for (long word : words) {
-      sum += Estimator.weight(word >>> shift & MASK);
-    }
-    return sum;
+  private static long weigh(long pair) {
+    return PAIR_WEIGHTS[(int) pair & (PAIR_WEIGHTS.length - 1)];
   }
 
   private int count(int rank) {
@@ -119,10 +133,11 @@ final class Registers {
     return COUNT - others;
   }
 
-  /** Each load starts two bytes early, so that the last does not pass the end. */
-  private static void unpack(long body, long[] into) {
+  /** One copy first, which meets the cache misses at the memory's full speed. */
+  private void unpack(long body, long[] into) {
+    Mem.copyOut(body, packed, 0, BYTES);
     for (int i = 0; i < WORDS; i++) {
-      into[i] = Mem.getLong(body - 2 + (long) i * BITS) >>> 16;
+      into[i] = (long) LONGS.get(packed, i * BITS) & (LOW * MASK);
     }
   }
 

@@ -31,6 +31,7 @@ final class Sketch {
   private static final int LONGEST_SPARSE = 3000;
 
   private final Sparse sparse = new Sparse();
+  private final Sparse verifier = new Sparse();
   private final Registers unpacked = new Registers();
   private @Nullable Entry entry;
   private long value;
@@ -82,7 +83,7 @@ final class Sketch {
 
   long estimate() {
     if (!isDense) {
-      return Sparse.estimate(body(), end());
+      return Sparse.estimate(verify(), end());
     }
     unpacked.load(body());
     return unpacked.estimate();
@@ -93,7 +94,7 @@ final class Sketch {
     if (isDense) {
       registers.merge(body());
     } else {
-      Sparse.mergeInto(registers, body(), end());
+      Sparse.mergeInto(registers, verify(), end());
     }
   }
 
@@ -114,10 +115,8 @@ final class Sketch {
       return Registers.raise(body(), register, rank);
     } else if (sparse.find(body(), end(), register) >= rank) {
       return false;
-    } else if (!isVerified) {
-      Sparse.verify(body(), end());
-      isVerified = true;
     }
+    verify();
     int growth = sparse.plan(rank);
     if (rank > Sparse.HIGHEST_RANK || (growth > 0 && length + growth > LONGEST_SPARSE)) {
       makeDense();
@@ -146,7 +145,16 @@ final class Sketch {
   }
 
   String describeSparse() {
-    return Sparse.describe(body(), end());
+    return Sparse.describe(verify(), end());
+  }
+
+  /** Returns the sparse body, once it is known to be sound. */
+  private long verify() {
+    if (!isVerified) {
+      verifier.verify(body(), end());
+      isVerified = true;
+    }
+    return body();
   }
 
   private void resize(int newLength) {

@@ -15,7 +15,7 @@ import java.util.StringJoiner;
  *
  * An instance makes one change, in three steps: {@link #find}, {@link #plan} and {@link #apply}.
  * Between them the body may move. Runs are split and joined just where Redis would, so the same
- * additions give the same bytes.
+ * additions give the same bytes. The static methods take a body that has passed {@link #verify}.
  */
 final class Sparse {
   static final int HIGHEST_RANK = 32;
@@ -27,6 +27,7 @@ final class Sparse {
   private static final int MOST_RANKED = 4;
   private static final int RUNS_TO_JOIN = 5;
   private static final long EACH_BYTE = 0x0101010101010101L;
+  private static final long EACH_PAIR = 0x0001000100010001L;
   private static final long EVEN_BYTES = 0x00ff00ff00ff00ffL;
 
   // The run that was found, and the one before it, as offsets in the body.
@@ -48,31 +49,66 @@ final class Sparse {
 
   /** Returns a register's rank. */
   int find(long body, long end, int register) {
-    int left = register;
-    long last = body;
-    long at = body;
-    while (true) {
-      int skipped = at + Long.BYTES <= end ? spanOfEight(Mem.getLong(at)) : 0;
-      if (skipped != 0 && skipped <= left) {
-        left -= skipped;
-        at += Long.BYTES;
-        last = at - 1;
-        continue;
-      }
-      int span = span(at, end);
-      if (span > left) {
-        found = (int) (at - body);
-        previous = (int) (last - body);
-        foundBytes = bytes(at);
-        foundRank = rank(at);
-        before = left;
-        after = span - left - 1;
-        return foundRank;
-      }
-      left -= span;
-      last = at;
+    skipWords(body, end, register);
+    long at = body + found;
+    for (int span = span(at, end); span <= before; span = span(at, end)) {
+      before -= span;
+      previous = (int) (at - body);
       at += bytes(at);
     }
+    found = (int) (at - body);
+    foundBytes = bytes(at);
+    foundRank = rank(at);
+    after = span(at, end) - before - 1;
+    return foundRank;
+  }
+
+  /**
+   * Goes most of the way to a register, eight bytes at a time and with no branch for each run. A
+   * mask here has the lowest bit of each byte that it picks.
+   */
+  private void skipWords(long body, long end, int register) {
+    int left = register;
+    long at = body;
+    long carried = 0; // 1 if the word begins in the middle of a run.
+    long lastSeconds = 0;
+    for (; at + Long.BYTES <= end; at += Long.BYTES) {
+      long word = Mem.getLong(at);
+      long firsts = firstBytesOfLongRuns(word, carried);
+      long seconds = firsts << Byte.SIZE | carried;
+      long ranked = word >>> 7 & EACH_BYTE & ~seconds;
+      long low = word & ~(ranked * (0xff & -MOST_RANKED) | firsts * 0xff);
+      long high = word & (firsts * (LONG_ZEROS - 1));
+      long pairs = (low & EVEN_BYTES) + (low >>> Byte.SIZE & EVEN_BYTES);
+      int span =
+          (int) ((pairs * EACH_PAIR) >>> 48)
+              + ((int) ((high * EACH_BYTE) >>> 56) << Byte.SIZE)
+              + (Long.BYTES - Long.bitCount(seconds));
+      if (span > left) {
+        break;
+      }
+      left -= span;
+      carried = firsts >>> 56;
+      lastSeconds = seconds;
+    }
+    if (carried != 0) { // Back to the start of that run, of which only the high byte was counted.
+      left += ((Mem.getUnsignedByte(--at) - LONG_ZEROS) << Byte.SIZE) + 1;
+      lastSeconds <<= Byte.SIZE;
+    }
+    found = (int) (at - body);
+    previous = Math.max(0, found - 1 - (int) (lastSeconds >>> 56));
+    before = left;
+  }
+
+  /**
+   * A second byte may look like a first one, so in a row of such bytes every other one is. Adding 1
+   * at the start of a row carries through it, which tells the rows that start at an even byte.
+   */
+  private static long firstBytesOfLongRuns(long word, long carried) {
+    long alike = word >>> 6 & ~(word >>> 7) & EACH_BYTE & ~carried;
+    long rows = alike * 0xff;
+    long evenRows = rows & ~(rows + (alike & ~(alike << Byte.SIZE) & EACH_PAIR));
+    return alike & (evenRows ^ ~EVEN_BYTES);
   }
 
   /** Returns how many bytes longer the body must be, for that register to take this rank. */
@@ -120,20 +156,14 @@ final class Sparse {
   }
 
   /** Refuses a body that covers too few registers or too many. */
-  static void verify(long body, long end) {
-    int covered = 0;
-    for (long at = body; at < end && covered <= Registers.COUNT; ) {
-      int eight = at + Long.BYTES <= end ? spanOfEight(Mem.getLong(at)) : 0;
-      covered += eight != 0 ? eight : span(at, end);
-      at += eight != 0 ? Long.BYTES : bytes(at);
-    }
-    if (covered != Registers.COUNT) {
+  void verify(long body, long end) {
+    find(body, end, Registers.COUNT - 1);
+    if (after != 0 || body + found + foundBytes != end) {
       throw corrupt();
     }
   }
 
   static long estimate(long body, long end) {
-    verify(body, end);
     long weights = 0;
     int zeros = Registers.COUNT;
     for (long at = body; at < end; at += bytes(at)) {
@@ -146,7 +176,6 @@ final class Sparse {
   }
 
   static void mergeInto(Registers registers, long body, long end) {
-    verify(body, end);
     int register = 0;
     for (long at = body; at < end; at += bytes(at)) {
       int span = span(at, end);
@@ -158,24 +187,12 @@ final class Sparse {
   }
 
   static String describe(long body, long end) {
-    verify(body, end);
     StringJoiner runs = new StringJoiner(" ");
     for (long at = body; at < end; at += bytes(at)) {
       String kind = rank(at) != 0 ? "v:" + rank(at) + "," : bytes(at) == 1 ? "z:" : "Z:";
       runs.add(kind + span(at, end));
     }
     return runs.toString();
-  }
-
-  /** The registers that eight runs of one byte each cover, or 0 if there is a longer run. */
-  private static int spanOfEight(long runs) {
-    long ranked = runs >>> 7 & EACH_BYTE;
-    if ((runs >>> 6 & ~ranked & EACH_BYTE) != 0) {
-      return 0;
-    }
-    long lengths = runs & ~(ranked * (0xff & -MOST_RANKED));
-    long pairs = (lengths & EVEN_BYTES) + (lengths >>> Byte.SIZE & EVEN_BYTES);
-    return Long.BYTES + (int) (pairs * 0x0001000100010001L >>> 48);
   }
 
   private static int span(long run, long end) {
