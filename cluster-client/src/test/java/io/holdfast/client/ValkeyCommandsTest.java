@@ -38,6 +38,13 @@ class ValkeyCommandsTest extends Fixture {
   }
 
   @Test
+  void aNearCacheIsRefused() {
+    assertThatThrownBy(() -> c.withNearCache(1 << 20))
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContaining("needs Holdfast");
+  }
+
+  @Test
   void keys() {
     c.mset(Map.of("a", "1", "b", "2"));
     assertThat(c.exists(List.of("a", "b", "c"))).isEqualTo(2);

@@ -8,7 +8,6 @@ import io.holdfast.benchmarks.peers.Rig;
 import io.holdfast.benchmarks.peers.Server;
 import io.holdfast.benchmarks.report.Figure;
 import io.holdfast.benchmarks.report.Table;
-import io.holdfast.protocol.Address;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
@@ -29,7 +28,7 @@ public final class ClientComparison {
     List<Process> trials = new ArrayList<>();
     try {
       for (String client : clients) {
-        trials.add(start(node.address(), client));
+        trials.add(start(Trial.class, node.address(), client));
       }
       for (Trial.Load load : Trial.Load.values()) {
         if (bench.wants(load.title)) {
@@ -47,31 +46,33 @@ public final class ClientComparison {
 
   private static Figure ask(Process trial, Trial.Load load, Duration time) throws IOException {
     trial.outputWriter().append(load + " " + time.toMillis() + "\n").flush();
-    // Other lines come from the JVM or a profiler.
-    Trial.Result result =
-        trial
-            .inputReader()
-            .lines()
-            .filter(line -> line.matches("[0-9 ]+"))
-            .findFirst()
-            .map(Trial.Result::parse)
-            .orElseThrow(() -> new IOException("a client's JVM has ended; its error is above"));
+    Trial.Result result = Trial.Result.parse(answer(trial));
     return new Figure(result.perSecond() / 1e3, 1e6 / result.perCpuSecond(), false);
   }
 
-  private static Process start(Address server, String client) throws IOException {
+  /** The next line of numbers. Other lines come from the JVM or a profiler. */
+  static String answer(Process trial) throws IOException {
+    return trial
+        .inputReader()
+        .lines()
+        .filter(line -> line.matches("[0-9 ]+"))
+        .findFirst()
+        .orElseThrow(() -> new IOException("a client's JVM has ended; its error is above"));
+  }
+
+  static Process start(Class<?> main, Object... arguments) throws IOException {
     return new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xms256m",
-            "-Xmx256m",
-            "-XX:+AlwaysPreTouch",
-            "--enable-native-access=ALL-UNNAMED",
-            "--sun-misc-unsafe-memory-access=allow",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Trial.class.getName(),
-            server.toString(),
-            client)
+            Server.words(
+                Path.of(System.getProperty("java.home"), "bin", "java"),
+                "-Xms256m",
+                "-Xmx256m",
+                "-XX:+AlwaysPreTouch",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName(),
+                List.of(arguments)))
         .redirectError(Redirect.INHERIT)
         .start();
   }

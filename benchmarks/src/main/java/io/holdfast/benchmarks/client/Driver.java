@@ -35,17 +35,21 @@ interface Driver {
     };
   }
 
-  private static redis.clients.jedis.RedisClient jedis(Address server, int threads) {
+  static ConnectionPoolConfig pool(int threads) {
     ConnectionPoolConfig pool = new ConnectionPoolConfig();
     pool.setMaxTotal(threads);
     pool.setMaxIdle(threads);
+    return pool;
+  }
+
+  private static redis.clients.jedis.RedisClient jedis(Address server, int threads) {
     return redis.clients.jedis.RedisClient.builder()
         .hostAndPort(server.host(), server.port())
-        .poolConfig(pool)
+        .poolConfig(pool(threads))
         .build();
   }
 
-  private static StatefulRedisConnection<String, String> lettuce(Address server) {
+  static StatefulRedisConnection<String, String> lettuce(Address server) {
     return RedisClient.create(RedisURI.create(server.host(), server.port())).connect();
   }
 

@@ -85,7 +85,10 @@ public record StockClient(
         "Redisson", set, key -> client.<String>getBucket(key).get(), client::shutdown);
   }
 
-  /** {@code mode} is "cluster", with one node's cluster port, or "sentinel". */
+  /**
+   * {@code mode} is "cluster", with one node's cluster port, "sentinel", or "caching", with a
+   * proxy.
+   */
   public static StockClient redisPy(String mode, List<Address> servers) throws IOException {
     return script(PEERS + "/redis-py/bin/python", "redis_py.py", mode, servers);
   }

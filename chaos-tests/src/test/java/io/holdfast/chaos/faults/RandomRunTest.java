@@ -47,15 +47,16 @@ class RandomRunTest {
 
   @Test
   @Order(1) // It leaves the cluster whole, which a run that fails does not.
-  void theChecksSeeAStolenJobAnExtraIncrementAndAMissingKey() {
+  void theChecksSeeAStolenJobAnExtraIncrementAMissingKeyAndACacheWithoutALease() {
     try (ServerConnection thief = bed.cluster.open(bed.master())) {
       thief.call("BLPOP", Queues.KEYS.getFirst(), 0);
       thief.call("HINCRBY", ExactCounters.LARGE, ExactCounters.FIELD, 1);
       thief.call("DEL", FullCache.FIRST_KEPT);
+      bed.nearCaches().readWithoutALease(thief);
     }
 
     assertThat(bed.finishLoad().findings())
-        .hasSize(3)
+        .hasSize(4)
         .allSatisfy(finding -> assertThat(finding.faults()).hasSize(1));
   }
 

@@ -1,7 +1,5 @@
 package io.holdfast.chaos.faults;
 
-import static io.holdfast.chaos.rig.Deployment.SHARD;
-import static io.holdfast.chaos.rig.LocalCluster.CREDENTIALS;
 import static io.holdfast.chaos.rig.LocalCluster.patiently;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +8,6 @@ import io.holdfast.protocol.Address;
 import io.holdfast.protocol.resp.Resp;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisException;
-import io.lettuce.core.RedisURI;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.masterreplica.MasterReplica;
 import java.time.Duration;
@@ -31,8 +28,8 @@ class StockClientsTest extends Scenario {
   void theyFollowTheMasterAndLoseNoWrite() throws Exception {
     try (RedisSentinelClient jedis = Testbed.jedis(cluster);
         RedisClient lettuce = RedisClient.create();
-        var plain = lettuce.connect(lettuceUri());
-        var aware = MasterReplica.connect(lettuce, StringCodec.UTF8, lettuceUri());
+        var plain = lettuce.connect(Testbed.lettuceUri(cluster));
+        var aware = MasterReplica.connect(lettuce, StringCodec.UTF8, Testbed.lettuceUri(cluster));
         var first = new Writer("jedis", jedis::sadd);
         var second = new Writer("lettuce", plain.sync()::sadd);
         var third = new Writer("lettuce-master-replica", aware.sync()::sadd)) {
@@ -56,15 +53,6 @@ class StockClientsTest extends Scenario {
         assertThat(kept.stream().map(Resp::asText).collect(toSet())).containsAll(acknowledged);
       }
     }
-  }
-
-  private RedisURI lettuceUri() {
-    RedisURI.Builder uri =
-        RedisURI.builder().withSentinelMasterId(SHARD).withTimeout(Duration.ofSeconds(5));
-    cluster
-        .sentinels()
-        .forEach(one -> uri.withSentinel(one.host(), one.port(), CREDENTIALS.password()));
-    return uri.withPassword(CREDENTIALS.password().toCharArray()).build();
   }
 
   /** Adds one new member after another to a set, and remembers which were acknowledged. */

@@ -13,13 +13,16 @@ import io.holdfast.chaos.rig.Program;
 import io.holdfast.chaos.rig.Shell;
 import io.holdfast.chaos.rig.Sites;
 import io.holdfast.protocol.Address;
+import io.lettuce.core.RedisURI;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.RedisSentinelClient;
+import redis.clients.jedis.builders.SentinelClientBuilder;
 
 /** A shard of three nodes and three sentinels, the clients that work on it, and ways to hurt it. */
 class Testbed<D extends Deployment> implements AutoCloseable {
@@ -51,6 +54,10 @@ class Testbed<D extends Deployment> implements AutoCloseable {
 
   /** Jedis, set up as for Redis Sentinel. */
   static RedisSentinelClient jedis(Deployment cluster) {
+    return jedisBuilder(cluster).build();
+  }
+
+  static SentinelClientBuilder<RedisSentinelClient> jedisBuilder(Deployment cluster) {
     var login = DefaultJedisClientConfig.builder().password(CREDENTIALS.password()).build();
     return RedisSentinelClient.builder()
         .masterName(SHARD)
@@ -59,8 +66,17 @@ class Testbed<D extends Deployment> implements AutoCloseable {
                 .map(one -> new HostAndPort(one.host(), one.port()))
                 .collect(toSet()))
         .sentinelClientConfig(login)
-        .clientConfig(login)
-        .build();
+        .clientConfig(login);
+  }
+
+  /** Lettuce's address, as for Redis Sentinel. */
+  static RedisURI lettuceUri(Deployment cluster) {
+    RedisURI.Builder uri =
+        RedisURI.builder().withSentinelMasterId(SHARD).withTimeout(Duration.ofSeconds(5));
+    cluster
+        .sentinels()
+        .forEach(one -> uri.withSentinel(one.host(), one.port(), CREDENTIALS.password()));
+    return uri.withPassword(CREDENTIALS.password().toCharArray()).build();
   }
 
   Sites sites() {

@@ -8,6 +8,7 @@ import io.holdfast.chaos.load.Audited;
 import io.holdfast.chaos.load.ExactCounters;
 import io.holdfast.chaos.load.Finding;
 import io.holdfast.chaos.load.FullCache;
+import io.holdfast.chaos.load.NearCaches;
 import io.holdfast.chaos.load.Queues;
 import io.holdfast.chaos.load.Verdict;
 import io.holdfast.chaos.rig.Disks;
@@ -27,7 +28,7 @@ import redis.clients.jedis.RedisSentinelClient;
 
 /**
  * A testbed as users run one: nodes with many threads, a second shard, disks that can fill up, and
- * queues, exactly-once counters and a full cache beside the usual clients. Needs root.
+ * queues, exactly-once counters, near caches and a full cache beside the usual clients. Needs root.
  */
 final class WideTestbed extends Testbed<LocalCluster> {
   private static final long MAX_MEMORY = 128 << 20;
@@ -35,15 +36,18 @@ final class WideTestbed extends Testbed<LocalCluster> {
   /** More than the room that a sentinel's log has set aside. */
   private static final int MOST_SETTINGS = 400;
 
+  private final Path home;
   private final Sites sites;
   private final Disks disks;
   private final List<Audited> audited = new ArrayList<>();
   private HoldfastClient<String> client;
   private RedisSentinelClient jedis;
   private FullCache cache;
+  private NearCaches nearCaches;
 
-  private WideTestbed(LocalCluster cluster, Sites sites, Disks disks) {
+  private WideTestbed(Path home, LocalCluster cluster, Sites sites, Disks disks) {
     super(cluster, disks);
+    this.home = home;
     this.sites = sites;
     this.disks = disks;
   }
@@ -51,7 +55,7 @@ final class WideTestbed extends Testbed<LocalCluster> {
   static WideTestbed start(Path home) throws IOException {
     var sites = new Sites(home);
     var disks = new Disks(sites);
-    var bed = new WideTestbed(new LocalCluster(home, 3, disks), sites, disks);
+    var bed = new WideTestbed(home, new LocalCluster(home, 3, disks), sites, disks);
     bed.addShard(SHARD, NODES); // The first shard gets the slots.
     bed.addShard(OTHER, 2);
     return bed;
@@ -72,9 +76,9 @@ final class WideTestbed extends Testbed<LocalCluster> {
 
   @Override
   void startLoad() {
+    String sentinels = cluster.sentinels().stream().map(Address::toString).collect(joining(","));
     client =
-        HoldfastClient.builder(
-                cluster.sentinels().stream().map(Address::toString).collect(joining(",")))
+        HoldfastClient.builder(sentinels)
             .password(LocalCluster.CREDENTIALS.password())
             .timeout(Duration.ofSeconds(30))
             .connect();
@@ -82,7 +86,13 @@ final class WideTestbed extends Testbed<LocalCluster> {
     jedis.flushAll();
     cache = new FullCache(client, MAX_MEMORY);
     audited.addAll(List.of(cache, new ExactCounters(client), new Queues(client, jedis)));
+    nearCaches = new NearCaches(home, sentinels, sites.enter(cluster.nodes().getFirst()));
+    audited.add(nearCaches);
     super.startLoad();
+  }
+
+  NearCaches nearCaches() {
+    return nearCaches;
   }
 
   @Override

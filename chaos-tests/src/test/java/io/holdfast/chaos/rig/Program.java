@@ -38,6 +38,16 @@ public final class Program implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> process.destroyForcibly()));
   }
 
+  /** Starts a class of the tests in a small JVM, under a command such as {@link Hosts#enter}. */
+  public static Program java(Path log, List<String> prefix, Class<?> main, Object... arguments) {
+    var builder = new ProcessBuilder(new ArrayList<>(prefix));
+    builder.command().add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    builder.command().addAll(List.of("-Xmx64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    builder.command().addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    List.of(arguments).forEach(word -> builder.command().add(word.toString()));
+    return new Program(log, builder);
+  }
+
   /** {@code prefix} is a command that execs the rest, such as one that enters a namespace. */
   static ProcessBuilder launcher(
       List<String> prefix, Map<String, String> environment, List<?> words) {

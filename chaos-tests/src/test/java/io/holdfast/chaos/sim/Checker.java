@@ -74,6 +74,16 @@ final class Checker {
     }
   }
 
+  /** A hit must not even miss what another client has been shown. */
+  void nearCacheHit(Data data, long epoch) {
+    if (clocksSound && epoch >= sinceEpoch && !data.includes(shown)) {
+      throw new Violation(
+          data.includes(acknowledged)
+              ? "a near cache missed a write that a master had shown"
+              : "a near cache missed an acknowledged write");
+    }
+  }
+
   /** Catches a node that would break a promise if a client asked now, or if it were promoted. */
   void inspect(SimNode node, boolean inSync) {
     if (node.contents().includes(acknowledged)) {

@@ -29,6 +29,8 @@ final class Cluster {
   final Consensus consensus;
   final List<SimSentinel> sentinels = new ArrayList<>();
   final List<SimNode> nodes = new ArrayList<>();
+  final List<NearClient> nearClients = new ArrayList<>();
+  boolean withNearCaches;
   Sabotage sabotage = Sabotage.NONE;
   Durability durability = Durability.LOG;
 
@@ -90,6 +92,10 @@ final class Cluster {
     nodes.add(node);
     nodesByShard.computeIfAbsent(shard, _ -> new ArrayList<>()).add(node);
     sendRequests(node);
+    if (withNearCaches) {
+      nearClients.add(new NearClient(node));
+      nearClients.getLast().keepStalling();
+    }
     return node;
   }
 

@@ -1,6 +1,7 @@
 package io.holdfast.chaos.sim;
 
 import io.holdfast.node.cluster.CommitPoint;
+import io.holdfast.node.cluster.Recall;
 import io.holdfast.node.cluster.ServingState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,10 +12,12 @@ import java.util.List;
 final class FrontEnd {
   private static final long HOLD_LIMIT = Timeline.millis(2000);
 
-  record Command(int slot, Checker judge, Checker.Call call) {}
+  /** {@code fill} is null unless the reply goes into a near cache. */
+  record Command(int slot, Checker judge, Checker.Call call, NearClient.Fill fill) {}
 
   /** {@code commits} is null for a replica's reply. */
-  private record Reply(Command command, Data data, long offset, CommitPoint commits, long epoch) {
+  private record Reply(
+      Command command, Data data, long offset, CommitPoint commits, long epoch, Recall recall) {
     Checker.Call call() {
       return command.call();
     }
@@ -72,6 +75,7 @@ final class FrontEnd {
   }
 
   void closeClients() {
+    node.nearCaches.closeAll();
     commands.clear();
     paused.clear();
   }
@@ -114,7 +118,7 @@ final class FrontEnd {
     }
     if (servingState.mode() == ServingState.Mode.REPLICA) {
       if (call.write() == 0) {
-        replies.add(new Reply(command, store.contents().of(slot), 0, null, epoch));
+        replies.add(new Reply(command, store.contents().of(slot), 0, null, epoch, null));
       }
       return;
     }
@@ -126,7 +130,9 @@ final class FrontEnd {
       node.moves.wrote(slot, call.write());
       lastWriteEnd = store.tail();
     }
-    replies.add(new Reply(command, store.contents().of(slot), lastWriteEnd, commits, epoch));
+    Recall recall = node.nearCaches.ran(command);
+    replies.add(
+        new Reply(command, store.contents().of(slot), lastWriteEnd, commits, epoch, recall));
   }
 
   private void release() {
@@ -144,6 +150,12 @@ final class FrontEnd {
     long committed = Math.min(reply.commits().committed(), node.storage.stored());
     if (committed < reply.offset() && node.cluster.sabotage != skipsHold) {
       return false;
+    }
+    if (reply.recall() != null && !reply.recall().isOver(node.clock())) {
+      return false;
+    }
+    if (reply.command().fill() != null) {
+      reply.command().fill().answered(reply.data(), reply.epoch());
     }
     reply.command().judge().masterReplied(reply.call(), reply.data(), reply.epoch());
     return true;

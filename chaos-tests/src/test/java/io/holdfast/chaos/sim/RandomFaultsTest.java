@@ -88,7 +88,7 @@ class RandomFaultsTest {
         .isTrue();
   }
 
-  private static String outcome(long seed, Sabotage sabotage, Consumer<Cluster> script) {
+  static String outcome(long seed, Sabotage sabotage, Consumer<Cluster> script) {
     try {
       Cluster.play(
           seed,

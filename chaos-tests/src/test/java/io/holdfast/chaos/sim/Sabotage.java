@@ -21,6 +21,14 @@ enum Sabotage {
   PAUSE,
   /** A master declares its leftovers deleted, and keeps them. */
   SWEEP,
+  /** A near cache serves on after its lease has run out. */
+  NEAR_LEASE,
+  /** A master answers writes without waiting for the near caches that hold the key. */
+  NEAR_RECALL,
+  /** A master steps down without waiting for its near caches. */
+  NEAR_HANDOVER,
+  /** A source reports its slots as paused without waiting for its near caches. */
+  NEAR_MOVE,
   /** A node that is to flush each write acknowledges it unflushed. */
   FLUSH,
   /** A node replays frames that are torn or damaged. */

@@ -37,6 +37,7 @@ final class SimNode extends Host {
   FrontEnd frontEnd;
   ReplicationLinks links;
   SlotMoves moves;
+  NearCacheHolders nearCaches;
 
   private int directories;
   private long incarnation;
@@ -201,7 +202,7 @@ final class SimNode extends Host {
   }
 
   void request(int slot, Checker judge, boolean write) {
-    var command = new FrontEnd.Command(slot, judge, judge.call(write));
+    var command = new FrontEnd.Command(slot, judge, judge.call(write), null);
     data.runPromptly(() -> frontEnd.accept(command));
   }
 
@@ -223,6 +224,7 @@ final class SimNode extends Host {
     links = new ReplicationLinks(this, store);
     frontEnd = new FrontEnd(this, store);
     moves = new SlotMoves(this, store);
+    nearCaches = new NearCacheHolders(this);
     if (policy.durability() == Durability.MEMORY
         && !disk.isEmpty()
         && !disk.written().runs().isEmpty()) {
@@ -264,6 +266,7 @@ final class SimNode extends Host {
     }
     diskTroubleSince = flushesKeptUpUntil();
     storage.end();
+    nearCaches.closeAll();
     links.reset();
     moves.stop();
     cluster.sentinels.forEach(sentinel -> sentinel.linkClosedBy(this));
@@ -349,8 +352,12 @@ final class SimNode extends Host {
   private void stopLeading() {
     moves.stop();
     links.closeOutbound();
-    frontEnd.stopLeading();
-    raise(new NodeEvent.Stopped(store.tail()));
+    nearCaches.recallAll(
+        Sabotage.NEAR_HANDOVER,
+        () -> {
+          frontEnd.stopLeading();
+          raise(new NodeEvent.Stopped(store.tail()));
+        });
   }
 
   private void follow(NodeAction.Follow follow) {

@@ -59,7 +59,9 @@ final class SlotMoves {
 
   void pauseSlots() {
     change(layout().at(Stage.LEAVING, move.slots()));
-    finish(Phase.SWITCHING, node.cluster.sabotage == Sabotage.PAUSE ? 0 : store.tail());
+    long tail = node.cluster.sabotage == Sabotage.PAUSE ? 0 : store.tail();
+    var paused = new NodeEvent.MoveStep(move.id(), Phase.SWITCHING, tail);
+    node.nearCaches.recallAll(Sabotage.NEAR_MOVE, () -> node.raise(paused));
     socket.send(new Socket.End());
     complete = true;
   }

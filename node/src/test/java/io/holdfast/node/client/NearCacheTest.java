@@ -134,9 +134,14 @@ class NearCacheTest {
   void expiryTravelsWithTheValue() {
     hit(() -> near.get("warm"));
     writer.call("SET", "k", "old", "PX", 40);
-    long expired = System.nanoTime() + Duration.ofMillis(41).toNanos();
     near.get("k");
-    whileFrozen("k", () -> Thread.sleep(Duration.ofNanos(expired - System.nanoTime())));
+    whileFrozen("k", () -> Thread.sleep(41));
+
+    hit(() -> near.get("warm"));
+    writer.call("HSETEX", "hash", "PX", 40, "FIELDS", 1, "f", "old");
+    writer.call("HSET", "hash", "lasting", "");
+    near.hget("hash", "f");
+    whileFrozen(() -> near.async().hget("hash", "f"), () -> Thread.sleep(41));
   }
 
   @Test
@@ -228,11 +233,15 @@ class NearCacheTest {
     void run() throws Exception;
   }
 
+  private String whileFrozen(String key, Step step) {
+    return whileFrozen(() -> near.async().get(key), step);
+  }
+
   /**
    * Takes a step while the client's I/O thread is stuck, so that it hears of nothing. A read begun
    * after the step must not be "old". Returns what it was.
    */
-  private String whileFrozen(String key, Step step) {
+  private String whileFrozen(Supplier<CompletableFuture<String>> begin, Step step) {
     CompletableFuture<Void> frozen = new CompletableFuture<>();
     CompletableFuture<Void> thaw = new CompletableFuture<>();
     var _ =
@@ -247,7 +256,7 @@ class NearCacheTest {
     CompletableFuture<String> read;
     try {
       step.run();
-      read = near.async().get(key);
+      read = begin.get();
     } catch (Exception e) {
       throw new AssertionError(e);
     } finally {
