@@ -4,12 +4,15 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Store;
 import io.holdfast.node.tracking.Tracking;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /** Those who hear of changes to keys: clients that wait for or watch one, and a slot move. */
 public final class KeyEvents {
   private final WaitingLines waitingLines = new WaitingLines(this);
   private final Tracking tracking;
+  private final List<Runnable> flushActions = new CopyOnWriteArrayList<>();
   private volatile KeyObserver[] observers = {};
 
   KeyEvents(Tracking tracking) {
@@ -32,12 +35,22 @@ public final class KeyEvents {
   public void changedAll() {
     tracking.invalidateAll();
     for (int db = 0; db < Store.DATABASES; db++) {
-      changedAll(db);
+      tellOfAll(db);
     }
   }
 
-  /** The same for one database. */
+  /** Runs this whenever a command flushes or swaps a database, on a replica too. */
+  public void onFlush(Runnable action) {
+    flushActions.add(action);
+  }
+
+  /** A command has changed a whole database. */
   void changedAll(int db) {
+    flushActions.forEach(Runnable::run);
+    tellOfAll(db);
+  }
+
+  private void tellOfAll(int db) {
     for (KeyObserver observer : observers) {
       observer.changedAll(db);
     }

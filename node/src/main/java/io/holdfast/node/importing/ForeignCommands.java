@@ -15,6 +15,7 @@ import io.holdfast.node.exec.Engine;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.resp.RequestParser;
+import io.holdfast.node.store.StoreException;
 import io.holdfast.protocol.Slots;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -128,7 +129,12 @@ final class ForeignCommands implements AutoCloseable {
   private void runOne(Call call, Command command, Args args) {
     Buffer answer = reply.buffer();
     answer.reset();
-    call.run(command, args, reply);
+    // Unlike a transaction, a batch may not overdraw: it would end with keys to evict.
+    if (command.is(Flag.DENYOOM) && !call.makeRoom(args.bytes())) {
+      reply.error(CommandException.of(StoreException.Reason.OUT_OF_MEMORY).text());
+    } else {
+      call.run(command, args, reply);
+    }
     if (answer.isEmpty() || Mem.getByte(answer.address()) != '-') {
       return;
     }

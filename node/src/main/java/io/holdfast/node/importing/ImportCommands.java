@@ -1,7 +1,6 @@
 package io.holdfast.node.importing;
 
 import static io.holdfast.node.command.Flag.ADMIN;
-import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.NO_MULTI;
@@ -40,6 +39,7 @@ public final class ImportCommands implements AutoCloseable {
     marks = new ImportMarks(engine.store());
     commands = new ForeignCommands(engine);
     engine.shardState().add(marks);
+    engine.keyEvents().onFlush(marks::clear); // No import may go on as if its keys were there.
     engine
         .table()
         .add(
@@ -51,7 +51,6 @@ public final class ImportCommands implements AutoCloseable {
                         Keys.NONE,
                         this::apply,
                         WRITE,
-                        DENYOOM,
                         ADMIN,
                         NOSCRIPT,
                         NO_MULTI,

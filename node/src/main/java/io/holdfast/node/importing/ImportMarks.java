@@ -85,6 +85,12 @@ final class ImportMarks implements ReplicatedState {
         });
   }
 
+  /** The target's own marks may be later. */
+  @Override
+  public boolean followsSlots() {
+    return false;
+  }
+
   @Override
   public void clear() {
     marks.clear();

@@ -71,6 +71,7 @@ final class SlotExporter extends SlotTransfer {
             .filter(
                 state -> !state.equals(slots) && !state.equals(engine.shardState().popsInDoubt()))
             .filter(state -> !state.equals(engine.shardState().replyRecords()))
+            .filter(ReplicatedState::followsSlots)
             .toList();
     queue = new SnapshotQueue(worker, executor, states, this::wants, movingKeys::addToCount);
     replies = new UncommittedReplies(engine);

@@ -17,6 +17,11 @@ public interface ReplicatedState {
     writeTo(out);
   }
 
+  /** Whether the target of a slot move gets a copy with the keys. */
+  default boolean followsSlots() {
+    return true;
+  }
+
   /** What it adds to a digest, if it is data that users gave. It is 0 when empty. */
   default long fingerprint() {
     return 0;

@@ -1,18 +1,17 @@
 package io.holdfast.ops.importer;
 
-import io.holdfast.client.ServerConnection;
 import io.holdfast.ops.admin.Cluster;
 import io.holdfast.ops.admin.ClusterVerb;
 import io.holdfast.ops.admin.Consent;
 import io.holdfast.ops.admin.Info;
-import io.holdfast.ops.config.Secrets;
+import io.holdfast.ops.load.Destination;
+import io.holdfast.ops.load.Loader;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
-import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -26,134 +25,172 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "import",
-    description = "Copy the keys of a running Redis or Valkey, with their TTLs.")
+    description = "Copy the data of a running Redis or Valkey, or of its files.")
 @SuppressWarnings("NullAway.Init") // Picocli sets them.
 public final class ImportVerb extends ClusterVerb {
-  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+  private static final Duration PAUSE_BETWEEN_SCANS = Duration.ofSeconds(1);
 
   @Parameters(
-      paramLabel = "URL",
-      description = "redis://[user@]host[:port][/database], or rediss:// for TLS.")
-  String url;
+      paramLabel = "URL|FILE",
+      description =
+          "redis://[user@]host[:port][/database] of a server, a Sentinel or a cluster's node, or"
+              + " rediss:// for TLS; or an RDB file or append-only directory.")
+  String from;
 
   @Option(
       names = "--into",
       paramLabel = "HOST:PORT",
-      description = "A stand-alone node to fill, instead of the cluster of --sentinels.")
+      description =
+          "A stand-alone node, Redis or Valkey to fill, instead of the cluster of --sentinels.")
   @Nullable Address into;
 
   @Option(
-      names = "--source-password-file",
-      paramLabel = "FILE",
-      description = "File with the source's password. Or set HOLDFAST_SOURCE_PASSWORD.")
-  @Nullable Path sourcePasswordFile;
+      names = "--follow",
+      description = "Make an exact copy, and keep applying the source's changes until interrupted.")
+  boolean follow;
 
+  @Option(
+      names = "--compare",
+      description =
+          "Change nothing, and list the keys whose type, value or TTL is not the source's.")
+  boolean compare;
+
+  @Mixin SourceOptions sourceOptions;
   @Mixin Consent consent;
 
   @Override
   protected boolean run(Cluster cluster, Terminal terminal, Map<String, String> environment)
       throws IOException, InterruptedException {
-    Source from = Source.parse(url);
-    String password = Secrets.read("source-password", sourcePasswordFile, environment);
-    List<Address> masters = into != null ? List.of(into) : masters(cluster);
-    try (ServerConnection source = from.open(password, TIMEOUT);
-        ServerConnection target = cluster.open(masters.getFirst(), TIMEOUT)) {
-      Info origin = Info.of(source);
-      List<Info> before = survey(cluster, masters);
-      check(origin, before, terminal);
-
-      Map<Integer, Long> databases = origin.keysByDatabase();
-      databases
-          .keySet()
-          .removeIf(number -> from.database() != null && !number.equals(from.database()));
-      long expected = databases.values().stream().mapToLong(Long::longValue).sum();
-      terminal.print("Copying " + Text.count(expected, "key") + " from " + from.address() + ".");
-      var tally = new Tally(terminal, expected);
-      try {
-        databases.forEach((number, keys) -> copy(number, keys, origin, source, target, tally));
-      } catch (UncheckedIOException e) {
-        tally.report();
-        throw new Failure("the copy is incomplete (" + e.getMessage() + "); run it again", e);
-      }
-      boolean complete = tally.report();
-      return nothingWasEvicted(before, survey(cluster, masters), terminal) && complete;
+    if (follow && compare) {
+      throw new Failure("run --compare by itself, beside the import that follows");
     }
-  }
-
-  /** Any will take every key, since a node forwards those of other shards. */
-  private static List<Address> masters(Cluster cluster) throws InterruptedException {
-    List<Address> masters =
-        cluster.status().map().shards().values().stream()
-            .map(shard -> shard.masterNode().address())
-            .toList();
-    if (masters.isEmpty()) {
-      throw new Failure("no node has joined the cluster, so there is nowhere to copy to");
-    }
-    return masters;
-  }
-
-  private static List<Info> survey(Cluster cluster, List<Address> masters) {
-    return masters.stream()
-        .map(
-            master -> {
-              try (ServerConnection node = cluster.open(master, Cluster.TIMEOUT)) {
-                return Info.of(node);
-              }
-            })
-        .toList();
-  }
-
-  private void check(Info origin, List<Info> targets, Terminal terminal) {
-    // A key is deleted in the target before it is read, which must not reach the source.
-    if (Stream.of("run_id", "master_replid")
-        .filter(field -> !origin.text(field).isEmpty())
-        .anyMatch(
-            field -> targets.stream().anyMatch(t -> t.text(field).equals(origin.text(field))))) {
-      throw new Failure("the source is the target, or a replica of it");
-    }
-    if (origin.text("redis_mode").equals("sentinel")
-        || origin.text("server_mode").equals("sentinel")) {
-      throw new Failure("the source is a sentinel; give the address of its master");
-    }
-    long present = targets.stream().mapToLong(Info::keys).sum();
-    if (present > 0) {
-      consent.require(
-          terminal,
-          "Holdfast holds "
-              + Text.count(present, "key")
-              + "; any that the source has too are replaced.");
-    }
-    if (origin.number("cluster_enabled") == 1) {
-      terminal.remark("the source is one node of a Redis Cluster; import each of its masters");
-    }
-  }
-
-  private static void copy(
-      int database,
-      long keys,
-      Info origin,
-      ServerConnection source,
-      ServerConnection target,
-      Tally tally) {
-    if (target.tryCall("SELECT", database) instanceof Resp.Err(String why)) {
-      tally.skippedDatabase(keys, "Holdfast refused database " + database + " (" + why + ")");
-      return;
-    }
-    source.call("SELECT", database);
-    Info counts = origin.parts("db" + database); // Redis and Valkey name this count differently.
-    boolean fieldsExpire =
-        counts.number("subexpiry") + counts.number("keys_with_volatile_items") > 0;
-    new Copier(source, target, tally, fieldsExpire).copyAll();
-  }
-
-  private static boolean nothingWasEvicted(List<Info> before, List<Info> after, Terminal terminal) {
-    long evicted = evictions(after) - evictions(before);
-    if (evicted > 0) {
+    Source source = isFile() ? null : source(environment);
+    Destination destination = Destination.of(cluster, into);
+    List<Info> before = destination.survey();
+    boolean complete =
+        source == null
+            ? load(Path.of(from), destination, terminal)
+            : copy(source, destination, terminal);
+    long evicted = evictions(destination.survey()) - evictions(before);
+    if (evicted > 0 && !compare) {
       terminal.remark(
           Text.count(evicted, "key")
               + " had to be evicted meanwhile; raise --maxmemory to keep all");
+      return false;
     }
-    return evicted <= 0;
+    return complete;
+  }
+
+  private boolean isFile() {
+    return !from.contains("://")
+        && (from.matches("(?i).*\\.(rdb|aof|manifest)") || Files.exists(Path.of(from)));
+  }
+
+  private Source source(Map<String, String> environment) throws IOException {
+    SourceUrl url = SourceUrl.parse(from);
+    if (follow && url.database() != null) {
+      throw new Failure("--follow copies every database; take the number off the URL");
+    }
+    return sourceOptions.source(url, authorities(), environment);
+  }
+
+  private boolean load(Path path, Destination destination, Terminal terminal)
+      throws IOException, InterruptedException {
+    if (follow || compare) {
+      throw new Failure("--follow and --compare need the URL of a running server");
+    }
+    var files = new FileImport(path);
+    askBeforeChanging(
+        destination,
+        terminal,
+        files.flushes()
+            ? "a flush in the source deletes them"
+            : "any that the source has too are replaced");
+    var tally = new Tally(terminal, files.keys());
+    try (Loader loader = Loader.into(destination)) {
+      files.load(loader, tally);
+    }
+    boolean complete = tally.report("Copied", "Skipped");
+    if (files.changes() > 0) {
+      terminal.print("Then applied " + Text.count(files.changes(), "logged command") + ".");
+    }
+    return complete;
+  }
+
+  private boolean copy(Source source, Destination destination, Terminal terminal)
+      throws InterruptedException {
+    List<Info> origins = source.survey();
+    List<Info> targets = destination.survey();
+    if (Stream.of("run_id", "master_replid").anyMatch(f -> shareValue(origins, targets, f))) {
+      throw new Failure("the source is the target, or a replica of it");
+    }
+    if (follow) {
+      return follow(source, destination, terminal);
+    }
+    var tally = new Tally(terminal, source.keys());
+    if (compare) {
+      new Comparison(source, destination, tally).run();
+      return tally.report("Matched", "Could not match");
+    }
+    askBeforeChanging(destination, terminal, "any that the source has too are replaced");
+    terminal.print(
+        "Copying " + Text.count(source.keys(), "key") + " from " + source.address() + ".");
+    new ScanImport(source, destination).copy(tally);
+    boolean complete = tally.report("Copied", "Skipped");
+    UserImport.copy(source, destination, terminal);
+    return complete;
+  }
+
+  private boolean follow(Source source, Destination destination, Terminal terminal)
+      throws InterruptedException {
+    var interruption = terminal.stopRequest();
+    boolean[] asked = {false};
+    Following.Permission permission =
+        () -> {
+          if (!asked[0]) {
+            askBeforeChanging(destination, terminal, "they are all replaced by the source's");
+            UserImport.copy(source, destination, terminal);
+            asked[0] = true;
+          }
+        };
+    String why = "the target is not Holdfast";
+    if (destination.isHoldfast()) {
+      try {
+        return new Following(source, destination, terminal, interruption).run(permission);
+      } catch (ReplicationLink.Forbidden e) {
+        why = "the source answered PSYNC with: " + Text.printable(String.valueOf(e.getMessage()));
+      }
+    }
+    permission.require();
+    terminal.print("Scanning again and again, since " + why + ".");
+    terminal.print(
+        "The copy is not exact while the source takes writes: stop them, then interrupt.");
+    var scan = new ScanImport(source, destination);
+    for (boolean last = false; ; last = Following.await(interruption, PAUSE_BETWEEN_SCANS)) {
+      var tally = new Tally(terminal, source.keys());
+      scan.copy(tally);
+      boolean complete = tally.report(last ? "In a last pass, copied" : "Copied", "Skipped");
+      terminal.print(
+          "Removed " + Text.count(scan.removeSurplus(), "key") + " that the source lacks.");
+      if (last) {
+        return complete;
+      }
+    }
+  }
+
+  private void askBeforeChanging(Destination destination, Terminal terminal, String fate)
+      throws InterruptedException {
+    long present = destination.survey().stream().mapToLong(Info::keys).sum();
+    if (present > 0) {
+      consent.require(
+          terminal, "The target holds " + Text.count(present, "key") + "; " + fate + ".");
+    }
+  }
+
+  private static boolean shareValue(List<Info> some, List<Info> others, String field) {
+    return some.stream()
+        .map(info -> info.text(field))
+        .anyMatch(v -> !v.isEmpty() && others.stream().anyMatch(o -> o.text(field).equals(v)));
   }
 
   private static long evictions(List<Info> nodes) {

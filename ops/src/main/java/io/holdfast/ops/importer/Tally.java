@@ -9,15 +9,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** What became of each key: the progress bar while copying, and the report after. */
+/** What became of each key: the progress bar while keys are handled, and the report after. */
 final class Tally {
-  private static final int BAR_CELLS = 30;
+  private static final int KEYS_BETWEEN_BARS = 10_000;
   private static final int EXAMPLES = 5;
   private static final int EXAMPLE_BYTES = 60;
+  private static final Pattern LIBRARY_NAME = Pattern.compile("(?i)\\A.* name=(\\S+)");
 
-  private static final class Skipped {
+  private static final class Group {
     long count;
     final List<String> examples = new ArrayList<>();
   }
@@ -25,8 +30,10 @@ final class Tally {
   private final Terminal terminal;
   private final long expected;
   private final long startNanos = System.nanoTime();
-  private final Map<String, Skipped> skipped = new TreeMap<>();
-  private long copied;
+  private final Map<String, Group> listed = new TreeMap<>();
+  private final Set<String> libraries = new TreeSet<>();
+  private long seen;
+  private long done;
   private long gone;
 
   Tally(Terminal terminal, long expected) {
@@ -34,63 +41,72 @@ final class Tally {
     this.expected = expected;
   }
 
-  void copied() {
-    copied++;
+  /** The key was copied, or found to be the same. */
+  synchronized void done() {
+    done++;
+    step();
   }
 
   /** The key expired or was deleted between the scan and the read. */
-  void gone() {
+  synchronized void gone() {
     gone++;
+    step();
   }
 
-  void skipped(byte[] key, String why) {
-    Skipped group = skipped(1, why);
-    if (group.examples.size() < EXAMPLES) {
-      group.examples.add(new String(key, 0, Math.min(key.length, EXAMPLE_BYTES), UTF_8));
+  /** Counts a key among those that the report lists under {@code why}. */
+  synchronized void list(byte[] key, String why) {
+    Group group = listed.computeIfAbsent(why, _ -> new Group());
+    if (group.count++ < EXAMPLES) {
+      group.examples.add(excerpt(key));
+    }
+    step();
+  }
+
+  synchronized void library(String source) {
+    Matcher name = LIBRARY_NAME.matcher(source);
+    libraries.add(name.find() ? name.group(1) : "?");
+  }
+
+  void remark(String line) {
+    terminal.print(Text.printable(line));
+  }
+
+  static String excerpt(byte[] key) {
+    return Text.printable(new String(key, 0, Math.min(key.length, EXAMPLE_BYTES), UTF_8));
+  }
+
+  private void step() {
+    if (++seen % KEYS_BETWEEN_BARS == 0) {
+      terminal.progress(seen, expected, Text.number(seen) + " of " + Text.count(expected, "key"));
     }
   }
 
-  void skippedDatabase(long keys, String why) {
-    skipped(keys, why);
-  }
-
-  private Skipped skipped(long keys, String why) {
-    Skipped group = skipped.computeIfAbsent(why, _ -> new Skipped());
-    group.count += keys;
-    return group;
-  }
-
-  void showProgress() {
-    long seen = copied + gone + skipped.values().stream().mapToLong(group -> group.count).sum();
-    double share = Math.min(1, seen / (double) Math.max(1, expected));
-    int full = (int) (share * BAR_CELLS);
-    terminal.progress(
-        "[%s%s] %3d%%  %s of %s"
-            .formatted(
-                terminal.paint(Style.GREEN, "#".repeat(full)),
-                ".".repeat(BAR_CELLS - full),
-                (int) (share * 100),
-                Text.number(seen),
-                Text.count(expected, "key")));
-  }
-
-  /** Prints the report, and returns whether nothing was skipped. */
-  boolean report() {
+  /**
+   * Prints the report, and returns whether no key was listed.
+   *
+   * @param success what was done to the other keys, such as "Copied"
+   * @param failure the same for those listed
+   */
+  synchronized boolean report(String success, String failure) {
     terminal.progress("");
     String time = Text.duration(Duration.ofNanos(System.nanoTime() - startNanos));
-    terminal.print("Copied " + Text.count(copied, "key") + " in " + time + ".");
+    terminal.print(success + " " + Text.count(done, "key") + " in " + time + ".");
+    if (!libraries.isEmpty()) {
+      terminal.print(
+          "Loaded the functions of " + Text.printable(String.join(", ", libraries)) + ".");
+    }
     if (gone > 0) {
       terminal.print(Text.count(gone, "key") + " expired or left the source meanwhile.");
     }
-    skipped.forEach(
+    listed.forEach(
         (why, group) -> {
-          String head = "Skipped " + Text.count(group.count, "key") + ": " + Text.printable(why);
+          String head = failure + " " + Text.count(group.count, "key") + ": " + Text.printable(why);
           terminal.print(terminal.paint(Style.YELLOW, head));
-          group.examples.forEach(key -> terminal.print("  " + Text.printable(key)));
-          if (group.count > group.examples.size() && !group.examples.isEmpty()) {
-            terminal.print("  and " + Text.number(group.count - group.examples.size()) + " more");
+          group.examples.forEach(key -> terminal.print("  " + key));
+          if (group.count > EXAMPLES) {
+            terminal.print("  and " + Text.number(group.count - EXAMPLES) + " more");
           }
         });
-    return skipped.isEmpty();
+    return listed.isEmpty();
   }
 }

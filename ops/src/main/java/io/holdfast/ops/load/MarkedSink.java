@@ -88,7 +88,7 @@ final class MarkedSink implements Sink {
       }
       if (reached < acknowledged.getOrDefault(link.master.shard(), -1L)) {
         throw new Failure(
-            "the copy is incomplete: shard %s has lost writes, or another import has taken over"
+            "the copy is incomplete: shard %s was flushed or has lost writes, or another import has taken over"
                 .formatted(link.master.shard()));
       }
     }
