@@ -1,13 +1,17 @@
 package io.holdfast.node;
 
+import io.holdfast.node.disk.Disk;
+import io.holdfast.node.disk.SystemDisk;
 import io.holdfast.node.server.UnixSocket;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.Durability;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param memcachedPort 0 for none
  * @param memcachedOpen whether that port admits clients without the password
  * @param unixSocket serves what {@code port} does
+ * @param durability what holds until the cluster has a setting of that name
+ * @param disk opens the directory for the snapshot and the log
  * @param sentinels empty for a node that stands alone
  * @param keyspaceEvents the first value of {@code notify-keyspace-events}
  * @param wallClock epoch milliseconds
@@ -35,6 +41,8 @@ public record NodeConfig(
     Credentials credentials,
     long maxMemory,
     EvictionPolicy policy,
+    Durability durability,
+    Function<Path, Disk> disk,
     String keyspaceEvents,
     int threads,
     int maxClients,
@@ -85,6 +93,8 @@ public record NodeConfig(
     private Credentials credentials = Credentials.NONE;
     private long maxMemory = 1 << 30;
     private EvictionPolicy policy = EvictionPolicy.ALLKEYS_LRU;
+    private Durability durability = Durability.LOG;
+    private Function<Path, Disk> disk = SystemDisk::new;
     private String keyspaceEvents = "";
     private int threads = 1;
     private int maxClients = USUAL_CLIENTS;
@@ -143,6 +153,16 @@ public record NodeConfig(
       return this;
     }
 
+    public Builder durability(Durability level) {
+      this.durability = level;
+      return this;
+    }
+
+    public Builder disk(Function<Path, Disk> opener) {
+      this.disk = opener;
+      return this;
+    }
+
     public Builder keyspaceEvents(String classes) {
       this.keyspaceEvents = classes;
       return this;
@@ -183,6 +203,8 @@ public record NodeConfig(
           credentials,
           maxMemory,
           policy,
+          durability,
+          disk,
           keyspaceEvents,
           threads,
           maxClients,

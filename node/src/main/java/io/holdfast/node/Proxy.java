@@ -5,8 +5,10 @@ import io.holdfast.node.commands.cluster.ClusterCommands;
 import io.holdfast.node.control.ReplicationCommands;
 import io.holdfast.node.control.ReplicationStatus;
 import io.holdfast.node.control.SharedSettings;
+import io.holdfast.node.control.WriteSettings;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.Routing;
+import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.session.Entrance;
@@ -35,7 +37,7 @@ public final class Proxy implements Closeable {
   private final NodeHealth condition;
 
   private Proxy(NodeConfig config, List<Address> sentinels) {
-    core = new ServerCore(config, null);
+    core = new ServerCore(config, new ReplicationLog(0));
     String id = core.runId;
     Engine engine = core.engine;
     Workers workers = core.workers;
@@ -48,8 +50,9 @@ public final class Proxy implements Closeable {
     routing.speak(Memcached.FORWARDED);
     ReplicationStatus replication = new ReplicationStatus(engine, id, null);
     condition = new NodeHealth(engine, workers, replication, this::whyNotReady);
-    engine.table().add(new ReplicationCommands(replication, null).family());
+    engine.table().add(new ReplicationCommands(replication, null, null).family());
     engine.table().add(new ClusterCommands(() -> ClusterMap.EMPTY, id).family());
+    WriteSettings.install(engine, config.durability());
     engine.info().add("Persistence", out -> out.put("loading", 0));
     engine.info().add("Replication", replication::describe);
   }

@@ -40,12 +40,11 @@ final class ServerCore {
   private int port;
   private int clusterPort;
 
-  ServerCore(NodeConfig config, @Nullable ReplicationLog log) {
+  ServerCore(NodeConfig config, ReplicationLog log) {
     this.config = config;
     lifecycle = new Lifecycle(CrashProof.of(config.credentials().secret(), runId));
     Store store = new Store(config.maxMemory(), config.threads(), config.policy());
-    engine =
-        new Engine(store, new Clock(config.wallClock()), log == null ? new ReplicationLog(0) : log);
+    engine = new Engine(store, new Clock(config.wallClock()), log);
     workers = new Workers(engine, config.threads(), (_, cause) -> lifecycle.fail(cause));
     listener = new Listener(workers, config.credentials(), config.maxClients());
     scripting = new Scripting(engine);

@@ -41,6 +41,19 @@ public record Parameter(List<String> names, Supplier<String> getter, @Nullable S
     return new Parameter(List.of(name), () -> value.get().toString(), null);
   }
 
+  /** Can be set only to what it is, since any other value would promise what does not happen. */
+  public static Parameter derived(String name, Supplier<String> value, String why) {
+    return of(
+        name,
+        value,
+        wanted -> {
+          if (!wanted.equalsIgnoreCase(value.get())) {
+            throw new IllegalArgumentException(why);
+          }
+          return () -> {};
+        });
+  }
+
   public static Parameter integer(
       String name, long least, long most, LongSupplier getter, LongConsumer setter) {
     return number(name, Parameter::parseInteger, least, most, getter, setter);

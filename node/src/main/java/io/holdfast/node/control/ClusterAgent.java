@@ -14,23 +14,19 @@ import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.cluster.StoredCopy;
 import io.holdfast.node.cluster.WritePolicy;
-import io.holdfast.node.command.Reply;
+import io.holdfast.node.disk.Storage;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.migration.SlotOwnership;
 import io.holdfast.node.replication.ClockSync;
 import io.holdfast.node.replication.LogSenders;
 import io.holdfast.node.server.Workers;
-import io.holdfast.node.snapshot.ValueEncoder;
-import io.holdfast.node.store.Entry;
-import io.holdfast.node.store.Snapshot;
-import io.holdfast.node.text.RespWriter;
 import io.holdfast.protocol.Address;
-import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.Durability;
+import io.holdfast.protocol.cluster.History;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -46,7 +42,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +73,8 @@ public final class ClusterAgent implements AutoCloseable {
   private final Identity identity;
   private final LinkDialer dialer;
   private final Consumer<ClusterMap> onMap;
-  private final Consumer<Throwable> onCrash;
+  private final DiskActions disk;
+  private final Storage storage;
   private final MapFile maps;
   private final DataPlane data;
   private final WorkerWatchdog watchdog;
@@ -88,65 +84,101 @@ public final class ClusterAgent implements AutoCloseable {
               1, new DefaultThreadFactory("control"), Transport.BEST.ioHandlers())
           .next();
   private final Map<Address, String> rejections = new HashMap<>();
-  private final CompletableFuture<Optional<SnapshotLabel>> exit = new CompletableFuture<>();
 
+  private volatile CompletableFuture<NodeAction.Exit> exit = new CompletableFuture<>();
+  private volatile @Nullable MachineConfig config;
+  private WritePolicy policy = new WritePolicy(Durability.LOG, 0);
   private @Nullable NodeMachine machine;
   private @Nullable Peers<Message> peers;
   private volatile NodeView view = BEFORE_START;
 
   public ClusterAgent(
       Workers workers,
-      ReplicationLog log,
       SlotOwnership slots,
-      DataDirectory directory,
+      DiskActions disk,
+      MapFile maps,
       Identity identity,
       LinkDialer dialer,
-      Consumer<ClusterMap> onMap,
-      Consumer<Throwable> onCrash)
-      throws IOException {
-    this.maps = new MapFile(directory);
+      Consumer<ClusterMap> onMap) {
+    this.maps = maps;
     this.engine = workers.all().getFirst().engine();
-    this.log = log;
+    this.log = engine.log();
     this.workers = workers;
+    this.disk = disk;
+    this.storage = disk.storage();
     this.identity = identity;
     this.dialer = dialer;
     this.onMap = onMap;
-    this.onCrash = onCrash;
-    this.data = new DataPlane(workers, log, slots, dialer, this::raise);
+    this.data = new DataPlane(workers, storage, slots, dialer, this::raise);
     this.watchdog = new WorkerWatchdog(workers.all());
     this.settings = new SharedSettings(engine, dialer, loop, () -> view.sentinels());
-    engine.encodeValuesWith(ClusterAgent::encode);
     engine.parameters().shareWith(settings::change);
     engine.users().keepWith(settings::change);
   }
 
-  /** Registers with the sentinels. {@code snapshot} labels the data that was loaded, if any. */
+  /** Registers with the sentinels, and loads the {@code files} meanwhile, if there are any. */
   public void start(
       NodeInfo self,
       String shard,
       List<Address> sentinels,
-      @Nullable SnapshotLabel snapshot,
+      @Nullable StoredCopy files,
+      WriteSettings policies,
       LinkAcceptor acceptor) {
-    MachineConfig config =
-        new MachineConfig(
-            self,
-            shard,
-            sentinels,
-            identity.clusterId(),
-            snapshot == null ? null : StoredCopy.of(snapshot, 0),
-            new WritePolicy(Durability.LOG, 0));
     loop.execute(
         () -> {
-          machine = new NodeMachine(config, System.nanoTime());
+          startMachine(
+              new MachineConfig(
+                  self, shard, sentinels, identity.clusterId(), files, disk.startingPolicy()));
+          storage.reportTo(event -> raise(event, () -> {}));
+          policies.watch(policy -> raise(new DiskEvent.Configured(policy), () -> {}));
           peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
           acceptor.serve("map", loop, request -> request.reply(maps.newest()));
           ClockSync.serve(engine.clock(), acceptor, loop);
           data.admitLinks(acceptor);
           loop.scheduleWithFixedDelay(this::tick, 0, NodeMachine.TICK.toNanos(), NANOSECONDS);
-          if (snapshot != null) {
-            handle(new DiskEvent.Loaded(null));
+          if (files != null) {
+            disk.watch(disk.recovery().loadAsMember(this::noteIfUnlogged));
           }
         });
+  }
+
+  /** Undoes {@link #leave}, because the data could not be saved: the node joins as if restarted. */
+  public void rejoin(SnapshotLabel label) {
+    exit = new CompletableFuture<>();
+    loop.execute(
+        () -> {
+          MachineConfig before = Objects.requireNonNull(config);
+          identity.renew();
+          storage.resume(identity.member(), policy.durability());
+          startMachine(
+              new MachineConfig(
+                  before.self().as(identity.member()),
+                  before.shard(),
+                  before.sentinels(),
+                  identity.clusterId(),
+                  StoredCopy.of(label, 0),
+                  policy));
+          handle(new DiskEvent.Loaded(engine.admission().slots().layout()));
+          storage.reportTo(event -> raise(event, () -> {}));
+        });
+  }
+
+  private void startMachine(MachineConfig next) {
+    config = next;
+    policy = next.policy();
+    machine = new NodeMachine(next, System.nanoTime());
+  }
+
+  private void noteIfUnlogged() throws IOException {
+    if (!storage.keepsLog()) {
+      identity.begin(false);
+    }
+  }
+
+  /** What the files are to say of data that has this history. */
+  private SnapshotLabel labelOf(History history) {
+    String shard = Objects.requireNonNull(config).shard();
+    return new SnapshotLabel(identity.clusterId(), shard, history, 0, List.of());
   }
 
   /** The node's place in the cluster as of the latest event. Any thread may ask. */
@@ -156,9 +188,9 @@ public final class ClusterAgent implements AutoCloseable {
 
   /**
    * Leaves the shard in good order, handing over first if it is master. Completes when the data is
-   * at rest, with the label to save it under.
+   * at rest, with how to save it.
    */
-  public CompletableFuture<Optional<SnapshotLabel>> leave() {
+  public CompletableFuture<NodeAction.Exit> leave() {
     raise(new NodeEvent.ShutdownRequested(), () -> {});
     return exit;
   }
@@ -178,17 +210,26 @@ public final class ClusterAgent implements AutoCloseable {
   }
 
   private void tick() {
-    watchdog.sample(System.nanoTime());
+    long now = System.nanoTime();
+    watchdog.sample(now);
+    storage.tick(now);
     boolean occupied = data.wasOccupied();
     handle(
         new NodeEvent.Tick(
-            log.tail(), watchdog.progress(), occupied || watchdog.isBusy(), Long.MAX_VALUE, 0));
+            log.tail(),
+            watchdog.progress(),
+            occupied || watchdog.isBusy(),
+            storage.acknowledged(),
+            storage.waited(now)));
   }
 
   private void handle(NodeEvent event) {
     try {
       NodeMachine brain = Objects.requireNonNull(machine);
       long now = System.nanoTime();
+      if (event instanceof DiskEvent.Configured(WritePolicy latest)) {
+        policy = latest;
+      }
       List<NodeAction> actions = brain.handle(event, now);
       view = brain.view(now);
       maps.offer(view.map());
@@ -199,7 +240,7 @@ public final class ClusterAgent implements AutoCloseable {
       }
     } catch (IOException | RuntimeException | Error e) {
       engine.admission().setServingState(ServingState.SHUT);
-      onCrash.accept(e);
+      disk.onCrash().accept(e);
     }
   }
 
@@ -212,10 +253,8 @@ public final class ClusterAgent implements AutoCloseable {
           loop.schedule(this::tick, time - System.nanoTime(), NANOSECONDS);
       case NodeAction.RememberCluster(String clusterId) -> identity.join(clusterId);
       case NodeAction.Log(Level level, String text) -> LOG.atLevel(level).log("{}", text);
-      case DiskAction.SetDurability _ -> raise(new DiskEvent.DurabilitySet(), () -> {});
-      case DiskAction.CutBack _ -> raise(new DiskEvent.CutBackDeclined(), () -> {});
-      case DiskAction.Committed _, DiskAction.KeepOldFiles _ -> {}
-      case NodeAction.Lead lead -> data.lead(lead);
+      case DiskAction asked -> disk.perform(asked);
+      case NodeAction.Lead lead -> data.lead(lead, this::labelOf);
       case NodeAction.ReleaseReplies _ -> data.releaseReplies();
       case NodeAction.Drain _ -> data.drain();
       case NodeAction.StopLeading _ -> data.stopLeading();
@@ -223,21 +262,14 @@ public final class ClusterAgent implements AutoCloseable {
           engine.sessions().all().forEach(session -> session.link.close());
       case NodeAction.AcceptLink accept -> data.accept(accept);
       case NodeAction.CloseLink(long linkId) -> data.closeLink(linkId);
-      case NodeAction.Follow follow -> data.follow(follow);
+      case NodeAction.Follow follow -> data.follow(follow, this::labelOf);
       case NodeAction.StopFollowing _ -> data.stopFollowing();
       case NodeAction.BeginMove(Move move, boolean source) -> data.moves().begin(move, source);
       case NodeAction.ImportSlots _ -> data.moves().importSlots();
       case NodeAction.PauseSlots _ -> data.moves().pauseSlots();
       case NodeAction.EndMove end ->
           workers.atRest(executor -> data.moves().end(end.slots(), executor));
-      case NodeAction.Exit leave -> exit.complete(Optional.ofNullable(leave.label()));
-    }
-  }
-
-  private static void encode(Entry entry, RespWriter out) {
-    ValueEncoder encoder = new ValueEncoder(new Reply(out.buffer()));
-    for (long cursor = 0; cursor != Snapshot.DONE; ) {
-      cursor = encoder.encode(entry, cursor);
+      case NodeAction.Exit leave -> exit.complete(leave);
     }
   }
 

@@ -3,6 +3,8 @@ package io.holdfast.node.control;
 import io.holdfast.node.cluster.EventSink;
 import io.holdfast.node.cluster.NodeAction;
 import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.node.cluster.SnapshotLabel;
+import io.holdfast.node.disk.Storage;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.migration.PopDrain;
@@ -16,6 +18,7 @@ import io.holdfast.node.replication.MemoryCap;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.snapshot.Replayer;
+import io.holdfast.protocol.cluster.History;
 import io.holdfast.protocol.cluster.NodeInfo;
 import io.holdfast.protocol.cluster.Position;
 import io.holdfast.protocol.cluster.SyncRequest;
@@ -30,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +52,7 @@ final class DataPlane {
   private final Worker worker;
   private final Engine engine;
   private final ReplicationLog log;
+  private final Storage storage;
   private final LinkDialer dialer;
   private final EventSink control;
   private final LogSenders senders;
@@ -66,18 +71,15 @@ final class DataPlane {
   private volatile @Nullable LogReceiver receiver;
 
   DataPlane(
-      Workers workers,
-      ReplicationLog log,
-      SlotOwnership slots,
-      LinkDialer dialer,
-      EventSink control) {
+      Workers workers, Storage storage, SlotOwnership slots, LinkDialer dialer, EventSink control) {
     this.workers = workers;
     this.worker = workers.all().getFirst();
     this.engine = worker.engine();
-    this.log = log;
+    this.log = engine.log();
+    this.storage = storage;
     this.dialer = dialer;
     this.control = control;
-    this.senders = new LogSenders(workers, log);
+    this.senders = new LogSenders(workers, storage);
     this.pops = new PopDrain(worker);
     this.moves = new SlotMoves(workers, slots, pops, dialer, control);
   }
@@ -100,15 +102,18 @@ final class DataPlane {
     return current != null && current.wasOccupied();
   }
 
-  void lead(NodeAction.Lead lead) {
+  /** {@code labels} says what the files are to call a history. */
+  void lead(NodeAction.Lead lead, Function<History, SnapshotLabel> labels) {
     workers.atRest(
         executor -> {
           if (lead.wipe()) {
+            storage.detach();
             Replayer.wipe(executor);
             log.restartAt(log.tail(), ReplicationLog.Context.NONE);
           }
           senders.awaitReplicas(lead.commits()::committed);
           long start = log.tail();
+          storage.attach(labels.apply(lead.history().branch(lead.epoch(), start)));
           log.appendContext(engine.clock().millis());
           moves.end(lead.slots(), executor);
           engine.shardState().popSettler().putBackAll(executor);
@@ -161,9 +166,9 @@ final class DataPlane {
             });
   }
 
-  void follow(NodeAction.Follow follow) {
+  void follow(NodeAction.Follow follow, Function<History, SnapshotLabel> labels) {
     ClockSync clock = new ClockSync(engine, dialer, worker.loop(), follow.master());
-    LogReceiver next = new LogReceiver(worker, log, clock, control);
+    LogReceiver next = new LogReceiver(worker, storage, labels, clock, control);
     receiver = next;
     SyncRequest request = follow.request().withMaxMemory(engine.store().pool().limit());
     dialer
@@ -204,7 +209,8 @@ final class DataPlane {
   private void announce(long linkId) {
     SyncRequest opening = early.remove(linkId);
     if (opening != null) {
-      control.raise(new NodeEvent.SyncRequested(linkId, opening, log.shippableFrom(), log.tail()));
+      control.raise(
+          new NodeEvent.SyncRequested(linkId, opening, senders.resumableFrom(), log.tail()));
     }
   }
 

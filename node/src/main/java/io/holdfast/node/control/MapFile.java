@@ -3,6 +3,8 @@ package io.holdfast.node.control;
 import io.holdfast.protocol.DataDirectory;
 import io.holdfast.protocol.VersionedFile;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.Durability;
 import java.io.IOException;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -12,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the newest map on disk, from which a lost sentinel group can be founded again. */
-final class MapFile implements AutoCloseable {
+public final class MapFile implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MapFile.class);
   private static final int FORMAT_VERSION = 1;
 
@@ -26,14 +28,20 @@ final class MapFile implements AutoCloseable {
           5,
           TimeUnit.SECONDS,
           new ArrayBlockingQueue<>(1),
-          Thread.ofPlatform().name("map-keeper").factory(),
+          Thread.ofPlatform().name("map-keeper").daemon().factory(),
           new ThreadPoolExecutor.DiscardPolicy());
 
   private volatile ClusterMap newest;
 
-  MapFile(DataDirectory directory) throws IOException {
+  public MapFile(DataDirectory directory) throws IOException {
     file = directory.file("map.json", FORMAT_VERSION, ClusterMap.class);
     newest = file.read().orElse(ClusterMap.EMPTY);
+  }
+
+  /** The cluster's setting as the node last heard it, or else its own. */
+  public Durability durability(Durability own) {
+    String shared = newest.settings().get(ClusterSetting.DURABILITY.toString());
+    return shared == null ? own : Durability.named(shared);
   }
 
   ClusterMap newest() {
@@ -58,6 +66,11 @@ final class MapFile implements AutoCloseable {
 
   @Override
   public void close() {
-    writer.close();
+    writer.shutdown();
+    try {
+      writer.awaitTermination(10, TimeUnit.SECONDS); // A disk that hangs must not stop the exit.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

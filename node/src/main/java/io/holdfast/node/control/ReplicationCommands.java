@@ -5,18 +5,14 @@ import static io.holdfast.node.command.Flag.NOSCRIPT;
 import static io.holdfast.node.command.Flag.UNRESTRICTED;
 
 import io.holdfast.node.cluster.NodeView;
-import io.holdfast.node.cluster.ServingState;
-import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.disk.Storage;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Row;
-import io.holdfast.node.replication.LogSenders;
 import io.holdfast.node.session.Entrance;
-import io.holdfast.node.session.Session;
 import io.holdfast.protocol.Json;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What clients ask about the cluster: ROLE, WAIT, and where its other members are. */
@@ -24,23 +20,16 @@ public final class ReplicationCommands {
   /** The version of docs/client-protocol.md. */
   private static final int CLIENT_PROTOCOL = 1;
 
-  private record AwaitingAcks(long offset, Session.Link link, Set<Session.Link> waiters)
-      implements Session.Wait {
-    @Override
-    public void end() {
-      waiters.remove(link);
-    }
-  }
-
   private final ReplicationStatus replication;
   private final @Nullable ClusterAgent agent;
-  private final @Nullable LogSenders senders;
+  private final WaitCommands waits;
 
-  /** {@code agent} is null on a node that stands alone. */
-  public ReplicationCommands(ReplicationStatus replication, @Nullable ClusterAgent agent) {
+  /** {@code agent} is null on a node that stands alone, and on a proxy so is {@code storage}. */
+  public ReplicationCommands(
+      ReplicationStatus replication, @Nullable ClusterAgent agent, @Nullable Storage storage) {
+    this.waits = new WaitCommands(agent == null ? null : agent.senders(), storage);
     this.replication = replication;
     this.agent = agent;
-    this.senders = agent == null ? null : agent.senders();
   }
 
   public Family family() {
@@ -48,7 +37,8 @@ public final class ReplicationCommands {
         "server",
         new Row("role", 1, Keys.NONE, this::role, NOSCRIPT, FAST)
             .categories("admin fast dangerous"),
-        new Row("wait", 3, Keys.NONE, this::await).categories("slow connection"),
+        new Row("wait", 3, Keys.NONE, waits::awaitReplicas).categories("slow connection"),
+        new Row("waitaof", 4, Keys.NONE, waits::awaitFlushes).categories("slow connection"),
         // These tell no more than a sentinel tells any user, and the Java client needs them.
         new Row("hf.hello", 1, Keys.NONE, ReplicationCommands::greet, NOSCRIPT, FAST, UNRESTRICTED),
         new Row("hf.cluster", 1, Keys.NONE, this::cluster, NOSCRIPT, UNRESTRICTED));
@@ -92,42 +82,6 @@ public final class ReplicationCommands {
       reply.integer(now.masterPort(clusterPort));
       reply.bulk(now.online() ? "connected" : now.syncing() ? "sync" : "connect");
       reply.integer(now.offset());
-    }
-  }
-
-  /** A write's own reply has waited for the in-sync replicas. This can wait for standbys too. */
-  private void await(Call call) {
-    if (call.engine().admission().servingState().mode() == ServingState.Mode.REPLICA) {
-      throw CommandException.error("WAIT cannot be used with replica instances.");
-    }
-    long wanted = call.args().integer(1);
-    if (!call.args().isInteger(2)) {
-      throw CommandException.error("timeout is not an integer or out of range");
-    }
-    long timeout = call.args().integer(2);
-    if (timeout < 0) {
-      throw CommandException.error("timeout is negative");
-    } else if (timeout > Long.MAX_VALUE - call.now()) {
-      throw CommandException.error("timeout is out of range");
-    }
-    if (senders == null) {
-      answerOrSleep(call, 0, wanted, () -> {}, timeout);
-      return;
-    }
-    AwaitingAcks wait =
-        call.waitingFor() instanceof AwaitingAcks earlier
-            ? earlier
-            : new AwaitingAcks(senders.log().tail(), call.session().link, senders.waiters());
-    wait.waiters().add(wait.link()); // Before counting, or an acknowledgement could slip between.
-    answerOrSleep(call, senders.countAt(wait.offset()), wanted, wait, timeout);
-  }
-
-  private static void answerOrSleep(Call call, int count, long wanted, Session.Wait wait, long ms) {
-    if (count >= wanted || call.isNested() || call.timedOut()) {
-      wait.end();
-      call.reply().integer(count);
-    } else {
-      call.sleep(wait, ms);
     }
   }
 }

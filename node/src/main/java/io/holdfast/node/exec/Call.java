@@ -279,6 +279,11 @@ public final class Call {
       reply.error(executor.refusals().whyTooNew(command));
       return;
     }
+    String ban = isReplay() ? null : executor.whyBanned(command);
+    if (ban != null) {
+      reply.error(ban);
+      return;
+    }
     if (!isReplay() && !executor.guard().admits(session(), command, args)) {
       reply.error(KeySlot.CROSS_SLOT);
       return;

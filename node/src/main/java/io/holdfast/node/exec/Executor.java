@@ -68,6 +68,10 @@ public final class Executor implements AutoCloseable {
   private ReplyConditions conditions = new ReplyConditions();
 
   private @Nullable Router router;
+
+  /** As of the start of the command that is running, so that none is refused half-way. */
+  private ServingState.@Nullable WriteBan writeBan;
+
   private long longestRead = Reply.LONGEST;
   private long commands;
 
@@ -274,6 +278,10 @@ public final class Executor implements AutoCloseable {
       return refusals.hold(session, command, reply, "a large key of this command is being moved");
     }
     session.current.endHold();
+    writeBan = writes ? servingState.writeBan() : null;
+    if (writeBan != null && WriteBans.refuses(writeBan, session, command)) {
+      return refusals.refuse(session, command, reply, writeBan.error());
+    }
     if (writes
         && (engine.log().isBehind() || LargeValues.awaitSnapshot(engine, session, command, args))) {
       return Outcome.CONTENDED;
@@ -439,6 +447,11 @@ public final class Executor implements AutoCloseable {
 
   @Nullable Router router() {
     return router;
+  }
+
+  /** The error for a command inside the one that is running, if writes are being refused. */
+  @Nullable String whyBanned(Command nested) {
+    return writeBan != null && WriteBans.refuses(writeBan, nested) ? writeBan.error() : null;
   }
 
   Journal journal() {

@@ -40,6 +40,7 @@ public final class FailedWrite {
     if (!call.engine().admission().level().allows(FormatLevel.SECOND)) {
       call.engine().log().cutOffReplicas(); // Some may not know the record that says so.
     }
+    call.engine().log().noteDivergence();
     RespWriter out = journal.gather(db);
     out.array(1);
     out.bulk(ReplicationLog.DIVERGED);

@@ -10,7 +10,18 @@ public final class Publishing {
   private volatile @Nullable Notifier notifier;
   private volatile @Nullable Relay relay;
 
+  private volatile boolean muted;
+
   Publishing() {}
+
+  /** While it is muted, nothing that is replayed reaches a subscriber. */
+  public void setMuted(boolean isMuted) {
+    muted = isMuted;
+  }
+
+  public boolean isMuted() {
+    return muted;
+  }
 
   /** Null while keyspace notifications are off. */
   public void setNotifier(@Nullable Notifier notifier) {
@@ -18,7 +29,7 @@ public final class Publishing {
   }
 
   @Nullable Notifier notifier() {
-    return notifier;
+    return muted ? null : notifier;
   }
 
   public void setRelay(Relay relay) {

@@ -15,6 +15,7 @@ public final class LogCursor implements AutoCloseable {
   private final String name;
   private volatile long offset;
   private volatile long writeLimit = NOWHERE;
+  private volatile Runnable waker = () -> {};
   private Context context;
 
   LogCursor(ReplicationLog log, String name, Point at) {
@@ -52,6 +53,15 @@ public final class LogCursor implements AutoCloseable {
   /** Has writers pause, between commands, while the tail is past this offset. */
   public void pauseWritersAfter(long limit) {
     writeLimit = limit;
+  }
+
+  /** For a reader on a thread of its own: see {@link ReplicationLog#wakeReaders}. */
+  public void wakeWith(Runnable wake) {
+    waker = wake;
+  }
+
+  void wake() {
+    waker.run();
   }
 
   long writeLimit() {

@@ -75,6 +75,7 @@ public final class ReplicationLog implements AutoCloseable {
   private volatile long cutOffBefore;
   private volatile LogCursor[] cursors = {};
   private volatile Acknowledger[] acknowledgers = {};
+  private final AtomicInteger divergences = new AtomicInteger();
   private final AtomicInteger snapshotsBehind = new AtomicInteger();
 
   /** {@code budget} is the backlog: how much to keep for readers that have no cursor yet. */
@@ -87,9 +88,9 @@ public final class ReplicationLog implements AutoCloseable {
     return start;
   }
 
-  /** The lowest offset from which a replica may be sent the log. Read it after the tail. */
-  public long shippableFrom() {
-    return Math.max(start, cutOffBefore);
+  /** No replica may be sent the log from before this offset. Read it after the tail. */
+  public long cutOffBefore() {
+    return cutOffBefore;
   }
 
   /** Has every replica sync in full, rather than be sent what is appended next. */
@@ -123,6 +124,25 @@ public final class ReplicationLog implements AutoCloseable {
   /** Whether anyone reads the log. If not, commands need write no record. */
   public boolean isRecording() {
     return cursors.length != 0;
+  }
+
+  /** Wakes the readers that have more to read. A worker calls it once for a batch of commands. */
+  public void wakeReaders() {
+    for (LogCursor cursor : cursors) {
+      if (cursor.offset() < tail) {
+        cursor.wake();
+      }
+    }
+  }
+
+  /** A {@link #DIVERGED} record is about to be appended. */
+  public void noteDivergence() {
+    divergences.incrementAndGet();
+  }
+
+  /** Rises before each {@link #DIVERGED} record, for a reader that does not parse the log. */
+  public int divergences() {
+    return divergences.get();
   }
 
   /** Makes replies wait for this too. */

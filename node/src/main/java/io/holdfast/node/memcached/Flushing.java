@@ -3,6 +3,7 @@ package io.holdfast.node.memcached;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.commands.Erasures;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.exec.Row;
@@ -28,6 +29,7 @@ final class Flushing implements BackgroundTask {
       new Row("flush", 0, Keys.NONE, Flushing::flushIfDue, Flag.WRITE, Flag.WHOLE_STORE);
 
   static void flush(Call call, Exchange exchange) {
+    Erasures.log(call, "flush_all");
     long time = Items.expiry(exchange.request.ttl(), call.now());
     if (time <= call.now()) {
       flushNow(call);

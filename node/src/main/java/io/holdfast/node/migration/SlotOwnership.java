@@ -56,9 +56,8 @@ public final class SlotOwnership implements ReplicatedState {
   }
 
   /** For a node outside any cluster, which may have loaded a shard's snapshot. */
-  public SlotLayout takeAllSlots(Executor executor) {
-    apply(SlotLayout.WHOLE, executor.keyspace());
-    return layout();
+  public void takeAllSlots(Executor executor) {
+    change(SlotLayout.WHOLE, executor);
   }
 
   SlotLayout layout() {

@@ -21,12 +21,14 @@ public enum Frame {
   CLOCK,
 
   // From the replica.
-  /** The log is applied up to this offset. */
+  /** The log is applied up to this offset, and the disk has acknowledged it. */
   ACK,
   /** Its {@code maxmemory}. */
   LIMIT,
   /** How far below that it is. Negative if above, since a replica cannot evict. */
-  ROOM;
+  ROOM,
+  /** The log is flushed up to this offset. From the second format level on. */
+  FLUSHED;
 
   /** A byte that names no kind of frame. */
   static final class Unknown extends IllegalArgumentException {

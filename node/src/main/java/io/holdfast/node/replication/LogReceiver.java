@@ -2,6 +2,8 @@ package io.holdfast.node.replication;
 
 import io.holdfast.node.cluster.EventSink;
 import io.holdfast.node.cluster.NodeEvent;
+import io.holdfast.node.cluster.SnapshotLabel;
+import io.holdfast.node.disk.Storage;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.log.ReplicationLog;
@@ -11,6 +13,8 @@ import io.holdfast.node.server.Input;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.snapshot.Replayer;
 import io.holdfast.node.store.Locks;
+import io.holdfast.protocol.cluster.FormatLevel;
+import io.holdfast.protocol.cluster.History;
 import io.holdfast.protocol.cluster.SyncAnswer;
 import io.holdfast.protocol.link.Channels;
 import io.holdfast.protocol.link.LinkException;
@@ -22,6 +26,7 @@ import io.netty.channel.RecvByteBufAllocator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +47,8 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
   private final Worker worker;
   private final Engine engine;
   private final ReplicationLog log;
+  private final Storage storage;
+  private final Function<History, SnapshotLabel> labels;
   private final ClockSync clock;
   private final EventSink control;
   private final Input records;
@@ -51,6 +58,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
   private @Nullable Channel channel;
   private @Nullable Replayer logReplayer;
   private @Nullable Replayer snapshotReplayer;
+  private History history = History.EMPTY;
   private boolean syncing;
   private boolean snapshotEnded;
   private boolean hasNews;
@@ -62,13 +70,22 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
   private long beginAt = NOT_BEGUN;
 
   private long toldOffset = -1;
+  private long toldFlushed = -1;
   private long toldLimit;
   private long toldRoom;
 
-  public LogReceiver(Worker worker, ReplicationLog log, ClockSync clock, EventSink control) {
+  /** {@code labels} says what the files are to call a history. */
+  public LogReceiver(
+      Worker worker,
+      Storage storage,
+      Function<History, SnapshotLabel> labels,
+      ClockSync clock,
+      EventSink control) {
     this.worker = worker;
     this.engine = worker.engine();
-    this.log = log;
+    this.log = engine.log();
+    this.storage = storage;
+    this.labels = labels;
     this.clock = clock;
     this.control = control;
     this.records = new Input(worker);
@@ -89,6 +106,10 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
     SyncAnswer answer = link.answer(SyncAnswer.class);
     channel = opened;
     syncing = answer.fullSync();
+    history = answer.history();
+    if (!syncing) {
+      storage.attach(labels.apply(history));
+    }
     logReplayer = syncing ? null : Replayer.ofLog(engine, log.context());
 
     Channels.resetOnClose(opened);
@@ -107,6 +128,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
   private void start() {
     if (!stopped) {
       started = true;
+      storage.onAcknowledged(worker::wake);
       worker.add(this);
     }
   }
@@ -131,6 +153,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
     }
     stopped = true;
     worker.remove(this);
+    storage.onAcknowledged(() -> {});
     clock.stop();
     if (channel != null) {
       Channels.close(channel);
@@ -211,6 +234,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
 
   /** Keeps the locks until the node has stopped serving, so that no reader sees half a record. */
   private void giveUp() {
+    storage.detach();
     CompletableFuture<Boolean> closed = new CompletableFuture<>();
     control.raise(new NodeEvent.ReplayFailed(), () -> closed.complete(true));
     closed.completeOnTimeout(false, 1, TimeUnit.SECONDS).join(); // By then no lease is left.
@@ -220,6 +244,7 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
   private void replay(Executor executor) {
     if (beginAt != NOT_BEGUN) {
       ReplicationLog.Context context = new ReplicationLog.Context(contextDb, contextTime);
+      storage.detach();
       snapshotReplayer = Replayer.ofSnapshot(executor);
       logReplayer = Replayer.ofLog(engine, context);
       log.restartAt(beginAt, context);
@@ -240,20 +265,24 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
       snapshotReplayer = null;
       // A count that the master logged meanwhile took in keys that were then counted as they came.
       executor.keyspace().databases().recountMovingKeys();
+      storage.attach(labels.apply(history));
       control.raise(new NodeEvent.Synced(log.tail()));
     }
   }
 
   private void report(Channel channel) {
     PagePool pool = engine.store().pool();
-    long offset = syncing ? toldOffset : log.tail();
+    long offset =
+        syncing ? toldOffset : Math.max(toldOffset, Math.min(log.tail(), storage.acknowledged()));
+    boolean tellsFlushes = !syncing && engine.admission().level().allows(FormatLevel.SECOND);
+    long flushed = tellsFlushes ? Math.max(toldFlushed, storage.flushed()) : toldFlushed;
     long limit = pool.limit();
     long room = limit - pool.used();
     boolean memoryChanged = limit != toldLimit || Math.abs(room - toldRoom) >= ROOM_STEP;
-    if (offset == toldOffset && !memoryChanged) {
+    if (offset == toldOffset && flushed == toldFlushed && !memoryChanged) {
       return;
     }
-    ByteBuf out = channel.alloc().directBuffer(3 * Frame.HEADER_BYTES);
+    ByteBuf out = channel.alloc().directBuffer(4 * Frame.HEADER_BYTES);
     if (limit != toldLimit) {
       Frame.LIMIT.write(limit, out);
     }
@@ -261,6 +290,10 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
       Frame.ROOM.write(room, out);
       toldLimit = limit;
       toldRoom = room;
+    }
+    if (flushed != toldFlushed) {
+      Frame.FLUSHED.write(flushed, out);
+      toldFlushed = flushed;
     }
     if (offset != toldOffset) {
       Frame.ACK.write(offset, out);

@@ -1,8 +1,10 @@
 package io.holdfast.node.replication;
 
 import io.holdfast.node.cluster.CommitPoint;
+import io.holdfast.node.disk.LogArchive;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
+import io.holdfast.node.log.LogCursor;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.NativeBytes;
@@ -13,6 +15,7 @@ import io.holdfast.protocol.link.Channels;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.WriteBufferWaterMark;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +52,9 @@ public final class LogSender extends FrameReader {
 
   private Stage stage;
   private @Nullable SnapshotQueue snapshot;
+  private @Nullable LogArchive archive;
+  private boolean awaitsArchive;
+  private volatile long flushed = -1;
   private long sent;
   private long sendUpTo;
   private int piecesOwed;
@@ -80,6 +86,10 @@ public final class LogSender extends FrameReader {
     heard++;
     switch (frame) {
       case ACK -> senders.acknowledged(acks.acknowledge(value));
+      case FLUSHED -> {
+        flushed = value;
+        senders.acknowledged(false);
+      }
       case ROOM -> cap.setRoom(value);
       case LIMIT -> {
         cap.setLimit(value);
@@ -120,6 +130,7 @@ public final class LogSender extends FrameReader {
   boolean hasMore() {
     return channel.isWritable()
         && stage != Stage.WAITING
+        && !awaitsArchive
         && (sent < log.tail() || (snapshot != null && snapshot.seal() > 0));
   }
 
@@ -147,11 +158,11 @@ public final class LogSender extends FrameReader {
       piecesOwed--;
       sendPiece(saved.poll());
     } else if (sent < sendUpTo) {
-      int length = sent < log.shippableFrom() ? -1 : log.read(sent, sendUpTo, logSender);
+      int length = sent < log.cutOffBefore() ? -1 : log.read(sent, sendUpTo, logSender);
       if (length < 0) {
-        close("it has fallen off the end of the log");
-        return false;
+        return sendFromDisk();
       }
+      closeArchive();
       sent += length;
     } else if (saved != null && saved.isDrained()) {
       endSnapshot();
@@ -161,6 +172,38 @@ public final class LogSender extends FrameReader {
       return false;
     }
     return true;
+  }
+
+  /** Returns false if the disk has nothing ready, or the link has been closed. */
+  private boolean sendFromDisk() {
+    if (archive == null && stage == Stage.FOLLOWING && sent >= senders.resumableFrom()) {
+      archive = senders.storage().readFrom(sent, worker::wake);
+    }
+    if (archive == null || sent < log.cutOffBefore()) {
+      close("it has fallen off the end of the log");
+      return false;
+    }
+    try (Buffer piece = archive.poll()) {
+      awaitsArchive = piece == null;
+      if (piece != null) {
+        sent += piece.size();
+        sendUpTo = Math.max(sendUpTo, sent);
+        write(header(Frame.LOG, piece.size(), 0));
+        write(NativeBytes.drain(piece, channel.alloc()));
+      }
+      return piece != null;
+    } catch (IOException e) {
+      close("the log cannot be read from the disk: " + e.getMessage());
+      return false;
+    }
+  }
+
+  private void closeArchive() {
+    if (archive != null) {
+      archive.close();
+      archive = null;
+      awaitsArchive = false;
+    }
   }
 
   private void sendPiece(@Nullable Buffer piece) {
@@ -210,7 +253,8 @@ public final class LogSender extends FrameReader {
 
   /** Writers slow down for a replica that is on its way in, but not for a standby that trails. */
   long needsLogFrom() {
-    return stage == Stage.WAITING || (standby && stage == Stage.FOLLOWING) ? Long.MAX_VALUE : sent;
+    boolean unkept = stage == Stage.WAITING || (standby && stage == Stage.FOLLOWING);
+    return unkept || sent < log.start() ? LogCursor.NOWHERE : sent;
   }
 
   /** The offset past which writers must pause for this replica to get in sync. */
@@ -232,7 +276,12 @@ public final class LogSender extends FrameReader {
     return acks.offset();
   }
 
+  long flushed() {
+    return flushed;
+  }
+
   void close() {
+    closeArchive();
     endSnapshot();
     Channels.close(channel);
   }

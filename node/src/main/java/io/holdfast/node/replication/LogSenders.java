@@ -1,5 +1,6 @@
 package io.holdfast.node.replication;
 
+import io.holdfast.node.disk.Storage;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.log.Acknowledger;
@@ -30,6 +31,7 @@ public final class LogSenders implements BackgroundTask {
   private final Worker worker;
   private final Engine engine;
   private final ReplicationLog log;
+  private final Storage storage;
   private final LogCursor cursor;
   private final Set<Session.Link> waiters = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean woken = new AtomicBoolean();
@@ -40,11 +42,12 @@ public final class LogSenders implements BackgroundTask {
   private long ticks;
 
   @SuppressWarnings("FutureReturnValueIgnored") // The tick ends with the worker.
-  public LogSenders(Workers workers, ReplicationLog log) {
+  public LogSenders(Workers workers, Storage storage) {
     this.workers = workers;
     this.worker = workers.all().getFirst();
     this.engine = worker.engine();
-    this.log = log;
+    this.log = engine.log();
+    this.storage = storage;
     this.cursor = log.open("replicas");
     protectLog();
     worker.add(this);
@@ -58,6 +61,15 @@ public final class LogSenders implements BackgroundTask {
 
   public ReplicationLog log() {
     return log;
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  /** The lowest offset from which a replica can resume, out of memory or off the disk. */
+  public long resumableFrom() {
+    return Math.max(log.cutOffBefore(), Math.min(log.start(), storage.readableFrom()));
   }
 
   /** How many links have begun with a full sync. */
@@ -163,6 +175,11 @@ public final class LogSenders implements BackgroundTask {
       count += sender.acknowledged() >= offset ? 1 : 0;
     }
     return count;
+  }
+
+  /** How many have flushed it up to there. */
+  public int countFlushedAt(long offset) {
+    return (int) Arrays.stream(all).filter(sender -> sender.flushed() >= offset).count();
   }
 
   /** The links to wake at every acknowledgement. */

@@ -1,5 +1,6 @@
 package io.holdfast.node.server;
 
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.exec.Executor;
 import java.util.concurrent.TimeUnit;
 
@@ -31,10 +32,16 @@ final class Housekeeping implements BackgroundTask {
     }
   }
 
+  /** An expiry that cannot commit would hold up the reads that wait for the whole log. */
+  private static boolean takesNoDeletes(Executor executor) {
+    ServingState.WriteBan ban = executor.engine().admission().servingState().writeBan();
+    return ban != null && !ban.sparesDeletes();
+  }
+
   @Override
   public Next run(Executor executor) {
     int partitions = executor.engine().store().partitions();
-    if (partition >= partitions) {
+    if (partition >= partitions || takesNoDeletes(executor)) {
       return Next.IDLE;
     }
     long now = System.nanoTime();

@@ -184,9 +184,14 @@ public final class Worker {
       connection.serve(runner);
     }
     sendBatcher.flush();
+    long tail = engine.log().tail();
+    engine.log().wakeReaders();
     BackgroundTask.Next next = runTasks(runner);
     releaseHeld(runner);
     sendBatcher.flush();
+    if (engine.log().tail() != tail) {
+      engine.log().wakeReaders();
+    }
     boolean crowded = budgets().largeReplies.isSpent();
     if (wasCrowded && !crowded) {
       unpark();

@@ -162,9 +162,9 @@ public final class SnapshotQueue implements AutoCloseable {
     return piece;
   }
 
-  /** Waits for the next piece. Returns null at the end. */
-  synchronized @Nullable Buffer take() throws InterruptedException {
-    while (pieces.isEmpty() && !ended) {
+  /** Waits for the next piece. Returns null at the end, or once it has been closed. */
+  public synchronized @Nullable Buffer take() throws InterruptedException {
+    while (pieces.isEmpty() && !ended && !closed) {
       wait();
     }
     return poll();
@@ -182,10 +182,11 @@ public final class SnapshotQueue implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    closed = true;
-    if (!ended) {
+    if (!ended && !closed) {
       walk.cancel();
     }
+    closed = true;
+    notifyAll();
     pieces.forEach(Buffer::close);
     pieces.clear();
     open.buffer().close();

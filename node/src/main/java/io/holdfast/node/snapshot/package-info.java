@@ -1,6 +1,6 @@
 /**
- * The store as a sequence of commands: writing one under load, replaying one, keeping one on disk,
- * and comparing digests.
+ * The store as a sequence of commands: writing one under load, replaying one, and comparing
+ * digests.
  */
 @NullMarked
 package io.holdfast.node.snapshot;

@@ -2,10 +2,11 @@ package io.holdfast.node.fuzz;
 
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.holdfast.node.disk.SegmentTarget;
+import io.holdfast.node.disk.SnapshotTarget;
 import io.holdfast.node.memcached.MemcachedTarget;
 import io.holdfast.node.rdb.RdbTarget;
 import io.holdfast.node.replication.LogTarget;
-import io.holdfast.node.snapshot.SnapshotTarget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,6 +36,11 @@ class CorpusTest {
   @TestFactory
   List<DynamicTest> snapshot() throws IOException {
     return corpus("snapshot", SnapshotTarget::fuzzerTestOneInput);
+  }
+
+  @TestFactory
+  List<DynamicTest> segment() throws IOException {
+    return corpus("segment", SegmentTarget::fuzzerTestOneInput);
   }
 
   @TestFactory

@@ -11,6 +11,7 @@ import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.server.Workers;
+import io.holdfast.protocol.cluster.Durability;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,9 @@ public final class Subject implements AutoCloseable {
   private final Path dir = Files.createTempDirectory("holdfast-fuzz");
 
   /** A node with one thread has locks that no second thread may use. */
-  private final Node node = Node.start(NodeConfig.in(dir).threads(2).maxMemory(MEMORY).build());
+  private final Node node =
+      Node.start(
+          NodeConfig.in(dir).threads(2).maxMemory(MEMORY).durability(Durability.MEMORY).build());
 
   private final AtomicReference<Throwable> fault = new AtomicReference<>();
   private final Workers workers = new Workers(node.engine(), 1, (_, cause) -> fault.set(cause));
@@ -70,10 +73,6 @@ public final class Subject implements AutoCloseable {
   /** For the calling thread, where a fuzzer sees its coverage and its failures. */
   public Executor executor() {
     return executor;
-  }
-
-  public Path dir() {
-    return dir;
   }
 
   public void holdingAllLocks(Consumer<Executor> work) {

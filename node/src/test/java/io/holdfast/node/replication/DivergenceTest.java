@@ -18,6 +18,7 @@ import io.holdfast.node.exec.Row;
 import io.holdfast.node.state.ReplicatedState;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.FormatLevel;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -166,7 +167,7 @@ class DivergenceTest {
 
   @Test
   void aSnapshotWithARecordThatFailsIsNotLoaded(@TempDir Path dir) throws IOException {
-    try (Node node = Node.start(NodeConfig.in(dir).build())) {
+    try (Node node = Node.start(NodeConfig.in(dir).durability(Durability.MEMORY).build())) {
       node.engine().shardState().add(new BadState());
     }
     assertThatThrownBy(() -> Node.start(NodeConfig.in(dir).build()))

@@ -6,6 +6,7 @@ import io.holdfast.ops.config.Size;
 import io.holdfast.ops.terminal.Signals;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Verb;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.sentinel.control.Status;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -60,12 +61,19 @@ public final class DevVerb implements Verb {
       description = "Memory for each node's data.")
   Size maxmemory;
 
+  @Option(
+      names = "--durability",
+      paramLabel = "LEVEL",
+      defaultValue = "log",
+      description = "What a write waits for: memory (a pure cache), log (on disk) or flush.")
+  Durability durability;
+
   @Mixin Secrets secrets;
 
   @Override
   public boolean run(Terminal terminal, Map<String, String> environment)
       throws IOException, InterruptedException {
-    var plan = new Plan(shards, replicas, portOffset, maxmemory, memcached);
+    var plan = new Plan(shards, replicas, portOffset, maxmemory, durability, memcached);
     var cluster = new Cluster(plan.group().list(), secrets.credentials(environment));
     plan.checkPorts();
     Future<?> stop = Signals.stopRequest();

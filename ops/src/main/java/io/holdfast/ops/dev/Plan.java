@@ -7,6 +7,7 @@ import io.holdfast.ops.terminal.Failure;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.Ports;
+import io.holdfast.protocol.cluster.Durability;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +16,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Which processes {@code dev} runs, and on which ports: the usual ones, counting up. */
-record Plan(int shards, int replicas, int offset, Size maxmemory, boolean memcached) {
+record Plan(
+    int shards,
+    int replicas,
+    int offset,
+    Size maxmemory,
+    Durability durability,
+    boolean memcached) {
   static final String FIRST_SHARD = "main";
   private static final int SENTINELS = 3;
   private static final int MAX_NODES = 64;
@@ -73,7 +80,11 @@ record Plan(int shards, int replicas, int offset, Size maxmemory, boolean memcac
     int shard = index / (replicas + 1);
     String name = shard == 0 ? FIRST_SHARD : "shard-" + (shard + 1);
     List<String> flags =
-        new ArrayList<>(List.of("--shard=" + name, "--maxmemory=" + maxmemory.bytes()));
+        new ArrayList<>(
+            List.of(
+                "--shard=" + name,
+                "--maxmemory=" + maxmemory.bytes(),
+                "--durability=" + durability));
     if (memcached) {
       ports.put("memcached-port", port(11_211, index));
       flags.add("--memcached-port=" + ports.get("memcached-port"));

@@ -12,6 +12,7 @@ import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.ops.web.NodeSite;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.cluster.Durability;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -44,7 +45,7 @@ public final class NodeVerb extends ServerVerb {
   @Option(
       names = "--dir",
       paramLabel = "DIR",
-      description = "Directory for this node's identity and snapshot. Required.")
+      description = "Directory for this node's identity, snapshot and log. Required.")
   @Nullable Path dir;
 
   @Option(
@@ -60,6 +61,13 @@ public final class NodeVerb extends ServerVerb {
       defaultValue = "allkeys-lru",
       description = "What goes when memory is full: ${COMPLETION-CANDIDATES}.")
   EvictionPolicy policy;
+
+  @Option(
+      names = "--durability",
+      paramLabel = "LEVEL",
+      defaultValue = "log",
+      description = "What a write waits for: memory (a pure cache), log (on disk) or flush.")
+  Durability durability;
 
   @Option(
       names = "--notify-keyspace-events",
@@ -105,6 +113,7 @@ public final class NodeVerb extends ServerVerb {
             .credentials(credentials)
             .maxMemory(memory(terminal))
             .policy(policy)
+            .durability(durability)
             .keyspaceEvents(Objects.requireNonNullElse(keyspaceEvents, ""));
     if (sentinels != null && shard != null) {
       config.join(sentinels.list(), checked(shard), standby);
@@ -116,7 +125,7 @@ public final class NodeVerb extends ServerVerb {
     // Without a full collection here, the first pauses under load would copy all that starting
     // made.
     Node node = Node.start(config.build(), System::gc);
-    return new Running(node, node.stopped(), new NodeSite(node));
+    return new Running(node, node.stopped(), new NodeSite(node), node::prepareToStop);
   }
 
   /** Sentinel clients split events at spaces, and INFO lines at commas and equals signs. */

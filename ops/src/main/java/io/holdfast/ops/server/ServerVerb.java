@@ -17,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Mixin;
@@ -25,8 +26,17 @@ import picocli.CommandLine.Option;
 /** A verb that serves until it is signalled, and then closes its server in good order. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
 abstract class ServerVerb implements Verb {
-  /** A started server: how to stop it, when it has stopped of its own accord, and what it shows. */
-  record Running(Closeable server, CompletableFuture<?> stopped, Site site) {}
+  /**
+   * A started server: how to stop it, when it has stopped of its own accord, and what it shows.
+   *
+   * @param prepareToStop returns false if the server must go on, because it cannot save its data
+   */
+  record Running(
+      Closeable server, CompletableFuture<?> stopped, Site site, BooleanSupplier prepareToStop) {
+    Running(Closeable server, CompletableFuture<?> stopped, Site site) {
+      this(server, stopped, site, () -> true);
+    }
+  }
 
   private static final int HTTP_PORT_DISTANCE = 2000;
 
@@ -109,10 +119,13 @@ abstract class ServerVerb implements Verb {
     return new HttpPort(new InetSocketAddress(binding.bind(), number), credentials);
   }
 
-  private static boolean serve(Running running, CompletableFuture<Boolean> finish)
-      throws IOException {
+  private boolean serve(Running running, CompletableFuture<Boolean> finish) throws IOException {
     try {
       CompletableFuture.anyOf(finish, running.stopped()).join();
+      // A child whose parent has gone would be left running with nobody to stop it.
+      while (!supervised && !running.prepareToStop().getAsBoolean()) {
+        CompletableFuture.anyOf(Signals.stopRequest(), running.stopped()).join();
+      }
     } catch (CompletionException e) {
       // Not closed: a server that has failed must not save or hand over what it holds.
       if (e.getCause() instanceof IOException explained) {

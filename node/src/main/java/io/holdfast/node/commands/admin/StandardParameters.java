@@ -40,23 +40,9 @@ public final class StandardParameters {
             label -> store.setPolicy(EvictionPolicy.named(label).orElseThrow())));
     parameters.add(Parameter.fixed("databases", () -> Store.DATABASES));
     parameters.add(Parameter.fixed("proto-max-bulk-len", () -> Store.LONGEST_STRING));
-    parameters.add(always("save", "", "there are no timed snapshots: use BGSAVE"));
-    parameters.add(always("appendonly", "no", "there is no append-only file"));
-    parameters.add(always("timeout", "0", "idle clients are never closed"));
+    parameters.add(Parameter.derived("save", () -> "", "there are no timed snapshots: use BGSAVE"));
+    parameters.add(Parameter.derived("timeout", () -> "0", "idle clients are never closed"));
     ENCODINGS.forEach((name, initial) -> parameters.add(inert(name, initial)));
-  }
-
-  /** Refuses any other value, since accepting one would promise what does not happen. */
-  private static Parameter always(String name, String value, String why) {
-    return Parameter.of(
-        name,
-        () -> value,
-        wanted -> {
-          if (!wanted.equalsIgnoreCase(value)) {
-            throw new IllegalArgumentException(why);
-          }
-          return () -> {};
-        });
   }
 
   private static Parameter inert(String name, int initial) {

@@ -14,6 +14,7 @@ import io.holdfast.node.command.Family;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Merge;
+import io.holdfast.node.commands.Erasures;
 import io.holdfast.node.commands.ScanOptions;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Row;
@@ -146,6 +147,7 @@ public final class DatabaseCommands {
       throw CommandException.syntax();
     }
     refuseWhilePaused(call);
+    Erasures.log(call, count == 1 ? "FLUSHDB of database " + first : "FLUSHALL");
     for (int db = first; db < first + count; db++) {
       call.changedAll(db);
       call.keyspace().databases().flush(db);

@@ -144,7 +144,7 @@ public final class PubSubCommands {
     checkLength(args, 1, "channel", LONGEST_NAME);
     checkLength(args, 2, "message", LONGEST_MESSAGE);
     int receivers = 0;
-    if (!broker.isIdle()) {
+    if (!broker.isIdle() && !call.engine().publishing().isMuted()) {
       String channel = args.text(1);
       List<Topic> audience = broker.audience(kind, channel);
       for (Topic topic : audience) {

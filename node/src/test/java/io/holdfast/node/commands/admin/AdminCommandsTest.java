@@ -34,8 +34,8 @@ class AdminCommandsTest {
   @Test
   void setsAllParametersOrNone() {
     ServerConnection client = node.connect();
-    assertThat(client.tryCall("CONFIG", "SET", "maxmemory", "8mb", "appendonly", "yes").toString())
-        .contains("'appendonly') - there is no append-only file");
+    assertThat(client.tryCall("CONFIG", "SET", "maxmemory", "8mb", "appendonly", "no").toString())
+        .contains("'appendonly') - it follows from durability");
     assertThat(client.call("CONFIG", "GET", "MaxMemory"))
         .isEqualTo(Resp.array("maxmemory", Integer.toString(32 << 20)));
   }
@@ -54,7 +54,7 @@ class AdminCommandsTest {
         .containsEntry("total_error_replies", "1")
         .containsEntry("tcp_port", Integer.toString(node.port()))
         .containsEntry("loading", "0")
-        .containsEntry("aof_enabled", "0")
+        .containsEntry("aof_enabled", "1")
         .containsEntry("cluster_enabled", "0")
         .containsEntry("connected_clients", "1")
         .containsKeys("role", "redis_version", "redis_build_id", "redis_mode", "os", "run_id")

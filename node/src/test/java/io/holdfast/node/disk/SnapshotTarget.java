@@ -1,4 +1,4 @@
-package io.holdfast.node.snapshot;
+package io.holdfast.node.disk;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -6,8 +6,6 @@ import io.holdfast.node.fuzz.Subject;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
 /**
@@ -24,17 +22,27 @@ public final class SnapshotTarget {
   }
 
   public static void fuzzerTestOneInput(byte[] data) throws IOException {
+    FaultyDisk disk = new FaultyDisk();
+    disk.put(SnapshotFile.NAME, data.length == 0 || data[0] == 'H' ? data : inFrames(data));
+    load(disk);
+  }
+
+  /** Returns null if the files are refused. */
+  static StoredFiles load(FaultyDisk disk) throws IOException {
     Subject subject = Subject.get();
-    Path file = subject.dir().resolve("snapshot");
-    Files.write(file, data.length == 0 || data[0] == 'H' ? data : inFrames(data));
     try {
-      new Persistence(subject.engine(), subject.workers(), subject.dir(), 1).load(0);
+      StoredFiles files = StoredFiles.inspect(disk);
+      files.describe(disk.bootId(), 0).certain();
+      new Loader(subject.workers(), disk, files, _ -> {}).load();
+      return files;
     } catch (IOException e) {
-      if (!e.getMessage().startsWith(file.toString())) {
+      if (!e.getMessage().startsWith(disk.pathOf("").toString())) {
         throw new AssertionError("the error does not name the file", e);
       }
+      return null;
+    } finally {
+      subject.check();
     }
-    subject.check();
   }
 
   private static byte[] inFrames(byte[] data) throws IOException {

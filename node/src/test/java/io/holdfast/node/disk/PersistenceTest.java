@@ -1,4 +1,4 @@
-package io.holdfast.node.snapshot;
+package io.holdfast.node.disk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,8 +19,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Snapshots with no log after them, on a real disk, and the way from one level to another. */
 class PersistenceTest {
   @TempDir Path dir;
+  private Durability level = Durability.MEMORY;
 
   @Test
   void aCleanStopKeepsEveryKey() throws IOException {
@@ -82,6 +85,43 @@ class PersistenceTest {
     run(client -> client.call("SET", "k", "old"));
     runWithoutSaving(client -> client.call("DEL", "k"));
     run(client -> assertThat(client.call("DBSIZE").asLong()).isZero());
+    assertThat(dir).isDirectoryContaining("glob:**/aside-*-snapshot");
+  }
+
+  @Test
+  void aLogIsNotLoadedAfterALaterRunThatKeptNone() throws IOException {
+    level = Durability.LOG;
+    run(client -> client.call("SET", "k", "old"));
+    level = Durability.MEMORY;
+    runWithoutSaving(client -> assertThat(client.call("DEL", "k").asLong()).isEqualTo(1));
+    level = Durability.LOG;
+
+    run(client -> assertThat(client.call("DBSIZE").asLong()).isZero());
+  }
+
+  @Test
+  void aSaveOutlivesACleanRestartAndACrash() throws IOException {
+    run(client -> client.pipeline(List.of(List.of("SET", "k", "saved"), List.of("SAVE"))));
+    runWithoutSaving(client -> client.call("PING"));
+
+    run(client -> assertThat(client.call("GET", "k").asText()).isEqualTo("saved"));
+  }
+
+  /** The file was written by the first release. The log continues it, without writing it again. */
+  @Test
+  void aSnapshotOfVersion1Opens() throws IOException {
+    Path released = Path.of("src/test/resources/snapshot-version-1");
+    Files.copy(released, dir.resolve("snapshot"));
+    level = Durability.LOG;
+    runWithoutSaving(client -> client.call("RPUSH", "list", "c"));
+
+    run(
+        client -> {
+          assertThat(client.call("GET", "string").asText()).isEqualTo("value");
+          assertThat(client.call("HGET", "hash", "field").asText()).isEqualTo("value");
+          assertThat(client.call("LLEN", "list").asLong()).isEqualTo(3);
+        });
+    assertThat(dir.resolve("snapshot")).hasSameBinaryContentAs(released);
   }
 
   @Test
@@ -125,7 +165,7 @@ class PersistenceTest {
   }
 
   private Node start() throws IOException {
-    return Node.start(NodeConfig.in(dir).threads(2).build());
+    return Node.start(NodeConfig.in(dir).threads(2).durability(level).build());
   }
 
   private void run(Consumer<ServerConnection> work) throws IOException {
