@@ -82,6 +82,21 @@ class TrackingTest {
   }
 
   @Test
+  void aFieldThatExpiresInvalidatesItsKeyEvenUnderNoloop() {
+    Listener client = Listener.on(node.connect(), "NOLOOP");
+    client
+        .connection()
+        .pipeline(
+            List.of(
+                List.of("MULTI"),
+                List.of("HSET", "h", "stays", 1),
+                List.of("HSETEX", "h", "PX", 1, "FIELDS", 1, "goes", 2),
+                List.of("HGETALL", "h"),
+                List.of("EXEC")));
+    assertThat(client.awaits("h")).containsExactly("h");
+  }
+
+  @Test
   void cachingMakesAnExceptionOfOneCommandOrTransaction() {
     for (String mode : List.of("OPTIN", "OPTOUT")) {
       Listener client = Listener.on(node.connect(), mode);
