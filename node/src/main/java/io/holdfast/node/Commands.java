@@ -26,6 +26,7 @@ import io.holdfast.node.commands.pubsub.PubSubCommands;
 import io.holdfast.node.commands.sets.SetCommands;
 import io.holdfast.node.commands.sets.SetOperations;
 import io.holdfast.node.commands.sort.SortCommands;
+import io.holdfast.node.commands.streams.StreamCommands;
 import io.holdfast.node.commands.strings.CounterCommands;
 import io.holdfast.node.commands.strings.StringCommands;
 import io.holdfast.node.commands.strings.SubstringCommands;
@@ -65,6 +66,7 @@ final class Commands {
     table.add(SetCommands.FAMILY);
     table.add(SetOperations.FAMILY);
     table.add(SortCommands.FAMILY);
+    StreamCommands.install(table);
     table.add(StringCommands.FAMILY);
     table.add(SubstringCommands.FAMILY);
     table.add(CounterCommands.FAMILY);

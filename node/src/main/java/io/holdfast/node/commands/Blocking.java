@@ -30,7 +30,11 @@ public final class Blocking {
     if (Double.isNaN(seconds)) {
       throw CommandException.error("timeout is not a float or out of range");
     }
-    long millis = (long) Math.ceil(seconds * 1000);
+    return checkTimeout(call, (long) Math.ceil(seconds * 1000));
+  }
+
+  /** Returns a timeout in milliseconds, unless it is out of range. */
+  public static long checkTimeout(Call call, long millis) {
     if (millis < 0) {
       throw CommandException.error("timeout is negative");
     }

@@ -8,6 +8,7 @@ public enum Notice {
   SET('s'),
   HASH('h'),
   ZSET('z'),
+  STREAM('t'),
   EXPIRED('x'),
   EVICTED('e');
 

@@ -45,6 +45,16 @@ public final class Blocks {
     return this;
   }
 
+  /** Shows the value that another view does. */
+  public Blocks at(Blocks other) {
+    if (!other.heap().equals(heap)) {
+      heap = other.heap; // Storing a reference costs a garbage collector's barrier.
+    }
+    value = other.value;
+    cell = other.cell;
+    return this;
+  }
+
   public int number() {
     return value;
   }

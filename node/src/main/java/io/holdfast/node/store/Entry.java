@@ -202,6 +202,14 @@ public final class Entry implements AutoCloseable {
   }
 
   /**
+   * In place of {@link #modified}, for a change to a value's bookkeeping, such as who has read it.
+   * It is logged like any other, but as in Redis it ends no watch, wait or tracking.
+   */
+  public void modifiedQuietly() {
+    keyspace.changedQuietly(this);
+  }
+
+  /**
    * Changes the length of a string or packed collection, keeping what fits. Returns its bytes. A
    * long string that grows makes room as {@link Keyspace#reserve} does.
    */

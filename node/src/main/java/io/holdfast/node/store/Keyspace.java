@@ -335,9 +335,13 @@ public final class Keyspace {
     if (losingElements) {
       return;
     }
+    changedQuietly(entry);
+    listener.changed(entry);
+  }
+
+  void changedQuietly(Entry entry) {
     changes++;
     noteUnstamped(entry.hash());
-    listener.changed(entry);
   }
 
   /** For changes that nobody need hear of. */

@@ -11,7 +11,8 @@ public enum Type {
   HASH,
   LIST,
   SET,
-  ZSET;
+  ZSET,
+  STREAM;
 
   private final String label = name().toLowerCase(Locale.ROOT);
 

@@ -22,11 +22,16 @@ enum Comparison {
   TYPE,
   /** Times that count from the servers' clocks, and so may be a few seconds apart. */
   SECONDS,
-  MILLISECONDS;
+  MILLISECONDS,
+  /** A description of a stream: exact but for its times, and the figures of Redis's radix tree. */
+  STREAM;
 
   private static final long SLACK_SECONDS = 10;
 
   boolean agree(Resp one, Resp other) {
+    if (this == STREAM) {
+      return StreamDescriptions.agree(one, other);
+    }
     if (one instanceof Resp.Int(long a) && other instanceof Resp.Int(long b) && a > 0 && b > 0) {
       if (this == SECONDS || this == MILLISECONDS) {
         return Math.abs(a - b) <= SLACK_SECONDS * (this == SECONDS ? 1 : 1000);
@@ -48,7 +53,7 @@ enum Comparison {
     }
     List<Resp> items = aggregate.items();
     return switch (this) {
-      case EXACT, SECONDS, MILLISECONDS -> reply;
+      case EXACT, STREAM, SECONDS, MILLISECONDS -> reply;
       case UNORDERED -> stats(items, 1);
       case PAIRS -> stats(items, items.isEmpty() || items.get(0) instanceof Resp.Array ? 1 : 2);
       case SCAN -> List.of(items.get(0), UNORDERED.essence(items.get(1)));

@@ -80,6 +80,8 @@ final class Rounds {
               case LIST -> Step.of(Comparison.EXACT, "LRANGE", key, "0", "-1");
               case SET -> Step.of(Comparison.UNORDERED, "SMEMBERS", key);
               case ZSET -> Step.of(Comparison.EXACT, "ZRANGE", key, "0", "-1", "WITHSCORES");
+              case STREAM ->
+                  Step.of(Comparison.STREAM, "XINFO", "STREAM", key, "FULL", "COUNT", "0");
             });
       }
     }

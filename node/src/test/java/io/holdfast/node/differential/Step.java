@@ -35,7 +35,9 @@ record Step(List<String> words, Comparison comparison) {
   }
 
   private static boolean quotes(Resp.Err error) {
-    return error.message().matches("(?s)ERR (unknown|Unsupported option|Syntax error in).*");
+    return error
+        .message()
+        .matches("(?s)(ERR (unknown|Unsupported option|Syntax error in)|NOGROUP).*");
   }
 
   @Override

@@ -47,9 +47,10 @@ final class RestoreCheck {
     if (transcript != null && !transcript.startsWith(RdbType.HASH_WITH_TTLS.name())) {
       String bulk = call("DUMP", "k");
       String dump = bulk.substring(bulk.indexOf('\n') + 1, bulk.length() - 2);
-      String stored = Transcript.ofPayload(dump.getBytes(ISO_8859_1));
-      if (!stored.replace("=-0.0", "=0.0").equals(transcript.replace("=-0.0", "=0.0"))) {
-        throw new AssertionError(transcript + " was restored as " + stored);
+      String stored = Transcript.canonical(dump.getBytes(ISO_8859_1));
+      String given = Transcript.canonical(payload);
+      if (!stored.replace("=-0.0", "=0.0").equals(given.replace("=-0.0", "=0.0"))) {
+        throw new AssertionError(given + " was restored as " + stored);
       }
     }
   }

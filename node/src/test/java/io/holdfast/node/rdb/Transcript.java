@@ -17,6 +17,12 @@ final class Transcript implements RdbVisitor {
   RdbVersion version;
 
   private final List<String> parts = new ArrayList<>();
+
+  /** The parts from a stream's first group on, each with the names of what it belongs to. */
+  private final List<String> groupParts = new ArrayList<>();
+
+  private final List<String> consumers = new ArrayList<>();
+  private String group = "";
   private String key = "";
   private RdbType type;
 
@@ -29,11 +35,28 @@ final class Transcript implements RdbVisitor {
   }
 
   static String ofPayload(byte[] bytes) {
+    return read(bytes).values.get("");
+  }
+
+  /** The same, but a stream's groups and consumers are in the order of their names. */
+  static String canonical(byte[] payload) {
+    Transcript transcript = read(payload);
+    if (transcript.groupParts.isEmpty()) {
+      return transcript.values.get("");
+    }
+    List<String> parts = transcript.parts;
+    transcript.groupParts.sort(null);
+    return parts.subList(0, parts.size() - transcript.groupParts.size())
+        + " "
+        + transcript.groupParts;
+  }
+
+  private static Transcript read(byte[] bytes) {
     DumpPayload payload = DumpPayload.open(Slice.of(bytes), 1 << 26);
     payload.validate();
     Transcript transcript = new Transcript();
     payload.read(transcript);
-    return transcript.values.get("");
+    return transcript;
   }
 
   private static String id(long millis, long sequence) {
@@ -97,17 +120,23 @@ final class Transcript implements RdbVisitor {
   @Override
   public void group(Slice name, long lastMillis, long lastSequence, long entriesRead) {
     parts.add("group " + name + " " + id(lastMillis, lastSequence) + " read " + entriesRead);
+    group = parts.getLast();
+    groupParts.add(group);
+    consumers.clear();
   }
 
   @Override
   public void consumer(Slice name, long seenAt, long activeAt) {
     parts.add("consumer " + name);
     consumerTimes.addAll(List.of(seenAt, activeAt));
+    consumers.add(group + " consumer " + name + "@" + seenAt + "@" + activeAt);
+    groupParts.add(consumers.getLast());
   }
 
   @Override
   public void pending(long millis, long sequence, int consumer, long deliveredAt, long deliveries) {
     parts.add(id(millis, sequence) + " of " + consumer + at(deliveredAt) + " x" + deliveries);
+    groupParts.add(consumers.get(consumer) + parts.getLast().replace(" of " + consumer, ""));
   }
 
   @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keyspace notifications, under one value of {@code notify-keyspace-events}. */
 final class KeyspaceEvents implements Notifier {
-  /** What A stands for. Streams (t) and modules (d) may be asked for, and raise nothing. */
+  /** What A stands for. Modules (d) may be asked for, and raise nothing. */
   private static final String CLASSES = "g$lshzxetd";
 
   private static final String LETTERS = CLASSES + "KE";

@@ -7,6 +7,7 @@ import io.holdfast.node.value.ValueType;
 import io.holdfast.node.value.hash.HashType;
 import io.holdfast.node.value.list.ListType;
 import io.holdfast.node.value.set.SetType;
+import io.holdfast.node.value.stream.StreamType;
 import io.holdfast.node.value.string.StringType;
 import io.holdfast.node.value.zset.SortedSetType;
 import java.util.EnumMap;
@@ -26,6 +27,7 @@ public final class ValueTypes {
       case LIST -> new ListType();
       case SET -> new SetType();
       case ZSET -> new SortedSetType();
+      case STREAM -> new StreamType();
     };
   }
 
