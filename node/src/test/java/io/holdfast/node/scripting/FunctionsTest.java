@@ -1,6 +1,7 @@
 package io.holdfast.node.scripting;
 
 import static io.holdfast.node.TestShard.until;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +11,10 @@ import io.holdfast.node.TestNode;
 import io.holdfast.node.TestShard;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.differential.Peer;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.TestProxy;
+import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.text.RespWriter;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +44,9 @@ class FunctionsTest {
       master.call("FUNCTION", "LOAD", COUNTERS);
       Node replica = cluster.add("replica");
       List<Resp> before = cluster.digest(first);
+      master.call("MULTI");
       master.call("FUNCTION", "LOAD", constant("version", 1));
+      master.call("EXEC");
       assertThat(cluster.digest(first)).isNotEqualTo(before);
       assertThat(master.call("FCALL", "bump", 1, "b").asLong()).isEqualTo(1);
       cluster.assertSameData(first, replica);
@@ -134,6 +140,20 @@ class FunctionsTest {
     assertThat(runner.read().toString()).contains("killed by user with FUNCTION KILL");
     assertThat(running(operator).isNil()).isTrue();
     assertThat(runner.call("FCALL", "bump", 1, "n").asLong()).isEqualTo(1);
+  }
+
+  @Test
+  void besideAnOlderReleaseOnlyAFlushIsTakenAndItLeavesNothingToReplay() {
+    ServerConnection client = node.connect();
+    Engine engine = node.node().engine();
+    engine.admission().level().follow(1);
+    assertThatThrownBy(() -> client.call("FUNCTION", "LOAD", COUNTERS))
+        .hasMessageContaining("upgraded");
+    client.call("FUNCTION", "FLUSH");
+    try (Buffer state = new Buffer()) {
+      engine.shardState().all().forEach(each -> each.writeTo(new RespWriter(state)));
+      assertThat(state.toBytes()).asString(ISO_8859_1).doesNotContain("LIBRARY");
+    }
   }
 
   @Test

@@ -23,7 +23,7 @@ final class Counts implements KeyObserver {
   private final int slotsPerPartition;
 
   /** For each slot, the tag of a key or 0, and then its count. */
-  private final long[] table = new long[2 * SLOTS];
+  private long[] table = {};
 
   private volatile boolean observing;
 
@@ -33,6 +33,9 @@ final class Counts implements KeyObserver {
   }
 
   long get(Entry key) {
+    if (!observing) {
+      return UNKNOWN;
+    }
     int slot = slot(key.db(), key.hash());
     return table[slot] == tag(key.hash()) ? table[slot + 1] : UNKNOWN;
   }
@@ -46,9 +49,10 @@ final class Counts implements KeyObserver {
     table[slot + 1] = count;
   }
 
-  /** A node that never counts pays nothing on its writes. */
+  /** A node that never counts has no table, and pays nothing on its writes. */
   private synchronized void observe() {
     if (!observing) {
+      table = new long[2 * SLOTS];
       engine.keyEvents().observe(this);
       engine.admission().onSlotsChange(() -> Arrays.fill(table, 0));
       observing = true;

@@ -3,6 +3,7 @@ package io.holdfast.node.commands.hyperloglog;
 import static io.holdfast.node.command.Flag.ADMIN;
 import static io.holdfast.node.command.Flag.DENYOOM;
 import static io.holdfast.node.command.Flag.FAST;
+import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.READONLY;
 import static io.holdfast.node.command.Flag.WRITE;
 import static io.holdfast.protocol.cluster.FormatLevel.SECOND;
@@ -19,12 +20,16 @@ import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Notice;
 import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
+import io.holdfast.node.text.RespWriter;
 
 /** PFADD, PFCOUNT, PFMERGE and PFDEBUG. */
 public final class HyperLogLogCommands {
   private static final Local<Sketch> SKETCH = new Local<>(Sketch::new);
   private static final Local<Registers> UNION = new Local<>(Registers::new);
   private static final Keys MERGED = Keys.ALL.access(Access.READ_WRITE, Access.READ);
+
+  /** Is logged in place of PFDEBUG, since no administrative command is ever replayed. */
+  private static final String DENSIFY = "HF.PFDENSE";
 
   /** About a millisecond of merging. */
   private static final int KEYS_PER_BREATH = 256;
@@ -50,7 +55,8 @@ public final class HyperLogLogCommands {
                 WRITE,
                 DENYOOM,
                 ADMIN)
-            .since(SECOND));
+            .since(SECOND),
+        new Row(DENSIFY, 2, Keys.FIRST, HyperLogLogCommands::replayDensify, WRITE, INTERNAL));
   }
 
   private static void add(Call call) {
@@ -147,12 +153,28 @@ public final class HyperLogLogCommands {
       reply.bulk(sketch.describeSparse());
     } else if (args.is(1, "todense")) {
       reply.integer(!sketch.isDense());
-      sketch.makeDense();
+      densify(call, sketch);
     } else if (args.is(1, "getreg")) {
-      sketch.makeDense();
+      densify(call, sketch);
       listRegisters(sketch, call.local(UNION), reply);
     } else {
       throw CommandException.error("Unknown PFDEBUG subcommand '" + args.excerpt(1) + "'");
+    }
+  }
+
+  private static void densify(Call call, Sketch sketch) {
+    if (!sketch.isDense()) {
+      sketch.makeDense();
+      RespWriter record = call.log(2);
+      record.bulk(DENSIFY);
+      record.bulk(call.args().address(2), call.args().length(2));
+    }
+  }
+
+  private static void replayDensify(Call call) {
+    Sketch sketch = call.local(SKETCH);
+    if (sketch.open(call.key(1))) {
+      sketch.makeDense();
     }
   }
 
