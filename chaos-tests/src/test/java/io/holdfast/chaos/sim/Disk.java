@@ -152,7 +152,7 @@ final class Disk {
 
   /** Of what was not flushed, some part from the front survives, and the next frame is torn. */
   void loseUnflushed() {
-    int kept = flushed + time.below(frames.size() - flushed + 1);
+    int kept = flushed + (time.chance(0.5) ? 0 : time.below(frames.size() - flushed + 1));
     Frame torn = kept < frames.size() ? frames.get(kept) : null;
     frames.subList(kept, frames.size()).clear();
     if (torn != null && torn.record() != null && node.cluster.sabotage == Sabotage.CHECKSUM) {

@@ -205,10 +205,10 @@ class MovesTest {
     story(
         c -> {
           c.fullSyncMillis = 2;
+          c.requestGapMillis = 2;
           start(c, OTHER);
           c.await("the commit", () -> c.events().contains("+moved"));
           Data moved = c.slots.checker(SLOT).acknowledged();
-          c.runFor(c.time.below(30));
           c.nodesOf(OTHER).forEach(SimNode::cutPower);
           c.repairEverything();
           c.awaitHealth();

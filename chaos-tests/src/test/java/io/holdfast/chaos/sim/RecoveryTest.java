@@ -215,6 +215,25 @@ class RecoveryTest {
   }
 
   @Test
+  void aReplicaThatFailedARecordDoesNotSaveOverItsLog() {
+    story(
+        1,
+        c -> {
+          SimNode master = c.master();
+          SimNode spoilt = c.replicas().getFirst();
+          c.sentinels.forEach(Host::kill);
+          spoilt.links.failsNextRecord = true;
+          c.await("the failure", () -> !spoilt.view().online());
+          master.loseDirectory();
+          spoilt.terminate();
+          c.await("its exit", () -> !spoilt.alive());
+          c.repairEverything();
+          c.awaitHealth();
+          assertThat(c.events()).doesNotContainAnyElementsOf(LOSSES);
+        });
+  }
+
+  @Test
   void aCrashDuringRecoveryChangesNothing() {
     story(
         c -> {

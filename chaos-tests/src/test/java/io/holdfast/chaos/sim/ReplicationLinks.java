@@ -148,6 +148,7 @@ final class ReplicationLinks {
     if ((failsNextRecord && frame instanceof Socket.Append)
         || (failsEverySnapshot && frame instanceof Socket.Image)) {
       failsNextRecord = false;
+      node.storage.spoil();
       node.raise(new NodeEvent.ReplayFailed());
       inbound.close();
       inboundEnded();

@@ -21,6 +21,7 @@ import java.util.function.UnaryOperator;
 final class Storage {
   private static final long IDLE = Long.MAX_VALUE;
   private static final long RETRY = Timeline.millis(20);
+  private static final long LONGEST_UNFLUSHED = Timeline.millis(200);
   private static final int RECORDS_BETWEEN_SNAPSHOTS = 30;
 
   private final SimNode node;
@@ -49,11 +50,13 @@ final class Storage {
   private Frame mark;
 
   private DiskFault.Kind fault;
+  private boolean spoilt;
   private boolean keepsOldFiles;
   private boolean replacing;
   private boolean flushDue;
   private long writingSince = IDLE;
   private long flushingSince = IDLE;
+  private long unflushedSince = IDLE;
   private long acknowledged = -1;
   private boolean ended;
 
@@ -132,8 +135,11 @@ final class Storage {
       return Long.MAX_VALUE;
     }
     if (attached) {
-      boolean awaitsFlush = flushesEachWrite && node.cluster.sabotage != Sabotage.FLUSH;
-      acknowledged = (awaitsFlush ? disk.flushed() : disk.written()).offset();
+      if (flushesEachWrite && node.cluster.sabotage != Sabotage.FLUSH) {
+        acknowledged = disk.flushed().offset();
+      } else if (time.now() - unflushedSince <= LONGEST_UNFLUSHED) {
+        acknowledged = disk.written().offset();
+      }
     }
     return acknowledged;
   }
@@ -149,7 +155,7 @@ final class Storage {
 
   /** Whether a restart would find this run's log, whole or not. */
   boolean namesThisRun() {
-    return (attached || fault == DiskFault.Kind.FAILED)
+    return (attached || spoilt || fault == DiskFault.Kind.FAILED)
         && !disk.isEmpty()
         && !disk.written().isBlank()
         && disk.written().runs().stream().anyMatch(run -> run.member().equals(node.member()));
@@ -172,6 +178,7 @@ final class Storage {
     detach();
     acknowledged = -1;
     whole = isWhole;
+    spoilt = false;
     SnapshotLabel before = latest.label();
     latest =
         new Frame(
@@ -184,9 +191,18 @@ final class Storage {
     replaceIfNeeded();
   }
 
+  /** A record has failed half-way, so the files are not continued. */
+  void spoil() {
+    detach();
+    acknowledged = -1;
+    whole = false;
+    spoilt = true;
+  }
+
   /** Damaged files are left alone until the node has a place in the shard's history again. */
   void lead(String clusterId, History history) {
     whole = true;
+    spoilt = false;
     follow(clusterId, history);
   }
 
@@ -283,6 +299,7 @@ final class Storage {
     node.cluster.cutBacks++;
     disk.cutAt(offset);
     latest = disk.written();
+    unflushedSince = IDLE;
     store.load(Contents.EMPTY, 0);
     load();
   }
@@ -339,6 +356,7 @@ final class Storage {
 
   private void write() {
     writingSince = IDLE;
+    unflushedSince = Math.min(unflushedSince, time.now());
     while (!unwritten.isEmpty() && disk.hasRoom()) {
       disk.write(unwritten.remove());
     }
@@ -357,7 +375,7 @@ final class Storage {
     } else if (!flushDue) {
       flushDue = true;
       after(
-          time.between(100, 180),
+          time.between(60, 100),
           () -> true,
           () -> {
             flushDue = false;
@@ -379,6 +397,7 @@ final class Storage {
 
   @SuppressWarnings("ReferenceEquality")
   private void flushed(Frame target, Frame covered) {
+    long began = flushingSince;
     flushingSince = IDLE;
     if (!attached) {
       return;
@@ -388,9 +407,12 @@ final class Storage {
       return;
     }
     disk.flushUpTo(target);
+    boolean heldUp = flushesEachWrite || time.now() - unflushedSince > LONGEST_UNFLUSHED;
+    unflushedSince = disk.flushed() == disk.written() ? IDLE : began;
     if (covered != null && covered == mark) {
       endChange();
-    } else if (flushesEachWrite) {
+    } else if (heldUp) {
+      acknowledged = Math.max(acknowledged, disk.flushed().offset());
       node.storedMore();
     }
     if (disk.flushed() != disk.written()) {
@@ -412,6 +434,7 @@ final class Storage {
   private void detach() {
     attached = false;
     unwritten.clear();
+    unflushedSince = IDLE;
   }
 
   private boolean needsNewFiles() {

@@ -48,10 +48,14 @@ final class LocalDisk {
         stored = tick.stored();
         wait = tick.diskWait();
       }
-      case NodeEvent.Leading _ -> stored = -1; // The offsets may have started afresh.
+      case NodeEvent.Leading _, NodeEvent.Synced _, DiskEvent.Loaded _ -> {
+        stored = -1; // The files may have started afresh.
+        committed = -1;
+      }
 
       case DiskEvent.Configured(WritePolicy latest) -> policy = latest;
-      case DiskEvent.DurabilitySet _ -> inForce = underWay.remove();
+      // After a refused stop, an answer to the machine before this one may still be on its way.
+      case DiskEvent.DurabilitySet _ when !underWay.isEmpty() -> inForce = underWay.remove();
       case DiskEvent.Faulted(DiskFault latest) -> reported = latest;
       case DiskEvent.Recovered _ -> reported = null;
       default -> {}

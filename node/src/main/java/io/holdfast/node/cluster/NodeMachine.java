@@ -208,7 +208,9 @@ public final class NodeMachine {
     }
     if (life == Life.STOPPING) {
       life = Life.EXITED;
-      turn.act(new NodeAction.Exit(copy.label(clusterId, true), isOnlyCopy()));
+      // A log holds whole records only, and so is a better copy than a store that is not exact.
+      boolean saves = copy.isExact() || !disk.keepsLog();
+      turn.act(new NodeAction.Exit(saves ? copy.label(clusterId, true) : null, isOnlyCopy()));
     } else if (serving != null
         && (role != null || !serving.master().equals(self) || mayLead(serving))) {
       if (role == null) {
