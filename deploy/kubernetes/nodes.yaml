@@ -105,4 +105,4 @@ spec:
       spec:
         accessModes: [ReadWriteOnce]
         resources:
-          requests: {storage: 4Gi}
+          requests: {storage: 5Gi} # Four times --maxmemory, and some to spare.

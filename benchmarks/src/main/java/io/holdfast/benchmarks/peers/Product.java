@@ -24,7 +24,7 @@ public enum Product {
   public List<String> server(String maxMemory, Path dir, int port) {
     List<String> program =
         this == HOLDFAST
-            ? Server.words(holdfast("node"), "--threads", 1)
+            ? Server.words(holdfast("node"), "--threads", 1, "--durability", "memory")
             : Server.words(
                 List.of(peer(), "--save", "", "--maxmemory-policy", "allkeys-lru"),
                 // The quickest way to sync and save values that do not compress.

@@ -42,7 +42,8 @@ public final class CleanStop {
     if (storage.installed() == null) {
       storage.endGeneration();
     }
-    if (label == null) {
+    // Files that the store has been detached from hold all that was acknowledged, and it may not.
+    if (label == null || (storage.keepsLog() && !storage.isAttached())) {
       saver.awaitIdle(); // Somebody may have asked for a save.
       return;
     }

@@ -109,6 +109,10 @@ final class Saver {
     return snapshots.get() > 0;
   }
 
+  int snapshots() {
+    return snapshots.get();
+  }
+
   /** Waits for a job for as long as the disk answers. */
   void await(CompletableFuture<Void> job) throws IOException {
     while (waited(System.nanoTime()) < LONGEST_SILENCE) {

@@ -347,7 +347,8 @@ public final class Storage implements Acknowledger {
 
   /** Starts a save on request, unless one is under way. */
   synchronized @Nullable CompletableFuture<Void> trySave(Supplier<@Nullable SnapshotLabel> label) {
-    if (saver.isSaving() && (installed() != null || !keepsLog())) {
+    // It may wait behind the snapshot that begins a generation, which nobody asked for.
+    if (saver.snapshots() > (keepsLog() && installed() == null ? 1 : 0)) {
       return null;
     }
     return keepsLog() ? checkpoint(true) : saver.save(new LoneSnapshot(this, engine, label, false));
@@ -379,7 +380,6 @@ public final class Storage implements Acknowledger {
   /** The store has been loaded. */
   synchronized void attachAsLoaded() {
     saver.loaded();
-    floor = log.tail();
     attached = true;
     if (generation == null && keepsLog()) {
       checkpoint(false);
@@ -405,6 +405,7 @@ public final class Storage implements Acknowledger {
       health.recoveredFrom(Kind.FAILED);
       reviewLevel();
       announce();
+      wakeWaiters();
     }
   }
 
@@ -563,6 +564,7 @@ public final class Storage implements Acknowledger {
       log.stopAwaiting(this);
       workers.atRest(_ -> reviewRecording());
       announce();
+      wakeWaiters();
     }
     reviewLevel();
   }
@@ -603,6 +605,10 @@ public final class Storage implements Acknowledger {
     saveAt = now + (pause ? Math.max(SHORTEST_RETRY, RETRY_FACTOR * (now - began)) : 0);
   }
 
+  private void wakeWaiters() {
+    waiters.forEach(Session.Link::wake);
+  }
+
   private void announce() {
     workers.committedMore();
     onAcknowledged.run();
@@ -621,7 +627,7 @@ public final class Storage implements Acknowledger {
     @Override
     public void flushed(long nanos) {
       health.flushed(nanos);
-      waiters.forEach(Session.Link::wake);
+      wakeWaiters();
       synchronized (Storage.this) {
         reviewLevel();
       }

@@ -185,7 +185,9 @@ public final class LogSender extends FrameReader {
     }
     try (Buffer piece = archive.poll()) {
       awaitsArchive = piece == null;
-      if (piece != null) {
+      if (piece != null && piece.isEmpty()) {
+        closeArchive(); // It had come to the end of the files, which may have grown since.
+      } else if (piece != null) {
         sent += piece.size();
         sendUpTo = Math.max(sendUpTo, sent);
         write(header(Frame.LOG, piece.size(), 0));
