@@ -100,13 +100,22 @@ public final class Call {
       return peek(i);
     }
     Args words = args();
-    return keyspace.open(session().db, words.address(i), words.length(i), words.hash(i));
+    return noteIfMissed(
+        keyspace.open(session().db, words.address(i), words.length(i), words.hash(i)));
   }
 
   /** The same, without counting as a use of the key. */
   public Entry peek(int i) {
     Args words = args();
-    return keyspace.peek(session().db, words.address(i), words.length(i), words.hash(i));
+    return noteIfMissed(
+        keyspace.peek(session().db, words.address(i), words.length(i), words.hash(i)));
+  }
+
+  private Entry noteIfMissed(Entry entry) {
+    if (!entry.exists() && command().is(Flag.READONLY)) {
+      notify(Notice.MISS, "keymiss", entry);
+    }
+    return entry;
   }
 
   /** A key that is not an argument, for a command that locks the whole store. */

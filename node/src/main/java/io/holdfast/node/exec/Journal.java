@@ -165,6 +165,11 @@ final class Journal implements Keyspace.Listener {
   }
 
   @Override
+  public void created(Entry entry) {
+    notify(Notice.NEW, "new", entry.db(), entry.keyAddress(), entry.keyLength());
+  }
+
+  @Override
   public void changed(Entry entry) {
     engine.keyEvents().changed(entry);
     keyTracker.changed(entry);

@@ -10,7 +10,9 @@ public enum Notice {
   ZSET('z'),
   STREAM('t'),
   EXPIRED('x'),
-  EVICTED('e');
+  EVICTED('e'),
+  NEW('n'),
+  MISS('m');
 
   private final char letter;
 

@@ -418,6 +418,7 @@ public final class Entry implements AutoCloseable {
   /** Makes the key's item anew, with an undefined value. */
   private void replace(int base, int length, long expiry, int tag, long word, long weight) {
     dropBlocks();
+    boolean isNew = item == 0 || Item.isPlaceholder(item);
     ItemWriter writer = partition().writer;
     writer.describe(base, keyLength, length, expiry, tag, word);
     if (item != 0) {
@@ -425,6 +426,9 @@ public final class Entry implements AutoCloseable {
     } else {
       writer.insert(index(), hash, key, weight, keyspace);
       keyspace.store.movingKeys.note(index(), look(), 1);
+    }
+    if (isNew && !Item.isPlaceholder(item)) {
+      keyspace.created(this);
     }
   }
 

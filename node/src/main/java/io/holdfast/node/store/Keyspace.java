@@ -45,6 +45,11 @@ public final class Keyspace {
           }
         };
 
+    /**
+     * The key has come to exist. Its value may not be filled in yet, and {@link #changed} follows.
+     */
+    default void created(Entry entry) {}
+
     void changed(Entry entry);
 
     /** A command has looked a key up, whether or not it exists. */
@@ -347,6 +352,10 @@ public final class Keyspace {
   /** For changes that nobody need hear of. */
   void countChanges(int count) {
     changes += count;
+  }
+
+  void created(Entry entry) {
+    listener.created(entry);
   }
 
   void changedEverything() {

@@ -49,8 +49,10 @@ class CollectionEffectsTest {
   void raisesTheEventsThatRedisDocuments() {
     List<String> events = new CopyOnWriteArrayList<>();
     Notifier recorder =
-        (_, event, _, key, length) -> {
-          events.add(event + " " + OneKey.text(key, length));
+        (kind, event, _, key, length) -> {
+          if (kind != Notice.NEW) {
+            events.add(event + " " + OneKey.text(key, length));
+          }
           return null;
         };
     node.node().engine().publishing().setNotifier(recorder);

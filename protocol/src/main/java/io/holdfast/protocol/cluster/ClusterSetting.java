@@ -20,7 +20,7 @@ public enum ClusterSetting {
           "(allkeys|volatile)-(lru|lfu|random)|volatile-ttl|noeviction",
           "allkeys-lru, -lfu or -random, volatile-lru, -lfu, -random or -ttl, or noeviction")),
   NOTIFY_KEYSPACE_EVENTS(
-      value -> matching(value, "[Ag$lshzxetdKE]{0,4096}", "made of the letters Ag$lshzxetdKE")),
+      value -> matching(value, "[Ag$lshzxetdnmKE]{0,4096}", "made of the letters Ag$lshzxetdnmKE")),
   SLOWLOG_LOG_SLOWER_THAN(number(-1, Long.MAX_VALUE)),
   SLOWLOG_MAX_LEN(number(0, ClusterSetting.LONGEST_SLOWLOG)),
   BUSY_REPLY_THRESHOLD(number(0, Long.MAX_VALUE));
@@ -72,6 +72,7 @@ public enum ClusterSetting {
         switch (this) {
           case DURABILITY -> !value.equals("memory");
           case MIN_REPLICAS_TO_WRITE -> !value.equals("0");
+          case NOTIFY_KEYSPACE_EVENTS -> value.contains("n") || value.contains("m");
           default -> false;
         };
     return isNew ? FormatLevel.SECOND : FormatLevel.FIRST;

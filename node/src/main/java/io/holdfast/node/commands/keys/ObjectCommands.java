@@ -45,7 +45,10 @@ public final class ObjectCommands {
   }
 
   private static void inspect(Call call, BiConsumer<Call, Entry> answer) {
-    Entry entry = call.peek(2);
+    Args args = call.args();
+    // Not through the call, which would raise keymiss.
+    Entry entry =
+        call.keyspace().peek(call.session().db, args.address(2), args.length(2), args.hash(2));
     if (entry.exists()) {
       answer.accept(call, entry);
     } else {

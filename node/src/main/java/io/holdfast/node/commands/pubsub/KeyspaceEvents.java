@@ -18,7 +18,7 @@ final class KeyspaceEvents implements Notifier {
   /** What A stands for. Modules (d) may be asked for, and raise nothing. */
   private static final String CLASSES = "g$lshzxetd";
 
-  private static final String LETTERS = CLASSES + "KE";
+  private static final String LETTERS = CLASSES + "nKEm";
 
   private final Broker broker;
 

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
 import io.holdfast.node.TestShard;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -101,6 +103,30 @@ class PubSubTest {
             Resp.array("pmessage", "*", "__keyevent@2__:set", "k"),
             Resp.array("pmessage", "*", "__keyspace@2__:k", "expired"),
             Resp.array("pmessage", "*", "__keyevent@2__:expired", "k"));
+  }
+
+  @Test
+  void tellsOfNewKeysAndOfReadsThatMiss() {
+    ServerConnection listener = node.connect();
+    ServerConnection client = node.connect();
+    listener.call("PSUBSCRIBE", "*");
+    client.call("CONFIG", "SET", "notify-keyspace-events", "Knm$");
+    Stream.of(
+            "GET a",
+            "SET a 1",
+            "SET a 2",
+            "MGET a b",
+            "OBJECT ENCODING c",
+            "DEL c",
+            "RPUSH list x",
+            "RPUSH list y",
+            "EXISTS d")
+        .forEach(line -> client.call((Object[]) line.split(" ")));
+    assertThat(Stream.generate(() -> next(listener).asList()).limit(7))
+        .map(message -> message.get(2).asText().substring(15) + " " + message.get(3).asText())
+        .containsExactly(
+            "a keymiss", "a new", "a set", "a set", "b keymiss", "list new", "d keymiss");
+    assertThat(ClusterSetting.NOTIFY_KEYSPACE_EVENTS.since("Kn")).isEqualTo(FormatLevel.SECOND);
   }
 
   @Test
