@@ -86,6 +86,7 @@ final class NearReads {
     List<String> missing = new ArrayList<>();
     Resp values = cache.strings(keys, missing);
     if (values == null) {
+      engine.threads.checkMayBlock();
       try {
         Batch.awaitAll(fill(missing, false));
         values = cache.strings(keys, new ArrayList<>());

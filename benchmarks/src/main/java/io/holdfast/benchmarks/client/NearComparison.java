@@ -191,7 +191,11 @@ public final class NearComparison {
                 Cores.SERVER,
                 (dir, port) ->
                     Server.words(
-                        Product.HOLDFAST.server(Rig.AMPLE, dir, port), "--sentinels", sentinel));
+                        Product.HOLDFAST.server(Rig.AMPLE, dir, port),
+                        "--sentinels",
+                        sentinel,
+                        "--shard",
+                        "main"));
     master.awaitServing();
     List<HoldfastClient<String>> clients = new ArrayList<>();
     try {

@@ -57,15 +57,15 @@ class NearCachesTest {
   /** A sole master's leases are not bounded by a promise, which its first replica must make up. */
   @Test
   void aNewcomerDoesNotJoinBeforeItsPromiseCoversEarlierLeases() {
-    Seeds.story(
-        0,
+    Seeds.play(
+        50,
         cluster -> {
+          cluster.start(0);
           SimNode master = cluster.master();
-          cluster.writeShare = 0;
-          NearClient client = new NearClient(master);
-          cluster.await("a hit", client::wouldHit);
           SimNode newcomer = cluster.addNode(Cluster.MAIN, false);
           newcomer.start();
+          cluster.runFor(cluster.time.below(300));
+          newcomer.stall(newcomer.control, Timeline.millis(400)); // It renews no promise.
           cluster.await(
               "the master to wait for it",
               () -> master.frontEnd.servingState().servesUntil() != Long.MAX_VALUE);
@@ -73,7 +73,6 @@ class NearCachesTest {
           cluster.await("it to join", () -> cluster.inSync(newcomer));
           assertThat(master.frontEnd.servingState().servesUntil())
               .isGreaterThanOrEqualTo(granted + ClientLease.LONGEST);
-          cluster.writeShare = 0.6;
         });
   }
 

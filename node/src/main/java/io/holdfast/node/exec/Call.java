@@ -297,7 +297,7 @@ public final class Call {
       reply.error(KeySlot.CROSS_SLOT);
       return;
     }
-    long began = executor.stats().begin(session(), command, args, !command().is(Flag.RUNS_QUEUE));
+    long began = executor.stats().begin(session(), command, args, command().is(Flag.RUNS_SCRIPT));
     inner.invoke(session(), command, args, reply);
     executor.stats().end(began, session(), command, args);
   }
