@@ -26,12 +26,17 @@ record Step(List<String> words, Comparison comparison) {
   boolean agree(Resp one, Resp other) {
     if (one instanceof Resp.Err a && other instanceof Resp.Err b) {
       // An error that quotes a word cuts it short: Redis at a zero byte, Holdfast at a length.
-      return a.equals(b)
+      return unnamed(a).equals(unnamed(b))
           || (words.stream().anyMatch(w -> w.contains("\0") || w.length() > LONGEST_QUOTED)
               && quotes(a)
               && a.message().regionMatches(0, b.message(), 0, ERROR_OPENING));
     }
     return one.getClass() == other.getClass() && comparison.agree(one, other);
+  }
+
+  /** Holdfast names the unknown command that a script called, and Redis does not. */
+  private static String unnamed(Resp.Err error) {
+    return error.message().replaceFirst("(?s)(command called from script): '.*'", "$1");
   }
 
   private static boolean quotes(Resp.Err error) {
