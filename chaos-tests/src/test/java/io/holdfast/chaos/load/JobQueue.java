@@ -34,6 +34,7 @@ public final class JobQueue implements AutoCloseable {
   public record Tally(int delivered, int lost, int duplicated) {}
 
   private final Deployment cluster;
+  private final Duration rest;
   private final Thread producer;
   private final List<Thread> consumers;
   private final BitSet acknowledged = new BitSet();
@@ -43,6 +44,12 @@ public final class JobQueue implements AutoCloseable {
   private int nextJob;
 
   public JobQueue(Deployment cluster) {
+    this(cluster, Duration.ZERO);
+  }
+
+  /** With a rest after each push, which leaves the processors to servers that are starting. */
+  public JobQueue(Deployment cluster, Duration rest) {
+    this.rest = rest;
     this.cluster = cluster;
     producer = repeat(this::produce);
     consumers = IntStream.range(0, CONSUMERS).mapToObj(_ -> repeat(this::consume)).toList();
@@ -86,6 +93,7 @@ public final class JobQueue implements AutoCloseable {
     synchronized (this) {
       acknowledged.set(first, nextJob);
     }
+    LockSupport.parkNanos(rest.toNanos());
     if (backlog > LONGEST_BACKLOG) {
       LockSupport.parkNanos(REST_NANOS * backlog / LONGEST_BACKLOG);
     }

@@ -114,7 +114,7 @@ class UpgradeTest {
       cluster.install(Program.CLASSES);
 
       try (var load = new Workload(cluster, Hosts.LOOPBACK);
-          var queue = new JobQueue(cluster)) {
+          var queue = new JobQueue(cluster, Duration.ofMillis(200))) {
         load.awaitWrites();
         upgradeHost(cluster, cluster.sentinels().get(0), first);
         queue.awaitDeliveries(JOBS_PER_STAGE);

@@ -223,6 +223,7 @@ class BackupTest extends Servers {
       target.call("SET", "k".repeat(20_000), "");
       target.pipeline(
           IntStream.range(0, 10_000).mapToObj(i -> List.of("HSET", "hash", i, i)).toList());
+      target.call("HPEXPIREAT", "hash", FAR, "FIELDS", 2, 7, 9999);
     }
   }
 
