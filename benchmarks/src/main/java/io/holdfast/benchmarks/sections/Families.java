@@ -12,6 +12,7 @@ import io.holdfast.benchmarks.measure.Race;
 import io.holdfast.benchmarks.measure.Traffic;
 import io.holdfast.benchmarks.peers.Server;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -52,6 +53,7 @@ final class Families {
     families.strings();
     families.hashesAndLists();
     families.sets();
+    families.streams();
     SketchesAndPlaces.addRows(bench, families.race);
   }
 
@@ -130,6 +132,23 @@ final class Families {
     row("ZRANGE of 10, with scores", "ZRANGE zset:{n} 0 9 WITHSCORES");
     row("ZADD, ZPOPMIN", "ZADD zset:{n} -1 another", "ZPOPMIN zset:{same}");
     row("ZINCRBY", "ZINCRBY zset:{n} 1 member5");
+  }
+
+  private void streams() throws IOException, InterruptedException {
+    String add = "XADD stream:{n} 1-* field {value}";
+    given(10_000, Collections.nCopies(10, add).toArray(String[]::new));
+    given(10_000, "XGROUP CREATE stream:{n} workers 0 MKSTREAM");
+    row("XRANGE of 10", "XRANGE stream:{n} - + COUNT 10");
+    // Two connections may meet at one stream, and then one of them reads past its end.
+    Traffic consume =
+        Traffic.of(
+            range,
+            PIPELINE,
+            "XREADGROUP GROUP workers one COUNT 1 STREAMS stream:{n} >",
+            "XACK stream:{same} workers 1-0",
+            "XGROUP SETID stream:{same} workers 0");
+    race.row("XREADGROUP, XACK, XGROUP SETID", consume.withMisses());
+    row("XADD, capped", "XADD events:{n} MAXLEN ~ 100 * field {value}");
   }
 
   private void given(int keys, String... commands) {

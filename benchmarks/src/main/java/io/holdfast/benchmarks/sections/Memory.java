@@ -19,6 +19,9 @@ final class Memory {
   /** Each field stands for a key. */
   private static final String ONE_HASH = "HSETEX hash EX 3600 FIELDS 1 key:{n} {value}";
 
+  /** Each entry's first value stands for a key. */
+  private static final String ONE_STREAM = "XADD stream * k key:{n} v {value}";
+
   private record Items(String name, String command, int valueBytes, int keys) {}
 
   private Memory() {}
@@ -32,6 +35,7 @@ final class Memory {
             new Items("100 B values", SET, 100, 6_000_000),
             new Items("1,000 B values", SET, 1000, 1_200_000),
             new Items("32 B values with a TTL", SET + " EX 3600", 32, 6_000_000),
+            new Items("32 B entries of one stream", ONE_STREAM, 32, 6_000_000),
             new Items("A hash of one 32 B field with a TTL", SMALL_HASHES, 32, 3_000_000),
             new Items("32 B fields of one hash, with TTLs", ONE_HASH, 32, 6_000_000))) {
       if (bench.wants(items.name())) {

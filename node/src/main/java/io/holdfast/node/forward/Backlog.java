@@ -102,6 +102,10 @@ final class Backlog implements ForwardedRequests {
       all |= Frames.RECEIPT;
     }
     request.add(dialect, session.db, all, user, args);
+    String pinned = session.current.pinnedWords();
+    if (pinned != null) {
+      request.replaceLastWords(pinned);
+    }
   }
 
   /** Sends a request whose answer belongs at this mark of the turn's buffer. */

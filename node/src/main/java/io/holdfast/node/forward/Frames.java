@@ -65,6 +65,9 @@ final class Frames {
   /** The command was too large for the owner's memory, and has not run. */
   static final int NO_ROOM = 4;
 
+  /** No answer yet: the command sleeps, and these are its last words should it be sent again. */
+  static final int PINNED = 5;
+
   static final int COMMAND_HEADER = 7;
   static final int ANSWER_HEADER = 5;
   static final int TOKEN_BYTES = 24;

@@ -1,5 +1,7 @@
 package io.holdfast.node.forward;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.Reply;
@@ -133,9 +135,14 @@ final class OwnerProtocol implements Protocol {
     }
     long answer = out.size();
     long errors = executor.refusals().errors();
+    boolean woken = session.current.isSleeping();
     out.extend(Frames.ANSWER_HEADER);
     Outcome outcome = executor.execute(session, command, args, reply);
-    if (outcome != Outcome.DONE || Frames.has(frame, Frames.QUIET)) {
+    String pinned = session.current.pinnedWords();
+    if (pinned != null && !woken) {
+      out.append(pinned.getBytes(US_ASCII));
+      Frames.endAnswer(out, answer, Frames.PINNED);
+    } else if (outcome != Outcome.DONE || Frames.has(frame, Frames.QUIET)) {
       out.truncate(answer);
     } else {
       long body = answer + Frames.ANSWER_HEADER;

@@ -1,6 +1,7 @@
 package io.holdfast.node.forward;
 
 import static io.holdfast.node.exec.Refusals.LONGEST_HOLD;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -8,6 +9,7 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.forward.Request.State;
+import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.StoreException;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.link.Backoff;
@@ -108,6 +110,8 @@ final class Pipe {
       } else if (tunnels != null) {
         tunnels.pushed(body, length);
       }
+    } else if (kind == Frames.PINNED) {
+      queue.element().replaceLastWords(new String(Mem.toBytes(body, length), US_ASCII));
     } else if (kind == Frames.NO_ROOM) {
       forwarder.refuse(
           queue.remove(), CommandException.of(StoreException.Reason.OUT_OF_MEMORY).text());

@@ -211,6 +211,17 @@ final class Request {
     Frames.end(bytes, lastFrame);
   }
 
+  /** Puts these words, which blanks separate, in place of as many at the end of the command. */
+  void replaceLastWords(String text) {
+    String[] replacements = text.split(" ", -1);
+    Args old = words(new Args());
+    long first = old.address(old.count() - replacements.length);
+    bytes.truncate(first - Integer.BYTES - bytes.address());
+    for (String word : replacements) {
+      addWord(word);
+    }
+  }
+
   /** Shows the words of the frame that is answered. */
   Args words(Args into) {
     into.clear();

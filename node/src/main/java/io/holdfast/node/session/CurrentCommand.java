@@ -12,6 +12,7 @@ public final class CurrentCommand {
   private Session.@Nullable Wait wait;
   private @Nullable Runnable claim;
   private boolean inDoubt;
+  private @Nullable String pinnedWords;
 
   /** On the {@code System.nanoTime} clock; 0 for never. */
   private volatile long waitsUntil;
@@ -33,6 +34,20 @@ public final class CurrentCommand {
       waitsUntil = timeoutMillis > 0 ? System.nanoTime() + nanos : 0;
     }
     wait = on;
+  }
+
+  /**
+   * Says what a sleeping command's last words stood for when it began, as XREAD's {@code $} stands
+   * for an id. If it is sent on to another master, these go in their place.
+   *
+   * @param words separated by blanks
+   */
+  public void pinLastWords(String words) {
+    pinnedWords = words;
+  }
+
+  public @Nullable String pinnedWords() {
+    return pinnedWords;
   }
 
   public boolean isSleeping() {
@@ -114,6 +129,7 @@ public final class CurrentCommand {
     if (wait != null) {
       wait.end();
       wait = null;
+      pinnedWords = null;
       waitsUntil = 0;
     }
   }

@@ -16,6 +16,7 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Type;
 import io.holdfast.node.value.stream.PendingEntries;
 import io.holdfast.node.value.stream.StreamId;
+import java.util.StringJoiner;
 
 /**
  * XREAD and XREADGROUP.
@@ -70,12 +71,19 @@ final class StreamReads {
     if (served > 0) {
       finish(reply, mark, served);
     } else if (options.sleepOrGiveUp(call) && !woken) {
-      IdList kept = positionsOf(call);
-      kept.clear();
-      for (int i = 0; i < after.size(); i++) {
-        kept.add(after.get(i));
-      }
+      pin(call, after);
     }
+  }
+
+  private static void pin(Call call, IdList after) {
+    IdList kept = positionsOf(call);
+    kept.clear();
+    StringJoiner words = new StringJoiner(" ");
+    for (int i = 0; i < after.size(); i++) {
+      kept.add(after.get(i));
+      words.add(after.get(i).toString());
+    }
+    call.session().current.pinLastWords(words.toString());
   }
 
   private static IdList positionsOf(Call call) {
