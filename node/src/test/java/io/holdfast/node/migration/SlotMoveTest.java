@@ -71,6 +71,8 @@ class SlotMoveTest {
       cluster.startMove("main", "other", HALF, LAST);
       until(() -> source.engine().store().movingKeys().count(0) > 0);
       writeAtRandom(3000, random, client, reference);
+      String library = "#!lua name=l\nredis.register_function('f', function() end)";
+      List.of(client, reference).forEach(node -> node.call("FUNCTION", "LOAD", library));
       assertThat(stage(source)).isEqualTo(Stage.SETTLED);
       holdBack(false);
       assertThat(cluster.awaitMove()).isEqualTo("+moved");

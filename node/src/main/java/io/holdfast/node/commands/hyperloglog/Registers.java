@@ -8,10 +8,12 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * The dense body of a sketch: 16,384 registers of six bits, the lowest bit first.
+ * The dense body of a sketch: 16,384 registers of six bits, the lowest bit first. An instance is a
+ * working copy on the heap.
  *
- * <p>An instance is a working copy on the heap, with eight registers in the low 48 bits of each
- * long. Merging treats those eight at once, in a loop that the JIT vectorizes.
+ * <p>Merging never unpacks the registers. It compares all those of a long at once, in a loop that
+ * the JIT vectorizes. One register in sixteen lies across two longs, so a second pass takes those,
+ * with longs that start four bytes later. Each pass has masks of its registers' top bits.
  */
 final class Registers {
   static final int INDEX_BITS = 14;
@@ -21,14 +23,13 @@ final class Registers {
   static final int BYTES = COUNT * BITS / Byte.SIZE;
 
   private static final int MASK = (1 << BITS) - 1;
-  private static final int PER_WORD = 8;
-  private static final int WORDS = COUNT / PER_WORD;
+  private static final int WORDS = BYTES / Long.BYTES;
+  private static final int HALF_WORD = Integer.BYTES;
+  private static final long[] FIRST_PASS = new long[WORDS];
+  private static final long[] SECOND_PASS = new long[WORDS];
 
-  /** The lowest bit of each register in a word, its highest, and the five below that. */
-  private static final long LOW = 0x041041041041L;
-
-  private static final long HIGH = LOW << (BITS - 1);
-  private static final long BELOW_HIGH = HIGH - LOW;
+  /** The weight at about 10^13 elements. Only beyond that is the highest rank worth counting. */
+  private static final long NEARLY_FULL = 1L << 34;
 
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -39,9 +40,21 @@ final class Registers {
           .mapToLong(pair -> Estimator.weight(pair & MASK) + Estimator.weight(pair >>> BITS))
           .toArray();
 
+  static {
+    for (int bottom = 0; bottom < COUNT * BITS; bottom += BITS) {
+      int top = bottom + BITS - 1;
+      int word = bottom / Long.SIZE;
+      if (top / Long.SIZE == word) {
+        FIRST_PASS[word] |= 1L << (top % Long.SIZE);
+      } else {
+        SECOND_PASS[word] |= 1L << (top % Long.SIZE + Integer.SIZE);
+      }
+    }
+  }
+
+  // Each ends in a long of zeros, so that a long can be read at any byte.
   private final byte[] packed = new byte[BYTES + Long.BYTES];
-  private final long[] words = new long[WORDS];
-  private final long[] incoming = new long[WORDS];
+  private final byte[] incoming = new byte[BYTES + Long.BYTES];
   private boolean isEmpty;
 
   /** Raises a register where it lies, and returns whether it was lower. */
@@ -59,39 +72,38 @@ final class Registers {
   }
 
   void clear() {
-    Arrays.fill(words, 0);
+    Arrays.fill(packed, (byte) 0);
     isEmpty = true;
   }
 
   int get(int register) {
-    return (int) (words[register / PER_WORD] >>> shift(register)) & MASK;
+    return (int) from(register) & MASK;
   }
 
   void raise(int register, int rank) {
-    words[register / PER_WORD] += (long) Math.max(0, rank - get(register)) << shift(register);
+    int at = register * BITS / Byte.SIZE;
+    long rise = Math.max(0, rank - get(register));
+    LONGS.set(packed, at, read(packed, at) + (rise << (register * BITS % Byte.SIZE)));
     isEmpty = false;
   }
 
   /** The first register from this one on that is not zero, or -1. */
-  int nextNonZero(int from) {
-    for (int i = from; i < COUNT; i = (i | (PER_WORD - 1)) + 1) {
-      long rest = words[i / PER_WORD] >>> shift(i);
-      if (rest != 0) {
-        return i + Long.numberOfTrailingZeros(rest) / BITS;
+  int nextNonZero(int first) {
+    for (int i = first; i < COUNT; i += Long.BYTES) {
+      int zeros = Long.numberOfTrailingZeros(from(i)) / BITS;
+      if (zeros < Long.BYTES) {
+        return i + zeros;
       }
     }
     return -1;
   }
 
   void load(long body) {
-    unpack(body, words);
+    Mem.copyOut(body, packed, 0, BYTES);
     isEmpty = false;
   }
 
   void store(long body) {
-    for (int i = 0; i < WORDS; i++) {
-      LONGS.set(packed, i * BITS, words[i]);
-    }
     Mem.copyIn(packed, 0, body, BYTES);
   }
 
@@ -99,49 +111,64 @@ final class Registers {
   void merge(long body) {
     if (isEmpty) {
       load(body);
-      return;
+    } else {
+      Mem.copyOut(body, incoming, 0, BYTES);
+      merge(packed, incoming, FIRST_PASS, 0);
+      merge(packed, incoming, SECOND_PASS, HALF_WORD);
     }
-    unpack(body, incoming);
+  }
+
+  private static void merge(byte[] into, byte[] other, long[] tops, int offset) {
     for (int i = 0; i < WORDS; i++) {
-      long a = words[i];
-      long b = incoming[i];
-      long lowBitsNoLess = (a | HIGH) - (b & BELOW_HIGH); // No register borrows from the next.
-      long noLess = (lowBitsNoLess ^ ((lowBitsNoLess ^ a) & (a ^ b))) & HIGH;
-      words[i] = b ^ ((a ^ b) & ((noLess << 1) - (noLess >>> (BITS - 1))));
+      long top = tops[i];
+      long a = read(other, offset + i * Long.BYTES);
+      long b = read(into, offset + i * Long.BYTES);
+      long lowBitsNoLess = (a | top) - (b & below(top)); // No register borrows from the next.
+      long noLess = (lowBitsNoLess ^ ((lowBitsNoLess ^ a) & (a ^ b))) & top;
+      LONGS.set(into, offset + i * Long.BYTES, b ^ ((a ^ b) & (noLess | below(noLess))));
     }
   }
 
   long estimate() {
     long weights = 0;
-    for (long word : words) {
-      weights += weigh(word) + weigh(word >>> 12) + weigh(word >>> 24) + weigh(word >>> 36);
+    for (int at = 0; at < BYTES; at += BITS) {
+      long eight = read(packed, at);
+      weights += weigh(eight) + weigh(eight >>> 12) + weigh(eight >>> 24) + weigh(eight >>> 36);
     }
-    return Estimator.estimate(count(0), weights, count(Estimator.HIGHEST_RANK));
+    int zeros = COUNT - countNonZero(FIRST_PASS, 0) - countNonZero(SECOND_PASS, HALF_WORD);
+    boolean isNearlyFull = zeros == 0 && Long.compareUnsigned(weights, NEARLY_FULL) < 0;
+    return Estimator.estimate(zeros, weights, isNearlyFull ? countHighest() : 0);
   }
 
   private static long weigh(long pair) {
     return PAIR_WEIGHTS[(int) pair & (PAIR_WEIGHTS.length - 1)];
   }
 
-  private int count(int rank) {
-    long pattern = rank * LOW;
-    int others = 0;
-    for (long word : words) {
-      long difference = word ^ pattern;
-      others += Long.bitCount((((difference & BELOW_HIGH) + BELOW_HIGH) | difference) & HIGH);
-    }
-    return COUNT - others;
-  }
-
-  /** One copy first, which meets the cache misses at the memory's full speed. */
-  private void unpack(long body, long[] into) {
-    Mem.copyOut(body, packed, 0, BYTES);
+  private int countNonZero(long[] tops, int offset) {
+    int count = 0;
     for (int i = 0; i < WORDS; i++) {
-      into[i] = (long) LONGS.get(packed, i * BITS) & (LOW * MASK);
+      long word = read(packed, offset + i * Long.BYTES);
+      long below = below(tops[i]);
+      count += Long.bitCount((((word & below) + below) | word) & tops[i]);
     }
+    return count;
   }
 
-  private static int shift(int register) {
-    return register % PER_WORD * BITS;
+  private int countHighest() {
+    return (int) IntStream.range(0, COUNT).filter(i -> get(i) == Estimator.HIGHEST_RANK).count();
+  }
+
+  /** At least eight registers, from this one on. */
+  private long from(int register) {
+    return read(packed, register * BITS / Byte.SIZE) >>> (register * BITS % Byte.SIZE);
+  }
+
+  /** The other five bits of each register whose top bit is given. */
+  private static long below(long tops) {
+    return tops - (tops >>> (BITS - 1));
+  }
+
+  private static long read(byte[] bytes, int at) {
+    return (long) LONGS.get(bytes, at);
   }
 }
