@@ -234,6 +234,26 @@ class RecoveryTest {
   }
 
   @Test
+  void aCopyThatComesBackAfterAForcedFailoverIsKeptAside() {
+    story(
+        1,
+        c -> {
+          SimNode old = c.master();
+          SimNode stale = c.replicas().getFirst();
+          stale.kill();
+          c.runFor(500);
+          old.kill();
+          Data acknowledged = c.checker().acknowledged();
+          stale.start();
+          c.runFor(500);
+          assertThat(c.ask(FORCE)).isNull();
+          old.start();
+          c.awaitHealth();
+          assertThat(old.disk.keptAside.data().includes(acknowledged)).isTrue();
+        });
+  }
+
+  @Test
   void aCrashDuringRecoveryChangesNothing() {
     story(
         c -> {

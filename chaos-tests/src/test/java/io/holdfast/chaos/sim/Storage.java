@@ -167,6 +167,7 @@ final class Storage {
 
   /** The records that follow belong to this history. */
   void follow(String clusterId, History history) {
+    keepsOldFiles &= !attached;
     queue(latest.in(clusterId, node.shard, history));
     replaceIfNeeded();
   }

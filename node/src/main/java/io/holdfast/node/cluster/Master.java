@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
  * that set and has stopped acknowledging. Reads are safe because the master holds a lease from each
  * of those replicas. It begins to serve when its own promises to earlier masters have run out and
  * the set has its first record; before that, a failover could undo what it shows.
- *
- * <p>The master's own disk is waited for like a replica, and can never be dropped. So a master with
- * a bad disk hands over, or if it is the last copy refuses writes.
  */
 final class Master implements Role {
   private enum Stage {
@@ -41,6 +38,7 @@ final class Master implements Role {
   private final CommitPoint commits = new CommitPoint();
   private final Map<Member, ReplicaProgress> replicas = new LinkedHashMap<>();
   private final InSyncManager inSync;
+  private final MasterDisk disk;
   private final HandoverPause handover;
   private final MoveCoordinator mover;
   private Shard shard;
@@ -58,6 +56,7 @@ final class Master implements Role {
     epoch = shard.epoch();
     promotedAt = turn.now();
     inSync = new InSyncManager(node, commits);
+    disk = new MasterDisk(node.disk(), commits, inSync);
     handover = new HandoverPause(node);
     mover = new MoveCoordinator(turn);
     meetReplicas();
@@ -65,7 +64,7 @@ final class Master implements Role {
     shard.losses().stream()
         .filter(loss -> loss.epoch() == epoch)
         .forEach(loss -> turn.error("Shard " + shard.name() + " " + loss));
-    reviewDisk();
+    disk.review(shard);
     LocalCopy copy = node.copy();
     turn.act(
         new NodeAction.Lead(epoch, !copy.hasData(), copy.provenHistory(), commits, shard.slots()));
@@ -100,7 +99,7 @@ final class Master implements Role {
     if (sendsLog()) {
       node.copy().reach(tail);
       if (online()) {
-        committed = Math.max(committed, Math.min(tail, acknowledged()));
+        committed = Math.max(committed, Math.min(tail, disk.acknowledged()));
         node.disk().committed(committed);
       }
       inSync.tick(tail);
@@ -153,16 +152,16 @@ final class Master implements Role {
       meetReplicas();
     }
     inSync.review(shard, replicas.values(), online());
-    reviewDisk();
+    disk.review(shard);
     dismissDeparted();
     storedInheritance |= sendsLog() && node.disk().stored() >= firstRecordStart;
     if (stage == Stage.WAITING) {
       beginServing();
     }
     if (online()) {
-      mover.review(shard, acknowledged(), isFlushedForMove());
+      mover.review(shard, disk.acknowledged(), disk.isFlushedForMove(shard, replicas.values()));
     }
-    handover.review(shard, online() && inSync.settled(shard), acknowledgedAsFarAsPossible());
+    handover.review(shard, online() && inSync.settled(shard), disk.acknowledgedAsFarAsPossible());
     long servesUntil = servesUntil();
     for (ReplicaProgress replica : replicas.values()) {
       if (shard.lists(replica.member())) {
@@ -211,13 +210,8 @@ final class Master implements Role {
     return servesUntil() > turn.now();
   }
 
-  /**
-   * The last replica stays in the set until this node has flushed what it would then hold alone.
-   */
   NodeStatus.@Nullable InSyncRequest request() {
-    boolean early =
-        inSync.wantsNoReplica() && node.disk().owesFlush() && node.disk().fault() == null;
-    return early ? null : inSync.request();
+    return disk.request();
   }
 
   NodeStatus.@Nullable MoveProgress moveProgress() {
@@ -241,22 +235,6 @@ final class Master implements Role {
         .toList();
   }
 
-  /** A shard that has replicas, and is down to this copy, must not lose writes to one power cut. */
-  private void reviewDisk() {
-    boolean lastCopy = shard.inSync().size() == 1 || inSync.wantsNoReplica();
-    boolean hasReplicas =
-        lastCopy && shard.replicas().stream().anyMatch(replica -> !replica.standby());
-    node.disk().review(hasReplicas || MoveCoordinator.flushingFor(shard) != 0);
-  }
-
-  private boolean isFlushedForMove() {
-    long move = MoveCoordinator.flushingFor(shard);
-    return move != 0
-        && (node.disk().flushesEachWrite() || !node.disk().keepsLog())
-        && replicas.values().stream()
-            .allMatch(replica -> !replica.acks().waitedFor() || replica.isFlushedFor(move));
-  }
-
   private ServingState.@Nullable WriteBan writeBan() {
     int wanted = node.disk().policy().minReplicas();
     if (wanted > 0 && inSync.replicasKept(shard) < wanted) {
@@ -266,14 +244,6 @@ final class Master implements Role {
     return node.disk().fault() == null || (hasHeir() && node.sentinels().inTouch())
         ? null
         : node.disk().writeBan();
-  }
-
-  private long acknowledged() {
-    return Math.min(commits.committed(), node.disk().stored());
-  }
-
-  private long acknowledgedAsFarAsPossible() {
-    return node.disk().fault() == null ? acknowledged() : commits.committed();
   }
 
   private boolean online(ReplicaProgress replica) {
@@ -304,7 +274,7 @@ final class Master implements Role {
     long promisedUntil = node.copy().promisedUntil();
     if (!shard.leasesReleased() && turn.now() < promisedUntil) {
       turn.wakeAt(promisedUntil);
-    } else if (acknowledgedAsFarAsPossible() < firstRecordEnd) {
+    } else if (disk.acknowledgedAsFarAsPossible() < firstRecordEnd) {
       turn.poll(promotedAt);
     } else {
       stage = Stage.SERVING;
@@ -312,8 +282,7 @@ final class Master implements Role {
   }
 
   private long servesUntil() {
-    // With a bad disk it may be online, to hand over, while its files lack some of what it would
-    // show.
+    // With a bad disk it may be online, to hand over, before its files hold all that it would show.
     long until = online() && storedInheritance ? Long.MAX_VALUE : Long.MIN_VALUE;
     for (ReplicaProgress replica : replicas.values()) {
       if (replica.acks().waitedFor()) {

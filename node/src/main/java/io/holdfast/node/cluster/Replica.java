@@ -3,6 +3,7 @@ package io.holdfast.node.cluster;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.protocol.cluster.Loss;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.NodeInfo;
@@ -118,7 +119,11 @@ final class Replica implements Role {
     link = Link.DIALLING;
     linkConfirmedAt = turn.now();
     Position position = node.copy().resumablePosition();
-    boolean canCutBack = node.disk().keepsLog() && !cutDeclined;
+    boolean precious = node.disk().keepsLog() && predatesLoss(shard);
+    if (precious) {
+      turn.act(new DiskAction.KeepOldFiles());
+    }
+    boolean canCutBack = node.disk().keepsLog() && !cutDeclined && !precious;
     turn.act(
         new NodeAction.Follow(
             master.address(),
@@ -166,6 +171,14 @@ final class Replica implements Role {
   /** Why it cannot follow its master, if it knows. */
   @Nullable String obstacle() {
     return obstacle;
+  }
+
+  /** Whether this node may hold acknowledged writes that the shard has since gone on without. */
+  private boolean predatesLoss(Shard shard) {
+    Position position = node.copy().position();
+    return position != null
+        && shard.losses().stream()
+            .anyMatch(loss -> loss.kind() != Loss.Kind.POSSIBLE && loss.epoch() > position.epoch());
   }
 
   private boolean unfit() {
