@@ -20,6 +20,7 @@ import io.holdfast.node.disk.Recovery;
 import io.holdfast.node.disk.Storage;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.forward.Routing;
+import io.holdfast.node.importing.ForeignFiles;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.memcached.Memcached;
 import io.holdfast.node.migration.SlotOwnership;
@@ -142,6 +143,7 @@ public final class Node implements Closeable {
     Binding binding =
         Binding.of(config.bind(), config.announce(), config.credentials(), config.inCluster());
     DataDirectory directory = lock(config.dir());
+    ForeignFiles.advice(config.dir()).forEach(LOG::warn);
     Closeable unfinished = directory;
     try {
       Node node = new Node(config, directory);

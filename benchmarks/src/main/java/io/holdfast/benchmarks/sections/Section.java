@@ -43,6 +43,7 @@ public record Section(String name, Cores cores, Body body) {
           new Section("restart", Cores.LOAD, Starts::restart),
           new Section("promotion", Cores.LOAD, Starts::promotion),
           new Section("migration", Cores.BOTH, Replication::migration),
+          new Section("import", Cores.BOTH, Imports::measure),
           new Section("pauses", Cores.LOAD, Pauses::measure),
           new Section("waits", Cores.LOAD, Waits::measure),
           new Section("resident", Cores.LOAD, Residence::measure),

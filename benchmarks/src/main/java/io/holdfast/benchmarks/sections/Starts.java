@@ -120,7 +120,7 @@ final class Starts {
   }
 
   /** From the start of the process until it serves. */
-  private static Figure restart(Server server, int keys) throws IOException, InterruptedException {
+  static Figure restart(Server server, int keys) throws IOException, InterruptedException {
     server.crash();
     long start = System.nanoTime();
     server.restart();

@@ -3,6 +3,7 @@ package io.holdfast.ops.importer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.node.importing.ForeignFiles;
 import io.holdfast.ops.Servers;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
@@ -77,6 +78,15 @@ class FileImportTest extends Servers {
     assertThat(succeed("import", files)).contains("4 logged commands");
 
     assertThat(target.call("GET", "n").asText()).isEqualTo("2");
+  }
+
+  @Test
+  void aFileInANodesDirectoryIsPointedOut() throws Exception {
+    assertThat(ForeignFiles.advice(dir)).isEmpty();
+
+    Path file = Files.createFile(dir.resolve("dump.rdb"));
+
+    assertThat(ForeignFiles.advice(dir)).singleElement().asString().contains("import " + file);
   }
 
   private String refusal(byte[] content) throws Exception {

@@ -58,6 +58,8 @@ class MigrationGuideTest extends WithPeers {
         follow.interrupt();
       } else if (line.contains("--into")) {
         assertThat(Run.of(words).status()).as(line).isZero();
+      } else if (line.startsWith("holdfast export")) {
+        assertThat(Run.of("export", words[1], "--from", into.getLast()).status()).isZero();
       } else {
         succeed(words);
       }
