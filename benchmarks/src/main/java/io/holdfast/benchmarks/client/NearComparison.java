@@ -200,7 +200,8 @@ public final class NearComparison {
     List<HoldfastClient<String>> clients = new ArrayList<>();
     try {
       for (int n = bench.scaled(1000); n > 0; n--) {
-        clients.add(HoldfastClient.connect(sentinel.toString()));
+        clients.add(
+            HoldfastClient.builder(sentinel.toString()).timeout(Duration.ofMinutes(1)).connect());
         HoldfastClient<String> near = clients.getLast().withNearCache(CachingClient.CACHE_BYTES);
         while (near.get("key" + n) == null && near.nearCacheStats().hits() == 0) {
           Thread.sleep(1);

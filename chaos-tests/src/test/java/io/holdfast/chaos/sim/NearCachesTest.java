@@ -64,8 +64,9 @@ class NearCachesTest {
           SimNode master = cluster.master();
           SimNode newcomer = cluster.addNode(Cluster.MAIN, false);
           newcomer.start();
-          cluster.runFor(cluster.time.below(300));
-          newcomer.stall(newcomer.control, Timeline.millis(400)); // It renews no promise.
+          cluster.time.after(
+              cluster.time.between(0, 300), // For a while it renews no promise.
+              () -> newcomer.stall(newcomer.control, Timeline.millis(400)));
           cluster.await(
               "the master to wait for it",
               () -> master.frontEnd.servingState().servesUntil() != Long.MAX_VALUE);
