@@ -326,7 +326,7 @@ public final class Call {
    */
   public void breathe() {
     if (!isReplay()) {
-      executor.breathe(); // A record is applied in one go: its stream must not stir meanwhile.
+      executor.breathe(); // A record is applied in one go: its link must not stir meanwhile.
     }
   }
 

@@ -35,7 +35,7 @@ public final class Executor implements AutoCloseable {
     YIELDED,
     /** A lock is held, or replicas are behind: try again in a moment. */
     CONTENDED,
-    /** No role, no lease or no room for the reply: try again at the next gate or tick. */
+    /** No role, no lease or no room for the reply: try again at the next serving state or tick. */
     DEFERRED,
     /** Try again when the session is woken or its wait is over. */
     ASLEEP,
@@ -251,7 +251,10 @@ public final class Executor implements AutoCloseable {
     }
   }
 
-  /** The gate is read under the locks, so whoever shuts it and then takes them all is alone. */
+  /**
+   * The serving state is read under the locks, so whoever shuts it and then takes them all is
+   * alone.
+   */
   private Outcome executeLocked(Session session, Command command, Args args, Reply reply) {
     ServingState servingState = engine.admission().servingState();
     boolean master = servingState.mode() == ServingState.Mode.MASTER;
@@ -301,7 +304,7 @@ public final class Executor implements AutoCloseable {
         : run(session, command, args, reply);
   }
 
-  /** Runs a command that has its locks and has passed the servingState. */
+  /** Runs a command that has its locks and has been admitted. */
   Outcome run(Session session, Command command, Args args, Reply reply) {
     if (command.is(Flag.DENYOOM)) {
       Reclaimer.Room room = roomMaker.forCommand(session, args.bytes(), nanos);
@@ -381,7 +384,8 @@ public final class Executor implements AutoCloseable {
   }
 
   /**
-   * Does the node's own work on the store, such as expiry, as a master if the gate says so.
+   * Does the node's own work on the store, such as expiry, as a master if the serving state says
+   * so.
    *
    * @param wanted says which locks to take
    * @return false, with nothing done, if others hold them

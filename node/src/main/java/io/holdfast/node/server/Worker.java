@@ -324,7 +324,10 @@ public final class Worker {
     }
   }
 
-  /** Sets a connection aside: for a moment, or else until the gate changes or the next tick. */
+  /**
+   * Sets a connection aside: for a moment, or else until the serving state changes or the next
+   * tick.
+   */
   void park(Connection connection, boolean forAMoment) {
     contended |= forAMoment;
     if (!connection.parked) {

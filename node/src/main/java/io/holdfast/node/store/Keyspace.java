@@ -25,7 +25,7 @@ public final class Keyspace {
   public enum Loss {
     EXPIRED,
     EVICTED,
-    /** It was the placeholder of a lease, which any write ends. */
+    /** It was the placeholder of a fill lease, which any write ends. */
     REVOKED,
     /** Its slot is another shard's. */
     MOVED
@@ -147,7 +147,9 @@ public final class Keyspace {
     return open;
   }
 
-  /** Unless shown, a lease's placeholder is a missing key, and opening it to write removes it. */
+  /**
+   * Unless shown, a fill lease's placeholder is a missing key, and opening it to write removes it.
+   */
   public void showPlaceholders(boolean show) {
     showsPlaceholders = show;
   }
@@ -365,7 +367,7 @@ public final class Keyspace {
 
   void lose(Partition partition, Index index, long hash, long item, Loss why) {
     if (index.db != Index.RETIRED) {
-      Snapshot.beforeChange(index, hash); // A stream must carry the item before its deletion.
+      Snapshot.beforeChange(index, hash); // A snapshot must carry the item before its deletion.
       long offset = listener.lost(index.db, Item.key(item), Item.keyLength(item), hash, why);
       noteLoss(partition, hash, offset);
     }
