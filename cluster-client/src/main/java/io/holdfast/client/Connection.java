@@ -37,6 +37,11 @@ final class Connection extends ByteToMessageDecoder {
   static final int SILENT_TICKS = 20;
 
   private static final int HEARTBEAT_TICKS = 10;
+
+  /** After this many heartbeats with no call they are 5 s apart, so idle clients cost little. */
+  private static final int BRISK_HEARTBEATS = 3;
+
+  private static final int IDLE_HEARTBEAT_TICKS = 100;
   private static final int BATCH_BYTES = 16 * 1024;
   private static final int LARGE_BYTES = 64 * 1024;
   private static final long MAX_REPLY_BYTES = 1L << 31;
@@ -65,6 +70,8 @@ final class Connection extends ByteToMessageDecoder {
 
   private @Nullable Call<?> awaitingMulti;
   private int quietTicks;
+  private volatile int idleHeartbeats;
+  private boolean listening;
   private boolean closed;
 
   Connection(Channel channel) {
@@ -99,6 +106,9 @@ final class Connection extends ByteToMessageDecoder {
   void send(Call<?> call) {
     if (inFlight.isEmpty()) {
       quietTicks = 0;
+    }
+    if (!call.housekeeping) {
+      noteUse();
     }
     if (call.command.body() != null) {
       awaitingMulti = call;
@@ -145,9 +155,21 @@ final class Connection extends ByteToMessageDecoder {
     }
   }
 
+  /** Some caller relies on this node, so its silence must be noticed soon. For any thread. */
+  void noteUse() {
+    if (idleHeartbeats != 0) {
+      idleHeartbeats = 0;
+    }
+  }
+
   /** Pings an idle connection now and then. */
   void tick() {
-    if (++quietTicks >= HEARTBEAT_TICKS && inFlight.isEmpty()) {
+    int beats = idleHeartbeats;
+    int interval = listening || beats < BRISK_HEARTBEATS ? HEARTBEAT_TICKS : IDLE_HEARTBEAT_TICKS;
+    if (++quietTicks >= interval && inFlight.isEmpty()) {
+      if (beats < BRISK_HEARTBEATS) {
+        idleHeartbeats = beats + 1;
+      }
       ask(Command.read("PING"));
     }
   }
@@ -160,6 +182,7 @@ final class Connection extends ByteToMessageDecoder {
   /** Puts the connection to work for a subscriber. It closes itself if it falls silent. */
   Connection listenFor(Owner subscriber) {
     workFor(subscriber);
+    listening = true;
     Runnable check =
         () -> {
           tick();

@@ -53,6 +53,7 @@ final class DirectLine {
         || !taken.compareAndSet(false, true)) {
       return false;
     }
+    twin.noteUse();
     if (call.createdAt - usedAt >= FRESH_NANOS) {
       router.inBackground(() -> freshen(twin));
       return false;
