@@ -39,7 +39,8 @@ public record Transport(
   private static Transport best() {
     if (Epoll.isAvailable()) {
       return new Transport(
-          EpollIoHandler.newFactory(EVENTS_PER_POLL, DefaultSelectStrategyFactory.INSTANCE),
+          RevivableEpoll.around(
+              EpollIoHandler.newFactory(EVENTS_PER_POLL, DefaultSelectStrategyFactory.INSTANCE)),
           EpollServerSocketChannel.class,
           EpollSocketChannel.class);
     }

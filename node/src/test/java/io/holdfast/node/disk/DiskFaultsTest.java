@@ -5,12 +5,15 @@ import static io.holdfast.node.disk.Machines.error;
 import static io.holdfast.protocol.cluster.Durability.FLUSH;
 import static io.holdfast.protocol.cluster.Durability.LOG;
 import static io.holdfast.protocol.cluster.Durability.MEMORY;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.disk.Machines.Machine;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -210,6 +213,22 @@ class DiskFaultsTest {
         .isZero();
     until(() -> !machine.node().engine().log().isRecording());
     assertThat(disk.list()).isEmpty();
+  }
+
+  @Test
+  void aClientThatHasShutItsSideGetsAllOfALargeReplyThatWasHeld() throws IOException {
+    Machine machine = machines.start(disk, LOG);
+    machine.client().call("SET", "large", "v".repeat(8 << 20));
+    disk.stallWrites(_ -> true);
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), machine.node().port())) {
+      socket.getOutputStream().write("APPEND large !\r\nGET large\r\n".getBytes(US_ASCII));
+      socket.shutdownOutput();
+      until(() -> Long.parseLong(machine.info("disk_wait_usec")) > 100_000);
+      disk.mend();
+
+      assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII).endsWith("v!\r\n"))
+          .isTrue();
+    }
   }
 
   @Test
