@@ -39,10 +39,6 @@ spec:
   template:
     metadata:
       labels: *labels
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/scheme: https
-        prometheus.io/port: "28379"
     spec:
       enableServiceLinks: false # A Service named holdfast would set HOLDFAST_PORT.
       automountServiceAccountToken: false

@@ -80,6 +80,13 @@ class ControlLoopTest {
   }
 
   @Test
+  void itIsBehindUntilItHasALeadersMap() throws IOException {
+    assertThat(control.view().status().behind()).isTrue();
+    foundGroup();
+    await(() -> !control.view().status().behind());
+  }
+
+  @Test
   void aRecoveredMapComesBeforeAnyOtherDecision() throws IOException {
     control.restore(
         new Change.Restore(new ClusterMap("lost", 4, new TreeMap<>(), new TreeMap<>())));

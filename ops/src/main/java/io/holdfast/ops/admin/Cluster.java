@@ -34,13 +34,18 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
 
   private static final Comparator<Answer> BEST_LAST =
       Comparator.comparing(Answer::canDecide)
-          .thenComparingLong(answer -> answer.status.map().version());
+          .thenComparingLong(answer -> answer.status.map().version())
+          .thenComparing(answer -> !answer.status.behind());
 
   private sealed interface Outcome {}
 
   private record Answer(Address from, Status status) implements Outcome {
     boolean canDecide() {
       return status.waiting() == null;
+    }
+
+    boolean isCurrent() {
+      return canDecide() && !status.behind();
     }
   }
 
@@ -118,7 +123,7 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
     List<Silence> silences = new ArrayList<>();
     for (int left = sentinels.size(); left > 0; left--) {
       Duration wait =
-          answers.stream().anyMatch(Answer::canDecide) ? STRAGGLER_WAIT : TIMEOUT.multipliedBy(4);
+          answers.stream().anyMatch(Answer::isCurrent) ? STRAGGLER_WAIT : TIMEOUT.multipliedBy(4);
       switch (outcomes.poll(wait.toMillis(), TimeUnit.MILLISECONDS)) {
         case Answer answer -> answers.add(answer);
         case Silence silence -> silences.add(silence);

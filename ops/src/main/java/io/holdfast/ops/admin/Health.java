@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.Loss;
@@ -17,11 +19,14 @@ import java.util.stream.Collectors;
 
 /**
  * Answers "is my data safe?". It is if every shard serves, and would lose nothing and serve again
- * by itself should any one of its nodes die now.
+ * by itself should any one of its nodes die now. {@code holdfast status}, the dashboard, the
+ * metrics and the log all show this one answer.
  */
 public final class Health {
   private static final String MEND_DISK =
       "Free space in the --dir of each sentinel that is out of service, or mend its disk. It resumes by itself.";
+
+  private static final String WAIT = "Wait for it: holdfast status --wait 5m";
 
   public enum Level {
     /** The data is not safe. */
@@ -36,12 +41,44 @@ public final class Health {
 
   private final List<Finding> findings = new ArrayList<>();
 
+  private final Verdict verdict;
+
   public Health(Status status) {
+    status.shards().forEach(view -> checkLosses(view.shard()));
+    if (status.behind()) {
+      explainDoubt(status);
+    } else {
+      checkCluster(status);
+    }
+    findings.sort(Comparator.comparing(Finding::level));
+    verdict = status.behind() ? Verdict.UNKNOWN : gravest();
+  }
+
+  private Verdict gravest() {
+    return switch (findings.isEmpty() ? Level.NOTE : findings.getFirst().level()) {
+      case DANGER -> Verdict.UNSAFE;
+      case WARNING -> Verdict.DEGRADED;
+      case NOTE -> Verdict.SAFE;
+    };
+  }
+
+  /** What a sentinel that is behind thinks of masters and nodes is not worth acting on. */
+  private void explainDoubt(Status status) {
+    String subject = "Sentinel " + status.self() + " has not caught up with the cluster";
+    if (status.waiting() == null) {
+      add(Level.WARNING, subject + ".", WAIT);
+    } else {
+      add(Level.WARNING, subject + ": " + status.waiting() + ".", mendGroup(status));
+    }
+    checkSentinelDisks(status);
+  }
+
+  private void checkCluster(Status status) {
     checkSentinels(status);
     if (status.shards().isEmpty()) {
       add(Level.DANGER, "No node has joined.", "Start holdfast node with --sentinels and --shard.");
     }
-    status.shards().forEach(this::checkShard);
+    status.shards().forEach(view -> checkShard(view, status.map()));
     checkUpgrade(status);
     if (status.map().lossyFailover()) {
       add(
@@ -49,7 +86,6 @@ public final class Health {
           "lossy-failover is on: a shard whose in-sync copies are all down promotes a stale one.",
           "If the latest writes matter more than a quick return: holdfast set lossy-failover no");
     }
-    findings.sort(Comparator.comparing(Finding::level));
   }
 
   /** Gravest first. */
@@ -57,13 +93,17 @@ public final class Health {
     return findings;
   }
 
+  public Verdict verdict() {
+    return verdict;
+  }
+
   public boolean isSafe() {
-    return findings.stream().noneMatch(finding -> finding.level == Level.DANGER);
+    return verdict == Verdict.SAFE || verdict == Verdict.DEGRADED;
   }
 
   /** Whether every process is up and caught up, so that one may be restarted. */
   boolean isWhole() {
-    return findings.stream().allMatch(finding -> finding.level == Level.NOTE);
+    return verdict == Verdict.SAFE;
   }
 
   public static boolean isDown(ShardView.Node node) {
@@ -77,19 +117,23 @@ public final class Health {
         .toList();
   }
 
+  /** Whether the shard has a master that answers, and that has begun to serve. */
+  public static boolean isServing(ShardView view) {
+    return view.waiting() == null
+        && view.nodes().stream().anyMatch(node -> node.master() && node.online());
+  }
+
   private static boolean isSound(CopyStatus copy) {
     return !copy.loading() && copy.defect() == null && copy.diskFault() == null;
   }
 
-  private void checkSentinels(Status status) {
-    if (status.waiting() != null) {
-      add(
-          Level.DANGER,
-          "No master can be replaced: " + status.waiting() + ".",
-          status.sentinels().stream().anyMatch(voter -> voter.fault() != null)
-              ? MEND_DISK
-              : "Start the missing sentinels. If most are gone for good, see holdfast recover --help.");
-    }
+  private static String mendGroup(Status status) {
+    return status.sentinels().stream().anyMatch(voter -> voter.fault() != null)
+        ? MEND_DISK
+        : "Start the missing sentinels. If most are gone for good, see holdfast recover --help.";
+  }
+
+  private void checkSentinelDisks(Status status) {
     for (Status.Voter voter : status.sentinels()) {
       if (voter.fault() != null) {
         add(
@@ -98,7 +142,12 @@ public final class Health {
             MEND_DISK);
       }
     }
+  }
+
+  private void checkSentinels(Status status) {
+    checkSentinelDisks(status);
     if (status.waiting() != null) {
+      add(Level.DANGER, "No master can be replaced: " + status.waiting() + ".", mendGroup(status));
       return;
     }
     for (Status.Voter voter : status.sentinels()) {
@@ -131,21 +180,41 @@ public final class Health {
             + (anyDown ? " If one is gone for good: holdfast forget ADDRESS" : ""));
   }
 
-  private void checkShard(ShardView view) {
-    Shard shard = view.shard();
-    List<ShardView.Node> copies = copies(view);
+  private void checkLosses(Shard shard) {
     for (Loss loss : shard.losses()) {
       add(
           Level.DANGER,
           "Shard " + shard.name() + " " + loss + ".",
           "When you have dealt with that: holdfast dismiss " + shard.name());
     }
-    if (view.waiting() != null) {
+  }
+
+  private void checkShard(ShardView view, ClusterMap map) {
+    Shard shard = view.shard();
+    List<ShardView.Node> copies = copies(view);
+    int leastReplicas =
+        Integer.parseInt(
+            map.settings().getOrDefault(ClusterSetting.MIN_REPLICAS_TO_WRITE.toString(), "0"));
+    if (!isServing(view)) {
       add(
           Level.DANGER,
-          "Shard " + shard.name() + " is not serving: " + view.waiting() + ".",
+          "Shard "
+              + shard.name()
+              + " is not serving: "
+              + requireNonNullElse(view.waiting(), "its master has yet to begin")
+              + ".",
           requireNonNullElse(
               view.advice(), "This should pass by itself; holdfast events shows the progress."));
+    } else if (leastReplicas > 0 && copies.size() <= leastReplicas) {
+      add(
+          Level.DANGER,
+          "Shard "
+              + shard.name()
+              + " takes no writes: it has fewer in-sync replicas than min-replicas-to-write, which is "
+              + leastReplicas
+              + ".",
+          "Bring a replica back or add one. To write with fewer: holdfast set min-replicas-to-write "
+              + Math.max(0, copies.size() - 1));
     } else if (copies.size() < 2) {
       add(
           Level.DANGER,
@@ -181,10 +250,7 @@ public final class Health {
           subject + " takes no writes, because its disk " + copy.diskFault() + ".",
           "Free space in its --dir, or mend the disk. It resumes by itself.");
     } else if (copy.loading()) {
-      add(
-          Level.WARNING,
-          subject + " is loading its files (" + copy.loadingPercent() + "%).",
-          "Wait for it: holdfast status --wait 5m");
+      add(Level.WARNING, subject + " is loading its files (" + copy.loadingPercent() + "%).", WAIT);
     } else if (copy.defect() != null) {
       add(
           Level.WARNING,
@@ -195,8 +261,8 @@ public final class Health {
           Level.WARNING,
           subject + " cannot sync: " + node.obstacle() + ".",
           "It keeps trying, and syncs by itself once the cause is gone.");
-    } else if (!node.online() && !shard.failingOver()) {
-      add(Level.WARNING, subject + " is catching up.", "Wait for it: holdfast status --wait 5m");
+    } else if (!node.online() && !node.master() && !shard.failingOver()) {
+      add(Level.WARNING, subject + " is catching up.", WAIT);
     } else if (node.inSync() && node.info().maxmemory() < shard.masterNode().maxmemory()) {
       add(
           Level.NOTE,

@@ -11,7 +11,6 @@ import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.protocol.cluster.SlotRange;
 import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -39,13 +38,14 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
   }
 
   private void verdict(Status status, Health health) {
+    String verdict = terminal.paint(health.verdict().style(), health.verdict().sentence() + ".");
     if (!health.isSafe()) {
-      terminal.print(terminal.paint(Style.RED, "Your data is NOT safe."));
+      terminal.print(verdict);
       return;
     }
     int copies = status.shards().stream().mapToInt(s -> Health.copies(s).size()).min().orElse(0);
     terminal.print(
-        terminal.paint(health.isWhole() ? Style.GREEN : Style.YELLOW, "Your data is safe.")
+        verdict
             + " Every acknowledged write is on "
             + (status.shards().size() > 1 ? "at least " : "")
             + Text.count(copies, "node")
@@ -99,17 +99,18 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
         .sorted(
             Comparator.comparing((ShardView.Node node) -> !node.master())
                 .thenComparing(node -> node.info().address().toString()))
-        .forEach(node -> row(table, node, head));
+        .forEach(node -> row(table, view.shard(), node, head));
     table.print(terminal);
   }
 
-  private void row(Table table, ShardView.Node node, long head) {
+  private void row(Table table, Shard shard, ShardView.Node node, long head) {
+    NodeState state = NodeState.of(shard, node);
     Info info = usage.get(node.info().address());
     boolean follows = !node.master() && !Health.isDown(node) && node.offset() >= 0;
     table.row(
         node.info().address().toString(),
         node.master() ? "master" : node.info().standby() ? "standby" : "replica",
-        state(node),
+        terminal.paint(state.style(), state.text()),
         follows ? Text.bytes(head - node.offset()) : "-",
         info == null ? "-" : Text.number(info.keys()),
         info == null
@@ -117,28 +118,6 @@ record StatusPage(Terminal terminal, Map<Address, Info> usage) {
             : Text.bytes(info.number("used_memory"))
                 + " of "
                 + Text.bytes(info.number("maxmemory")));
-  }
-
-  private String state(ShardView.Node node) {
-    if (Health.isDown(node)) {
-      String silence = Text.duration(Duration.ofMillis(node.silentMillis()));
-      return terminal.paint(Style.RED, "down for " + silence);
-    }
-    if (node.copy().diskFault() != null) {
-      return terminal.paint(
-          Style.RED, "disk " + node.copy().diskFault().kind().name().toLowerCase(Locale.ROOT));
-    }
-    if (node.copy().loading()) {
-      return terminal.paint(Style.YELLOW, "loading " + node.copy().loadingPercent() + "%");
-    }
-    if (node.obstacle() != null) {
-      return terminal.paint(Style.RED, "cannot sync");
-    }
-    if (!node.online()) {
-      return terminal.paint(Style.YELLOW, node.master() ? "not serving" : "catching up");
-    }
-    return terminal.paint(
-        Style.GREEN, node.master() ? "serving" : node.inSync() ? "in sync" : "following");
   }
 
   private void sentinels(Status status) {

@@ -23,7 +23,7 @@ public final class StatusVerb extends ClusterVerb {
   private static final Duration NODE_TIMEOUT = Duration.ofSeconds(1);
 
   /** The output of {@code --json}. */
-  record Report(boolean safe, List<Health.Finding> findings, Status status) {}
+  record Report(boolean safe, Verdict verdict, List<Health.Finding> findings, Status status) {}
 
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
@@ -40,7 +40,8 @@ public final class StatusVerb extends ClusterVerb {
     Status status = patience == null ? cluster.status() : awaitWhole(cluster, patience);
     var health = new Health(status);
     if (json) {
-      terminal.print(Json.text(new Report(health.isSafe(), health.findings(), status)));
+      terminal.print(
+          Json.text(new Report(health.isSafe(), health.verdict(), health.findings(), status)));
     } else {
       new StatusPage(terminal, usage(cluster, status)).print(status, health);
     }

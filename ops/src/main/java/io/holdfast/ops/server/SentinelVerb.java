@@ -1,5 +1,6 @@
 package io.holdfast.ops.server;
 
+import io.holdfast.ops.admin.VerdictLog;
 import io.holdfast.ops.config.Addresses;
 import io.holdfast.ops.config.Port;
 import io.holdfast.ops.terminal.Failure;
@@ -75,7 +76,13 @@ public final class SentinelVerb extends ServerVerb {
                 announce,
                 downAfter,
                 credentials));
+    Runnable stopLogging = VerdictLog.follow(sentinel.monitoring()::status);
     return new Running(
-        sentinel::close, sentinel.stopped(), new SentinelSite(sentinel.monitoring()));
+        () -> {
+          stopLogging.run();
+          sentinel.close();
+        },
+        sentinel.stopped(),
+        new SentinelSite(sentinel.monitoring()));
   }
 }

@@ -2,6 +2,9 @@ package io.holdfast.ops.web;
 
 import io.holdfast.ops.admin.EventLine;
 import io.holdfast.ops.admin.Health;
+import io.holdfast.ops.admin.NodeState;
+import io.holdfast.ops.admin.Verdict;
+import io.holdfast.ops.terminal.Terminal.Style;
 import io.holdfast.protocol.Json;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.NodeFigures;
@@ -31,12 +34,15 @@ record Dashboard(Monitoring monitoring) {
   /**
    * All that the page shows.
    *
+   * @param states by node id
    * @param figures by node id, without their slabs
    * @param slabs added up over the masters
    */
   record Scene(
       String self,
       long timeMillis,
+      Ruling verdict,
+      Map<String, NodeState> states,
       List<Health.Finding> findings,
       List<Status.Voter> sentinels,
       List<ShardView> shards,
@@ -44,6 +50,9 @@ record Dashboard(Monitoring monitoring) {
       List<SizeClass> slabs,
       long lastEvent,
       List<Story> events) {}
+
+  /** The verdict with its words and its colour. */
+  record Ruling(Verdict name, String text, Style style) {}
 
   /** An event in the words and the colour that {@code holdfast events} gives it. */
   record Story(long number, long timeMillis, String name, String text, String colour) {}
@@ -74,11 +83,15 @@ record Dashboard(Monitoring monitoring) {
             .filter(event -> event.number() > after && event.number() <= status.lastEvent())
             .map(Dashboard::story)
             .toList();
+    Health health = new Health(status);
+    Verdict verdict = health.verdict();
     Scene scene =
         new Scene(
             status.self().toString(),
             System.currentTimeMillis(),
-            new Health(status).findings(),
+            new Ruling(verdict, verdict.sentence(), verdict.style()),
+            states(status),
+            health.findings(),
             status.sentinels().stream()
                 .sorted(Comparator.comparing(voter -> voter.address().toString()))
                 .toList(),
@@ -88,6 +101,14 @@ record Dashboard(Monitoring monitoring) {
             status.lastEvent(),
             stories);
     return Page.of("application/json", Json.bytes(scene));
+  }
+
+  private static Map<String, NodeState> states(Status status) {
+    Map<String, NodeState> states = new HashMap<>();
+    for (ShardView view : status.shards()) {
+      view.nodes().forEach(node -> states.put(node.info().id(), NodeState.of(view.shard(), node)));
+    }
+    return states;
   }
 
   private static List<SizeClass> slabsOfMasters(Status status, Map<String, NodeFigures> figures) {

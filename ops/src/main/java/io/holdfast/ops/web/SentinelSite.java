@@ -1,6 +1,7 @@
 package io.holdfast.ops.web;
 
 import io.holdfast.ops.admin.Health;
+import io.holdfast.ops.admin.Verdict;
 import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.Shard;
 import io.holdfast.sentinel.control.Monitoring;
@@ -9,6 +10,7 @@ import io.holdfast.sentinel.core.ShardView;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,7 @@ public record SentinelSite(Monitoring monitoring) implements Site {
   @Override
   public void measure(Metrics metrics) {
     Status status = monitoring.status();
-    metrics.flag("holdfast_data_safe", "As holdfast status says.", new Health(status).isSafe());
+    measureVerdict(metrics, new Health(status));
     metrics.add(
         "holdfast_last_backup_timestamp_seconds",
         "When the latest backup was taken, or 0.",
@@ -51,7 +53,11 @@ public record SentinelSite(Monitoring monitoring) implements Site {
           labels);
       metrics.flag("holdfast_sentinel_leader", "Whether it leads.", voter.leader(), labels);
     }
-    status.shards().forEach(shard -> measureShard(metrics, shard));
+    status.map().shards().values().forEach(shard -> measureLosses(metrics, shard));
+    // The alerts believe the most hopeful sentinel, so one that is behind must say nothing.
+    if (!status.behind()) {
+      status.shards().forEach(shard -> measureShard(metrics, shard));
+    }
     measureLatest(
         metrics,
         status,
@@ -66,13 +72,34 @@ public record SentinelSite(Monitoring monitoring) implements Site {
         List.of("+possible-loss", "+lossy-failover", "+empty-start"));
   }
 
+  private static void measureVerdict(Metrics metrics, Health health) {
+    metrics.flag("holdfast_data_safe", "As holdfast status says.", health.isSafe());
+    for (Verdict verdict : Verdict.values()) {
+      metrics.flag(
+          "holdfast_verdict",
+          "1 for the verdict that holdfast status gives.",
+          verdict == health.verdict(),
+          "verdict",
+          verdict.name().toLowerCase(Locale.ROOT));
+    }
+  }
+
+  private static void measureLosses(Metrics metrics, Shard shard) {
+    metrics.add(
+        "holdfast_shard_losses",
+        "Losses that no operator has dismissed.",
+        shard.losses().size(),
+        "shard",
+        shard.name());
+  }
+
   private static void measureShard(Metrics metrics, ShardView view) {
     Shard shard = view.shard();
     String[] label = {"shard", shard.name()};
     int slots = shard.slots().stream().mapToInt(range -> range.last() - range.first() + 1).sum();
     int copies = Health.copies(view).size();
     metrics.flag(
-        "holdfast_shard_serving", "Whether it has a master.", view.waiting() == null, label);
+        "holdfast_shard_serving", "Whether its master serves.", Health.isServing(view), label);
     metrics.add("holdfast_shard_copies", "Nodes that are up and in sync.", copies, label);
     metrics.add("holdfast_shard_slots", "Hash slots that it owns.", slots, label);
     metrics.add("holdfast_shard_epoch", "Its epoch.", (double) shard.epoch(), label);

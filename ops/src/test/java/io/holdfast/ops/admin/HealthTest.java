@@ -16,6 +16,8 @@ import io.holdfast.sentinel.core.ShardView;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -84,7 +86,14 @@ class HealthTest {
       var health =
           new Health(
               new Status(
-                  address, waiting, List.of(voter), ClusterMap.EMPTY, List.of(), 0, List.of()));
+                  address,
+                  waiting,
+                  List.of(voter),
+                  ClusterMap.EMPTY,
+                  List.of(),
+                  0,
+                  List.of(),
+                  false));
       assertThat(health.isWhole()).isFalse();
       assertThat(health.findings())
           .filteredOn(finding -> finding.problem().contains("host-0:26379"))
@@ -122,6 +131,53 @@ class HealthTest {
     assertThat(health.findings().getFirst().advice()).endsWith("holdfast dismiss main");
   }
 
+  @Test
+  void aMasterThatAnswersButDoesNotServeIsADanger() {
+    Health health = health(null, null, Is.CATCHING_UP, Is.IN_SYNC, Is.IN_SYNC);
+    assertThat(health.verdict()).isEqualTo(Verdict.UNSAFE);
+    assertThat(health.findings())
+        .singleElement()
+        .matches(finding -> finding.problem().contains("is not serving"));
+  }
+
+  @Test
+  void aShardThatRefusesWritesForLackOfReplicasIsADanger() {
+    Status status = status(null, null, List.of(), Is.IN_SYNC, Is.IN_SYNC, Is.DROPPED);
+    assertThat(varied(status, Map.of("min-replicas-to-write", "1"), false).isSafe()).isTrue();
+    Health health = varied(status, Map.of("min-replicas-to-write", "2"), false);
+    assertThat(health.verdict()).isEqualTo(Verdict.UNSAFE);
+    assertThat(health.findings().getFirst().advice()).endsWith("min-replicas-to-write 1");
+  }
+
+  @Test
+  void aSentinelThatIsBehindGivesNoVerdictAndAdvisesNothingAboutNodes() {
+    for (Is replica : List.of(Is.IN_SYNC, Is.DROPPED)) {
+      Health health = varied(status(null, null, List.of(), Is.IN_SYNC, replica), Map.of(), true);
+      assertThat(health.verdict()).isEqualTo(Verdict.UNKNOWN);
+      assertThat(health.isSafe()).isFalse();
+      assertThat(health.findings())
+          .extracting(Health.Finding::problem)
+          .containsExactly("Sentinel host-0:26379 has not caught up with the cluster.");
+    }
+  }
+
+  @Test
+  void eachChangeOfVerdictIsLoggedOnceAndAMomentBehindIsNot() {
+    List<String> lines = new ArrayList<>();
+    var log = new VerdictLog((level, line) -> lines.add(level + " " + line));
+    Status whole = status(null, null, List.of(), Is.IN_SYNC, Is.IN_SYNC);
+    Health safe = new Health(whole);
+    Health behind = varied(whole, Map.of(), true);
+    Health alone = health(null, null, Is.IN_SYNC);
+    List.of(behind, safe, safe, behind, safe, alone, alone).forEach(log::sample);
+    IntStream.range(0, 2 * VerdictLog.SAMPLES_BEFORE_UNKNOWN).forEach(_ -> log.sample(behind));
+    assertThat(lines)
+        .containsExactly(
+            "INFO Your data is safe.",
+            "WARN Your data is NOT safe. Shard main has no in-sync replica: if its master dies, data is lost.",
+            "WARN This sentinel cannot tell whether your data is safe. Sentinel host-0:26379 has not caught up with the cluster.");
+  }
+
   private static CopyStatus copy(Is state) {
     return new CopyStatus(
         false,
@@ -137,6 +193,25 @@ class HealthTest {
   }
 
   private static Health health(
+      String groupWaits, String shardWaits, List<Loss> losses, Is... states) {
+    return new Health(status(groupWaits, shardWaits, losses, states));
+  }
+
+  private static Health varied(Status status, Map<String, String> settings, boolean behind) {
+    var map = new ClusterMap("id", 1, new TreeMap<>(), new TreeMap<>(settings));
+    return new Health(
+        new Status(
+            status.self(),
+            status.waiting(),
+            status.sentinels(),
+            map,
+            status.shards(),
+            0,
+            List.of(),
+            behind));
+  }
+
+  private static Status status(
       String groupWaits, String shardWaits, List<Loss> losses, Is... states) {
     List<ShardView.Node> nodes = new ArrayList<>();
     for (Is state : states) {
@@ -192,14 +267,14 @@ class HealthTest {
                     new Status.Voter(
                         "s" + n, new Address("host-" + n, 26379), n == 0, false, List.of(), null))
             .toList();
-    return new Health(
-        new Status(
-            voters.getFirst().address(),
-            groupWaits,
-            voters,
-            ClusterMap.EMPTY,
-            List.of(new ShardView(shard, nodes, shardWaits, null, 0)),
-            0,
-            List.of()));
+    return new Status(
+        voters.getFirst().address(),
+        groupWaits,
+        voters,
+        ClusterMap.EMPTY,
+        List.of(new ShardView(shard, nodes, shardWaits, null, 0)),
+        0,
+        List.of(),
+        false);
   }
 }

@@ -42,8 +42,8 @@ class DashboardTest {
       shard.master.close();
       patiently().until(() -> nodes(shard).getFirst().objectivelyDown());
       assertThat(load(shard, CREDENTIALS.password()))
-          .contains("Your data is not safe", "Shard " + NAME_AS_TEXT + " has no in-sync replica")
-          .contains(">down<", "votes down", "new master")
+          .contains("Your data is NOT safe", "Shard " + NAME_AS_TEXT + " has no in-sync replica")
+          .contains(">down for ", "votes down", "new master")
           .contains("+switch-master", "the master is now " + HOST + ":" + shard.replica.port())
           .doesNotContain("<img src=\"x\"");
     }

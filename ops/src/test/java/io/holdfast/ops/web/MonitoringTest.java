@@ -50,6 +50,10 @@ class MonitoringTest {
             "holdfast_ready 1.0",
             "holdfast_master 1.0",
             "holdfast_keys 1.0",
+            "holdfast_loading 0.0",
+            "holdfast_loaded_ratio 1.0",
+            "holdfast_disk_fault{kind=\"full\"} 0.0",
+            "holdfast_errors_total{code=\"OOM\"} 0.0",
             "holdfast_commands_total{command=\"get\"} 2.0",
             "holdfast_command_errors_total{command=\"lpush\"} 1.0",
             "holdfast_errors_total{code=\"WRONGTYPE\"} 1.0",
@@ -65,6 +69,9 @@ class MonitoringTest {
         .contains(
             "holdfast_ready 1.0",
             "holdfast_data_safe 1.0",
+            "holdfast_verdict{verdict=\"safe\"} 1.0",
+            "holdfast_verdict{verdict=\"unsafe\"} 0.0",
+            "holdfast_shard_losses{shard=\"main\"} 0.0",
             "holdfast_shard_copies{shard=\"main\"} 2.0",
             "holdfast_shard_slots{shard=\"main\"} 16384.0",
             "holdfast_shard_last_loss_timestamp_seconds{shard=\"main\"} 0.0");

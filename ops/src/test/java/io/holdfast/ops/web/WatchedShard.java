@@ -56,6 +56,7 @@ final class WatchedShard implements AutoCloseable {
             () ->
                 sentinel.monitoring().status().shards().getFirst().nodes().stream()
                     .allMatch(node -> node.inSync() && node.online()));
+    patiently().until(() -> !sentinel.monitoring().status().behind());
     sentinelHttp = show(new SentinelSite(sentinel.monitoring()));
     masterHttp = show(new NodeSite(master));
   }

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * All that the control loop knows, frozen, so that clients are answered without disturbing it.
  *
  * @param newestReported the highest version of this cluster's map that a node has reported
+ * @param caughtUp since it started, it has had its leader's map and time to hear from the nodes
  */
 public record ClusterView(
-    ClusterState state, SentinelView health, Roster roster, long newestReported) {
+    ClusterState state, SentinelView health, Roster roster, long newestReported, boolean caughtUp) {
   /**
    * Why clients must not be shown the map, or null if they may. A sentinel with a fault hears of no
    * change. It vouches for its map only while the nodes bear it out: every master answers, and no
@@ -39,7 +40,8 @@ public record ClusterView(
         state.map().withoutUsers(),
         List.copyOf(health.shards().values()),
         state.lastEvent(),
-        health.holdouts());
+        health.holdouts(),
+        !caughtUp || newestReported > state.map().version());
   }
 
   public List<Status.Voter> voters() {

@@ -16,6 +16,7 @@ import io.holdfast.sentinel.core.Request;
 import io.holdfast.sentinel.core.SentinelAction;
 import io.holdfast.sentinel.core.SentinelEvent;
 import io.holdfast.sentinel.core.SentinelMachine;
+import io.holdfast.sentinel.core.SentinelView;
 import io.holdfast.sentinel.group.Contact;
 import io.holdfast.sentinel.group.Outcome;
 import io.holdfast.sentinel.group.Roster;
@@ -57,6 +58,7 @@ public final class ControlLoop implements AutoCloseable {
   private @Nullable Future<?> ticker;
   private SentinelMachine machine;
   private Roster roster;
+  private CatchUp catchUp;
   private @Nullable Raft raft;
   private ClusterState state = ClusterState.EMPTY;
   private List<Address> voters = List.of();
@@ -80,7 +82,8 @@ public final class ControlLoop implements AutoCloseable {
     roster = rosters.get();
     this.downAfter = downAfter;
     machine = newMachine(roster, downAfter);
-    view = new ClusterView(state, machine.view(System.nanoTime()), roster, 0);
+    view = new ClusterView(state, machine.view(System.nanoTime()), roster, 0, false);
+    catchUp = new CatchUp(downAfter);
     peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
   }
 
@@ -154,6 +157,7 @@ public final class ControlLoop implements AutoCloseable {
     if (latest != null && (raft == null || !latest.group().equals(raft.group()))) {
       state = ClusterState.EMPTY; // A new group has a history of its own.
       newestReported = 0;
+      catchUp = new CatchUp(downAfter);
       startOver(Outcome.failed("the group is new; try again"));
     }
     raft = latest;
@@ -170,6 +174,9 @@ public final class ControlLoop implements AutoCloseable {
     }
     // Read first: a leader that is ready has applied all that the state is then read for.
     boolean leads = !faulty && raft != null && raft.leads();
+    if (!faulty && raft != null && raft.caughtUp()) {
+      catchUp.hasLeadersMap(System.nanoTime());
+    }
     ClusterState before = state;
     ClusterState applied = raft == null ? before : raft.state();
     // A restarted Raft server goes through its log again.
@@ -230,7 +237,10 @@ public final class ControlLoop implements AutoCloseable {
   private void publishView() {
     publishedAt = System.nanoTime();
     boolean wasCurrent = view.whyOutdated() == null;
-    view = new ClusterView(state, machine.view(publishedAt), roster.current(), newestReported);
+    SentinelView health = machine.view(publishedAt);
+    view =
+        new ClusterView(
+            state, health, roster.current(), newestReported, catchUp.isDone(health, publishedAt));
     if (wasCurrent && view.whyOutdated() != null) {
       outdated.run();
     }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param sentinels the group's voters
  * @param lastEvent the number of the latest event
  * @param holdouts the members that an upgrade is waiting for
+ * @param behind it has just started or was cut off, so the cluster may have moved on from this view
  */
 public record Status(
     Address self,
@@ -23,7 +24,8 @@ public record Status(
     ClusterMap map,
     List<ShardView> shards,
     long lastEvent,
-    List<FormatLevel.Holdout> holdouts) {
+    List<FormatLevel.Holdout> holdouts,
+    boolean behind) {
 
   public Status {
     // A sentinel that says nothing of format levels is itself at the first.

@@ -14,10 +14,7 @@ const colour = index => `oklch(68% 0.12 ${185 + 77 * index})`;
 
 export const pill = (tone, text) => span(`pill ${tone}`, text);
 
-export function verdict({findings}) {
-  if (findings[0]?.level === 'DANGER') return pill('bad', 'Your data is not safe');
-  return findings[0]?.level === 'WARNING' ? pill('warn', 'Safe, but not whole') : pill('good', 'Your data is safe');
-}
+export const verdict = scene => pill(TONES[scene.verdict.style], scene.verdict.text);
 
 export const findings = scene => scene.findings.map(finding =>
   html('p', {class: `finding ${TONES[finding.level]}`}, html('b', {}, finding.problem), ' ', finding.advice));
@@ -56,7 +53,7 @@ function nodeRow(scene, shard, node, rate) {
   return html('tr', {}, [
     span('address', node.info.address),
     span(`role ${role}`, role),
-    state(shard, node),
+    state(scene.states[node.info.member.id]),
     scene.sentinels.map((voter, index) => vote(voter, index, node)),
     lag === undefined ? '–' : bytes(lag),
     rate?.commands === undefined ? '–' : count(rate.commands),
@@ -65,13 +62,7 @@ function nodeRow(scene, shard, node, rate) {
   ].map(content => html('td', {}, content)));
 }
 
-function state(shard, node) {
-  if (node.objectivelyDown) return pill('bad', 'down');
-  if (node.subjectivelyDown) return pill('warn', 'not answering');
-  if (shard.phase !== 'SERVING') return pill('warn', 'failing over');
-  if (!node.online) return pill('warn', 'catching up');
-  return pill('good', node.master ? 'serving' : node.inSync ? 'in sync' : 'following');
-}
+const state = ({style, text}) => pill(TONES[style], text);
 
 function vote(voter, index, node) {
   const down = voter.votesDown.includes(node.info.member.id);
