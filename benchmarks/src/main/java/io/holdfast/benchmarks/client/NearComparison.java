@@ -17,7 +17,6 @@ import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -26,14 +25,10 @@ import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a hit in the near cache costs, what it gains under writes, and what it costs when idle. */
+/** What a hit in the near cache costs, and what it gains under writes. */
 public final class NearComparison {
   private static final String HIT = "A hit";
   private static final String SKEWED = "Skewed keys, 5% writes, 8 threads";
-  private static final String IDLE = "Idle clients with near caches";
-
-  /** Longer than a client goes on renewing its lease. */
-  private static final Duration SETTLING = Duration.ofSeconds(3);
 
   private record Contender(CachingClient client, Process readers, Scoreboard board) {}
 
@@ -62,9 +57,6 @@ public final class NearComparison {
     }
     if (bench.wants(SKEWED)) {
       comparison.skewed();
-    }
-    if (bench.wants(IDLE)) {
-      comparison.idle();
     }
   }
 
@@ -179,52 +171,5 @@ public final class NearComparison {
               .formatted(titles.get(i), rates.get(i).value(), board.reads(), board.staleReads()));
     }
     bench.add(text.toString());
-  }
-
-  private void idle() throws IOException, InterruptedException {
-    Address sentinel = bench.rig().startSentinel();
-    Server master =
-        bench
-            .rig()
-            .start(
-                Product.HOLDFAST.title(),
-                Cores.SERVER,
-                (dir, port) ->
-                    Server.words(
-                        Product.HOLDFAST.server(Rig.AMPLE, dir, port),
-                        "--sentinels",
-                        sentinel,
-                        "--shard",
-                        "main"));
-    master.awaitServing();
-    List<HoldfastClient<String>> clients = new ArrayList<>();
-    try {
-      for (int n = bench.scaled(1000); n > 0; n--) {
-        clients.add(
-            HoldfastClient.builder(sentinel.toString()).timeout(Duration.ofMinutes(1)).connect());
-        HoldfastClient<String> near = clients.getLast().withNearCache(CachingClient.CACHE_BYTES);
-        while (near.get("key" + n) == null && near.nearCacheStats().hits() == 0) {
-          Thread.sleep(1);
-        }
-      }
-      Thread.sleep(SETTLING);
-      List<Figure> share = Turns.take(List.of(master), Turns.ROUNDS, this::percentOfACore);
-      bench
-          .table("Percent of a core", Table.Better.LESS, List.of("The master", "The limit"))
-          .add(
-              "%s, %,d".formatted(IDLE, clients.size()),
-              1,
-              List.of(share.getFirst(), Figure.of(10)));
-    } finally {
-      clients.parallelStream().forEach(HoldfastClient::close);
-    }
-  }
-
-  private Figure percentOfACore(Server server) throws InterruptedException {
-    long start = System.nanoTime();
-    long before = Cores.nanosUsed(server.process());
-    Thread.sleep(bench.round().multipliedBy(20));
-    return Figure.of(
-        100.0 * (Cores.nanosUsed(server.process()) - before) / (System.nanoTime() - start));
   }
 }

@@ -1,6 +1,7 @@
 package io.holdfast.benchmarks.sections;
 
 import io.holdfast.benchmarks.client.ClientComparison;
+import io.holdfast.benchmarks.client.IdleClients;
 import io.holdfast.benchmarks.client.NearComparison;
 import io.holdfast.benchmarks.eviction.MissRatios;
 import io.holdfast.benchmarks.measure.Bench;
@@ -36,6 +37,7 @@ public record Section(String name, Cores cores, Body body) {
           new Section("proxy", Cores.LOAD, Entrances::proxy),
           new Section("client", Cores.BOTH, ClientComparison::measure),
           new Section("near", Cores.BOTH, NearComparison::measure),
+          new Section("idle", Cores.BOTH, IdleClients::measure),
           new Section("threads", Cores.BOTH, Threads::measure),
           new Section("replicated", Cores.LOAD, Replication::throughput),
           new Section("latency", Cores.LOAD, Latency::steady),
