@@ -6,16 +6,19 @@ import io.holdfast.node.exec.Executor;
 import io.holdfast.node.memory.Slabs;
 import io.holdfast.node.server.Worker;
 import io.holdfast.node.server.Workers;
+import io.holdfast.node.stats.Rate;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.cluster.NodeFigures;
 import io.holdfast.protocol.cluster.NodeFigures.SizeClass;
 import io.holdfast.protocol.link.LinkAcceptor;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,18 @@ public final class NodeHealth {
     engine.info().count("total_net_input_bytes", () -> workers.total(Worker::bytesIn));
     engine.info().count("total_net_output_bytes", () -> workers.total(Worker::bytesOut));
     engine.info().count("rejected_connections", workers::rejectedClients);
+    engine.info().add("Stats", replication::describeSyncs);
+    describeRate("instantaneous_input_kbps", () -> workers.total(Worker::bytesIn));
+    describeRate("instantaneous_output_kbps", () -> workers.total(Worker::bytesOut));
+  }
+
+  private void describeRate(String name, LongSupplier bytes) {
+    Rate rate = engine.statistics().rateOf(bytes);
+    engine
+        .info()
+        .add(
+            "Stats",
+            out -> out.put(name, String.format(Locale.ROOT, "%.2f", rate.perSecond() / 1024)));
   }
 
   /** How long it is since the most neglectful data thread looked at its clients. */

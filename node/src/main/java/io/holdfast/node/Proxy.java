@@ -55,6 +55,7 @@ public final class Proxy implements Closeable {
     WriteSettings.install(engine, config.durability());
     engine.info().add("Persistence", out -> out.put("loading", 0));
     engine.info().add("Replication", replication::describe);
+    routing.describeCluster();
   }
 
   /**

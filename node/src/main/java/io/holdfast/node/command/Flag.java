@@ -31,6 +31,8 @@ public enum Flag {
   SPLITS,
   /** Concerns the whole cluster: every shard runs it, and the replies {@link Merge}. */
   EVERY_SHARD,
+  /** Reports on the node's data, so a proxy, which has none, asks the masters first: INFO. */
+  DESCRIBES_DATA,
   /** Has no key, yet the target of a slot move needs it too: a script, a delayed flush. */
   FOLLOWS_SLOTS,
   /** Is the record of a write's reply, which a slot move sends on once it has committed. */

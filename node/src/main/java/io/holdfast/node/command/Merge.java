@@ -6,6 +6,8 @@ public enum Merge {
   BY_TYPE,
   /** Arrays of 0 and 1: an element is 1 if every shard's is. */
   ALL_TRUE,
+  /** Lines of memcached's text, of which the last is {@code END}. */
+  LINES,
   /** The shards are walked in turn, by the cursor in word 1. */
   CURSOR,
   /**

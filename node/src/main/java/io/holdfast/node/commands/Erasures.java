@@ -1,7 +1,7 @@
 package io.holdfast.node.commands;
 
 import io.holdfast.node.exec.Call;
-import io.holdfast.node.session.Session;
+import io.holdfast.node.session.ClientDescription;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,13 +13,7 @@ public final class Erasures {
 
   public static void log(Call call, String what) {
     if (!call.isReplay()) {
-      Session session = call.session();
-      LOG.info(
-          "{} was sent by user {} from {}{}",
-          what,
-          session.login.userName(),
-          session.link.remoteAddress(),
-          session.info.name.isEmpty() ? "" : ", a client named " + session.info.name);
+      LOG.info("{} was sent by client {}", what, ClientDescription.brief(call.session()));
     }
   }
 }

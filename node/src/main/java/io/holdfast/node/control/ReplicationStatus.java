@@ -82,10 +82,12 @@ public final class ReplicationStatus {
     out.put("node_id", nodeId);
     now.shard().ifPresent(shard -> out.put("shard", shard.name()));
     now.shard().ifPresent(shard -> out.put("epoch", shard.epoch()));
-    if (agent != null) {
-      out.put("sync_full", agent.senders().fullSyncs());
-      out.put("sync_partial_ok", agent.senders().resumptions());
-    }
+  }
+
+  /** The part of INFO's Stats section that is about replicas. */
+  public void describeSyncs(InfoSections.Fields out) {
+    out.put("sync_full", agent == null ? 0 : agent.senders().fullSyncs());
+    out.put("sync_partial_ok", agent == null ? 0 : agent.senders().resumptions());
   }
 
   private static void describe(

@@ -143,9 +143,17 @@ public final class Executor implements AutoCloseable {
 
   /** Runs a client's command, or writes the reason why not. */
   public Outcome execute(Session session, @Nullable Command command, Args args, Reply reply) {
-    if (!args.isWrapped() || !args.isResent()) {
-      return admit(session, command, args, reply);
+    Outcome outcome =
+        args.isWrapped() && args.isResent()
+            ? admitResend(session, command, args, reply)
+            : admit(session, command, args, reply);
+    if (outcome == Outcome.DONE) {
+      session.info.countCommand();
     }
+    return outcome;
+  }
+
+  private Outcome admitResend(Session session, @Nullable Command command, Args args, Reply reply) {
     session.current.setInDoubt(true);
     try {
       return admit(session, command, args, reply);

@@ -7,6 +7,7 @@ import io.holdfast.node.command.Flag;
 import io.holdfast.node.forward.Request.State;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.server.ForwardedRequests;
+import io.holdfast.node.session.ClientDescription;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.tracking.ClientTracker;
 import io.holdfast.protocol.cluster.FormatLevel;
@@ -157,7 +158,9 @@ final class Backlog implements ForwardedRequests {
     long waiting = weight - request.weight + session.link.outputBytes();
     if (waiting > MOST_BYTES && request.state != State.LOST) {
       LOG.warn(
-          "Dropping client {}: {} bytes of answers wait", session.link.remoteAddress(), waiting);
+          "Dropping client {}: {} bytes of answers wait",
+          ClientDescription.brief(session),
+          waiting);
       session.quitting = true;
       close();
     } else if (request.state == State.LOST) {

@@ -16,6 +16,7 @@ import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.tracking.ClientTracker;
 import io.holdfast.protocol.cluster.Shard;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,9 @@ final class Dispatcher implements Router {
   private final Session session;
   private final Backlog backlog;
   private final Tunnels tunnels;
+
+  /** What the client's INFO is waiting for, if it is. */
+  private @Nullable List<InfoPoll.Question> questions;
 
   Dispatcher(Forwarder forwarder, Session session, Backlog backlog) {
     this.forwarder = forwarder;
@@ -86,7 +90,7 @@ final class Dispatcher implements Router {
       return subscribe(routes, command, args, reply, executor);
     } else if (!command.usesStore()) {
       tunnels.observe(command);
-      return null;
+      return command.is(Flag.DESCRIBES_DATA) && awaitsMasters(command) ? WAIT : null;
     } else if (command.is(Flag.RUNS_QUEUE)) {
       return session.transaction == null
           ? null
@@ -97,6 +101,17 @@ final class Dispatcher implements Router {
       return executor.refusals().refuse(session, reply, CommandException.readOnly().text());
     }
     return place(routes, command, args, reply, executor);
+  }
+
+  private boolean awaitsMasters(Command info) {
+    InfoPoll poll = forwarder.infoPoll();
+    if (poll != null && questions == null) {
+      questions = poll.ask(info, session.link);
+    }
+    if (questions != null && questions.stream().filter(InfoPoll.Question::isAwaited).count() == 0) {
+      questions = null;
+    }
+    return questions != null;
   }
 
   private @Nullable Outcome place(

@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,6 +59,7 @@ final class Forwarder implements BackgroundTask {
   private final Args words = new Args();
 
   private Routes routes;
+  private @Nullable InfoPoll infoPoll;
   private long writerPrefix;
   private long writers;
   private long inFlight;
@@ -80,6 +82,15 @@ final class Forwarder implements BackgroundTask {
 
   LinkDialer dialer() {
     return dialer;
+  }
+
+  void pollFor(ClusterInfo cluster) {
+    infoPoll = new InfoPoll(this, cluster);
+  }
+
+  /** Only a proxy has one. */
+  @Nullable InfoPoll infoPoll() {
+    return infoPoll;
   }
 
   Outbox outbox() {
@@ -229,6 +240,9 @@ final class Forwarder implements BackgroundTask {
       request.whole.partFinished();
     } else if (request.client != null) {
       request.client.finished(request);
+    } else if (request.question != null) {
+      request.question.finished(request);
+      release(request);
     } else {
       outbox.finished(request);
       release(request);

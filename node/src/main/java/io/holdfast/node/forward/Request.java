@@ -52,6 +52,9 @@ final class Request {
   /** What it is a part of. */
   @Nullable Join whole;
 
+  /** Set if a proxy sent it to describe the cluster. */
+  InfoPoll.@Nullable Question question;
+
   /** Set if it needs a link to itself. */
   @Nullable Tunnels tunnels;
 
@@ -245,6 +248,7 @@ final class Request {
     shard = null;
     client = null;
     whole = null;
+    question = null;
     tunnels = null;
     tracker = null;
     setsPrefixes = false;

@@ -81,6 +81,13 @@ public final class Routing implements AutoCloseable {
     }
   }
 
+  /** Makes INFO describe the data of every shard, as a proxy's does. Call it before serving. */
+  public void describeCluster() {
+    ClusterInfo cluster = new ClusterInfo(this::routes);
+    cluster.addTo(engine.info());
+    forwarders.values().forEach(forwarder -> forwarder.pollFor(cluster));
+  }
+
   /** Serves the pipes of other nodes and of proxies. */
   public void admitPipes(LinkAcceptor acceptor) {
     acceptor.serve(PURPOSE, this::admit);

@@ -5,6 +5,8 @@ import io.holdfast.node.command.Merge;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.protocol.cluster.Shard;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -12,6 +14,8 @@ import java.util.concurrent.ThreadLocalRandom;
 final class ShardJoin extends Join {
   /** The length of {@code :0} or {@code :1} with its line end. */
   private static final int TRUTH_BYTES = 4;
+
+  private static final byte[] END = "END\r\n".getBytes(StandardCharsets.US_ASCII);
 
   ShardJoin(Forwarder forwarder, Request whole, Args args) {
     super(forwarder, whole);
@@ -25,7 +29,9 @@ final class ShardJoin extends Join {
 
   @Override
   void combine(Reply out) {
-    if (type() == ':') {
+    if (whole.command().merge() == Merge.LINES) {
+      joinLines(out);
+    } else if (type() == ':') {
       out.integer(sum());
     } else if (type() != '*') {
       copyAny();
@@ -49,6 +55,20 @@ final class ShardJoin extends Join {
       long elements = nextLine(part.bytes.address(), part);
       out.buffer().append(elements, part.bytes.end() - elements);
     }
+  }
+
+  /** An answer that does not end as a listing does is a refusal, and the same from every shard. */
+  private void joinLines(Reply out) {
+    for (Request part : parts) {
+      long lines = part.bytes.size() - END.length;
+      if (lines < 0 || !Arrays.equals(END, Mem.toBytes(part.bytes.address() + lines, END.length))) {
+        out.buffer().truncate(0);
+        copy(part);
+        return;
+      }
+      out.buffer().append(part.bytes.address(), lines);
+    }
+    out.buffer().append(END);
   }
 
   private void conjoin(Reply out) {

@@ -1,6 +1,5 @@
 package io.holdfast.node.lua;
 
-import static io.holdfast.node.commands.connection.ConnectionCommands.REDIS_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.node.command.Args;
@@ -8,6 +7,7 @@ import io.holdfast.node.command.Reply;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.Doubles;
+import io.holdfast.protocol.RedisVersion;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -64,10 +64,10 @@ final class RedisLibrary implements AutoCloseable {
     stack.setField("REPL_SLAVE", REPL_REPLICA);
     stack.setField("REPL_REPLICA", REPL_REPLICA);
     stack.setField("REPL_ALL", REPL_AOF | REPL_REPLICA);
-    stack.setField("REDIS_VERSION", REDIS_VERSION);
+    stack.setField("REDIS_VERSION", RedisVersion.TEXT);
     stack.setField(
         "REDIS_VERSION_NUM",
-        Arrays.stream(REDIS_VERSION.split("\\."))
+        Arrays.stream(RedisVersion.TEXT.split("\\."))
             .mapToInt(Integer::parseInt)
             .reduce(0, (a, b) -> a << 8 | b));
   }

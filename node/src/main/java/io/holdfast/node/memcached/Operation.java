@@ -7,11 +7,12 @@ import io.holdfast.node.exec.Row;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A command whose words are a {@link Request}, with its name in native memory for word 0. */
 final class Operation {
-  private final Command command;
+  private final Row command;
   private final MemorySegment name;
 
   Operation(String name, Keys keys, Row.Handler handler, Flag... flags) {
@@ -23,6 +24,16 @@ final class Operation {
             .toArray(Flag[]::new);
     this.command = new Row(name, Request.WORDS, keys, handler, all);
     this.name = Arena.ofAuto().allocateFrom(name);
+  }
+
+  private Operation(Row command, MemorySegment name) {
+    this.command = command;
+    this.name = name;
+  }
+
+  /** The same, with more said in its row. */
+  Operation with(UnaryOperator<Row> more) {
+    return new Operation(more.apply(command), name);
   }
 
   Command command() {

@@ -14,6 +14,7 @@ import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
+import io.holdfast.node.command.Merge;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Row;
@@ -40,6 +41,8 @@ final class Operations {
   final Operation delete;
   final Operation flush;
   final Operation stats;
+  final Operation cachedump;
+  final Operation metadump;
   final Operation limit;
   final Operation login;
   final Operation answer;
@@ -66,6 +69,8 @@ final class Operations {
     delete = add("delete", Keys.FIRST, handler(Updates::delete), WRITE, FAST);
     flush = add("flush", Keys.NONE, handler(Flushing::flush), WRITE, WHOLE_STORE, Flag.EVERY_SHARD);
     stats = add("stats", Keys.NONE, handler(statistics::report));
+    cachedump = addListing("cachedump", Listings::cachedump);
+    metadump = addListing("metadump", Listings::metadump);
     limit = add("limit", Keys.NONE, handler(Operations::limit));
     login = add("login", Keys.NONE, handler(this::login), NO_AUTH, ALLOW_BUSY);
     answer = add("answer", Keys.NONE, handler(Operations::answer), NO_AUTH, ALLOW_BUSY);
@@ -76,14 +81,26 @@ final class Operations {
   /** ACL rules name Redis's commands, so each operation needs the rights of its nearest one. */
   void declareTo(Users users) {
     Map.of(
-            get, "get",
-            describe, "ttl",
-            store, "set",
-            count, "incrby",
-            delete, "del",
-            flush, "flushall",
-            stats, "info",
-            limit, "config|set")
+            get,
+            "get",
+            describe,
+            "ttl",
+            store,
+            "set",
+            count,
+            "incrby",
+            delete,
+            "del",
+            flush,
+            "flushall",
+            stats,
+            "info",
+            cachedump,
+            "keys",
+            metadump,
+            "keys",
+            limit,
+            "config|set")
         .forEach((operation, name) -> users.judgeAs(operation.command(), _ -> name));
     int changes = Request.TOUCH | Request.CREATE | Request.RECACHE;
     users.judgeAs(fetch.command(), args -> new Request().at(args).has(changes) ? "getex" : "get");
@@ -95,6 +112,15 @@ final class Operations {
 
   private Operation add(String name, Keys keys, Row.Handler handler, Flag... flags) {
     Operation operation = new Operation("mc." + name, keys, handler, flags);
+    commands.add(operation.command());
+    return operation;
+  }
+
+  private Operation addListing(String name, BiConsumer<Call, Exchange> work) {
+    Operation operation =
+        new Operation(
+                "mc." + name, Keys.NONE, handler(work), READONLY, WHOLE_STORE, Flag.EVERY_SHARD)
+            .with(row -> row.merged(Merge.LINES).since(2));
     commands.add(operation.command());
     return operation;
   }

@@ -91,6 +91,7 @@ final class TextParser {
       case MG, MS, MD, MA, ME, MN -> meta.parse(parser, verb, next);
       case FLUSH_ALL -> flush(parser, next);
       case VERBOSITY, CACHE_MEMLIMIT -> setting(parser, verb, next);
+      case LRU_CRAWLER -> metadump(parser, next);
       case STATS, VERSION, QUIT, UNKNOWN -> inquiry(parser, verb, next);
     };
   }
@@ -216,9 +217,33 @@ final class TextParser {
         : parser.submit(parser.operations.limit, next);
   }
 
+  private long cachedump(Parser parser, Request request, long next) {
+    if (line.count() < 4) {
+      return parser.say("CLIENT_ERROR bad command line", next);
+    }
+    request.setFlags(line.unsigned32(2, 0));
+    request.setDelta(Integer.toUnsignedLong(line.unsigned32(3, 0)));
+    return line.takeFailure()
+        ? parser.answer(Status.MALFORMED, next)
+        : parser.submit(parser.operations.cachedump, next);
+  }
+
+  /** There is no crawler to set up, so its other subcommands are unknown. */
+  private long metadump(Parser parser, long next) {
+    Request request = parser.begin(Dialect.TEXT, 0);
+    if (!line.text(1).equals("metadump")) {
+      return parser.answer(Status.UNKNOWN_COMMAND, next);
+    }
+    request.setKey(line.start(2), line.length(2));
+    return parser.submit(parser.operations.metadump, next);
+  }
+
   private long inquiry(Parser parser, Verb verb, long next) {
     Request request = parser.begin(Dialect.TEXT, 0);
     if (verb == Verb.STATS) {
+      if (line.count() > 1 && line.text(1).equals("cachedump")) {
+        return cachedump(parser, request, next);
+      }
       if (line.count() > 1) {
         request.setKey(line.start(1), line.length(1));
       }

@@ -30,6 +30,7 @@ enum Verb {
   FLUSH_ALL(1, 3),
   VERBOSITY(2, 3),
   CACHE_MEMLIMIT(2, 3),
+  LRU_CRAWLER(3, 3),
   QUIT(1, Line.MOST_WORDS),
   UNKNOWN(1, Line.MOST_WORDS);
 

@@ -43,6 +43,7 @@ public final class PagePool implements AutoCloseable {
   private final Map<Long, Long> outside = new ConcurrentHashMap<>();
 
   private long highestEnd;
+  private long peak;
   private volatile long used;
   private volatile long limit;
 
@@ -75,6 +76,11 @@ public final class PagePool implements AutoCloseable {
 
   public long used() {
     return used;
+  }
+
+  /** The most that has been in use at once. */
+  public synchronized long peak() {
+    return peak;
   }
 
   public long limit() {
@@ -110,6 +116,7 @@ public final class PagePool implements AutoCloseable {
   /** Counts memory held elsewhere against the limit, or stops counting it if negative. */
   public synchronized void charge(long bytes) {
     used += bytes;
+    peak = Math.max(peak, used);
     leaveRoomFor(0);
   }
 

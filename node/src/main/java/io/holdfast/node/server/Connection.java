@@ -7,6 +7,7 @@ import io.holdfast.node.exec.Executor;
 import io.holdfast.node.exec.Executor.Outcome;
 import io.holdfast.node.exec.ReplyConditions;
 import io.holdfast.node.memory.Buffer;
+import io.holdfast.node.session.ClientDescription;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.store.Prefetcher;
 import io.holdfast.node.store.Store;
@@ -93,6 +94,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       becomeClient();
     }
     worker.bytesIn += ((ByteBuf) message).readableBytes();
+    session.info.countReceived(((ByteBuf) message).readableBytes());
     if (session.quitting) {
       ((ByteBuf) message).release(); // Nothing would consume it while the last replies drain.
       return;
@@ -146,7 +148,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (!Channels.isPeersDoing(cause)) {
-      LOG.warn("Dropping client {}", session.link.remoteAddress(), cause);
+      LOG.warn("Dropping client {}", ClientDescription.brief(session), cause);
     }
     drop();
   }
@@ -254,7 +256,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     String why =
         "pipeline too long: unread pipelines may take %d bytes in all, so the rest did not run"
             .formatted(worker.budgets().longPipelines.limit());
-    LOG.warn("Closing client {}: {}", session.link.remoteAddress(), why);
+    LOG.warn("Closing client {}: {}", ClientDescription.brief(session), why);
     protocol.writeLastError(why, reply);
     session.quitting = true;
     input.consumeTo(input.end());
@@ -272,7 +274,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       if (!executor.keyspace().isAtRest()) {
         throw e; // The log may lack a change. Only a replica's taking over can mend that.
       }
-      LOG.error("Closing client {}: its request failed", session.link.remoteAddress(), e);
+      LOG.error("Closing client {}: its request failed", ClientDescription.brief(session), e);
       String why = "the request failed with " + e.getClass().getSimpleName() + ": see the log";
       protocol.writeLastError(why, executor.reply());
       session.quitting = true;
@@ -306,6 +308,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     boolean any = !replies.isEmpty();
     if (any) {
       worker.bytesOut += replies.size();
+      session.info.countSent(replies.size());
       output.add(replies, conditions);
       if (output.isHolding()) {
         worker.watchHeld(this);
@@ -420,7 +423,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private void dropBecause(String why) {
-    LOG.warn("Dropping client {}: {}", session.link.remoteAddress(), why);
+    LOG.warn("Dropping client {}: {}", ClientDescription.brief(session), why);
     drop();
   }
 

@@ -14,10 +14,13 @@ public final class ClientDescription {
     Tracker tracker = session.tracker;
     int patterns = session.listening.patterns();
     int shards = session.listening.shardChannels();
+    long input = session.link.inputBytes();
+    long output = session.link.outputBytes();
     return new StringJoiner(" ")
         .add("id=" + session.id)
         .add("addr=" + session.link.remoteAddress())
         .add("laddr=" + session.link.localAddress())
+        .add("fd=-1")
         .add("name=" + session.info.name)
         .add("age=" + Math.max(0, now - session.info.createdAt) / 1000)
         .add("idle=" + Math.max(0, now - session.info.lastActiveAt()) / 1000)
@@ -29,15 +32,28 @@ public final class ClientDescription {
         .add("ssub=" + shards)
         .add("multi=" + (transaction == null ? -1 : transaction.size()))
         .add("watch=" + session.info.watchedKeys)
-        .add("qbuf=" + session.link.inputBytes())
-        .add("omem=" + session.link.outputBytes())
+        .add("qbuf=" + input)
+        .add(
+            "qbuf-free=0 argv-mem=0 obl=0 oll=0") // Clients index these. There are no such buffers.
+        .add("omem=" + output)
+        .add("tot-mem=" + (input + output))
         .add("cmd=" + (last == null ? "NULL" : last.name()))
         .add("user=" + session.login.userName())
         .add("redir=" + (tracker == null ? -1 : tracker.redirect()))
         .add("resp=" + session.protocol)
         .add("lib-name=" + session.info.libraryName)
         .add("lib-ver=" + session.info.libraryVersion)
+        .add("tot-net-in=" + session.info.bytesIn())
+        .add("tot-net-out=" + session.info.bytesOut())
+        .add("tot-cmds=" + session.info.commands())
         .toString();
+  }
+
+  /** Who the client is, for the log. Neither a name nor a user can hold a blank or a line end. */
+  public static String brief(Session session) {
+    return "%s (id=%d name=%s user=%s)"
+        .formatted(
+            session.link.remoteAddress(), session.id, session.info.name, session.login.userName());
   }
 
   public static String flags(Session session) {

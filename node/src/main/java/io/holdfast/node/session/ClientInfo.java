@@ -16,6 +16,9 @@ public final class ClientInfo {
 
   private @Nullable Command lastCommand;
   private long lastActiveAt;
+  private long commands;
+  private long bytesIn;
+  private long bytesOut;
 
   ClientInfo(long now) {
     createdAt = now;
@@ -27,6 +30,31 @@ public final class ClientInfo {
     if (!command.equals(lastCommand)) {
       lastCommand = command; // Storing a reference costs a garbage collector's barrier.
     }
+  }
+
+  /** A request has been answered, refused or passed on. */
+  public void countCommand() {
+    commands++;
+  }
+
+  public void countReceived(long bytes) {
+    bytesIn += bytes;
+  }
+
+  public void countSent(long bytes) {
+    bytesOut += bytes;
+  }
+
+  public long commands() {
+    return commands;
+  }
+
+  public long bytesIn() {
+    return bytesIn;
+  }
+
+  public long bytesOut() {
+    return bytesOut;
   }
 
   public @Nullable Command lastCommand() {

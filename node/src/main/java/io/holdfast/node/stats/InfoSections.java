@@ -44,6 +44,7 @@ public final class InfoSections {
   }
 
   private final Map<String, List<Consumer<Fields>>> sections = new LinkedHashMap<>();
+  private final Map<String, Consumer<Fields>> overrides = new HashMap<>();
   private final List<Runnable> resets = new ArrayList<>();
 
   public InfoSections() {
@@ -53,6 +54,11 @@ public final class InfoSections {
   /** Adds to a section. The source runs on any thread, holding no partition. */
   public synchronized void add(String title, Consumer<Fields> source) {
     sections.computeIfAbsent(title, _ -> new ArrayList<>()).add(source);
+  }
+
+  /** Replaces fields, or adds some, for clients. {@link #figures} stay this process's own. */
+  public synchronized void override(String title, Consumer<Fields> source) {
+    overrides.put(title, source);
   }
 
   /** Adds to the Stats section a count that only rises, and which {@link #resetCounters} zeroes. */
@@ -91,6 +97,27 @@ public final class InfoSections {
     boolean all = wanted.contains("all") || wanted.contains("everything");
     boolean usual = wanted.isEmpty() || wanted.contains("default");
     StringBuilder text = new StringBuilder();
+    sections.forEach(
+        (title, sources) -> {
+          boolean shown =
+              all
+                  || (usual && !ONLY_ON_REQUEST.contains(title))
+                  || wanted.contains(title.toLowerCase(Locale.ROOT));
+          if (shown && !sources.isEmpty()) {
+            text.append(text.isEmpty() ? "# " : "\r\n# ").append(title).append("\r\n");
+            Map<String, Object> values = collect(title, sources, entrance);
+            for (String name : values.keySet().stream().sorted(InfoOrder.OF_NAMES).toList()) {
+              String line = String.valueOf(values.get(name)).replace('\r', ' ').replace('\n', ' ');
+              text.append(name).append(':').append(line).append("\r\n");
+            }
+          }
+        });
+    return text.toString();
+  }
+
+  private Map<String, Object> collect(
+      String title, List<Consumer<Fields>> sources, Entrance entrance) {
+    Map<String, Object> values = new LinkedHashMap<>();
     Fields fields =
         new Fields() {
           @Override
@@ -100,21 +127,11 @@ public final class InfoSections {
 
           @Override
           public void put(String name, Object value) {
-            String line = String.valueOf(value).replace('\r', ' ').replace('\n', ' ');
-            text.append(name).append(':').append(line).append("\r\n");
+            values.put(name, value);
           }
         };
-    sections.forEach(
-        (title, sources) -> {
-          boolean shown =
-              all
-                  || (usual && !ONLY_ON_REQUEST.contains(title))
-                  || wanted.contains(title.toLowerCase(Locale.ROOT));
-          if (shown && !sources.isEmpty()) {
-            text.append(text.isEmpty() ? "# " : "\r\n# ").append(title).append("\r\n");
-            sources.forEach(source -> source.accept(fields));
-          }
-        });
-    return text.toString();
+    sources.forEach(source -> source.accept(fields));
+    overrides.getOrDefault(title, _ -> {}).accept(fields);
+    return values;
   }
 }

@@ -3,15 +3,12 @@ package io.holdfast.node.stats;
 import io.holdfast.node.command.Command;
 import io.holdfast.node.command.CommandTable;
 import io.holdfast.node.command.Family;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 
@@ -24,20 +21,14 @@ public final class Statistics {
 
   private static final int LONGEST_ERROR_CODE = 32;
 
-  /** The rate of commands is taken over the last 1.6 s, as in Redis. */
-  private static final int READINGS = 17;
-
-  private static final long BETWEEN_READINGS = TimeUnit.MILLISECONDS.toNanos(95);
-
-  private record Reading(long nanos, long commands) {}
-
   private final CommandTable table;
   private final List<ThreadStats> threads = new CopyOnWriteArrayList<>();
   private final SlowLog slowLog = new SlowLog();
   private final AclLog aclLog = new AclLog();
   private final Monitors monitors = new Monitors();
   private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
-  private final Deque<Reading> readings = new ArrayDeque<>();
+  private final Rate commandRate = new Rate();
+  private final Map<Rate, LongSupplier> otherRates = new ConcurrentHashMap<>();
   private volatile Map<String, CommandFigures> atReset = Map.of();
 
   public Statistics(CommandTable table) {
@@ -67,13 +58,16 @@ public final class Statistics {
   }
 
   /** Each data thread calls this ten times a second. */
-  public synchronized void tick(long nanos, LongSupplier commands) {
-    if (readings.isEmpty() || nanos - readings.getLast().nanos() >= BETWEEN_READINGS) {
-      readings.add(new Reading(nanos, commands.getAsLong()));
-      if (readings.size() > READINGS) {
-        readings.remove();
-      }
-    }
+  public void tick(long nanos, LongSupplier commands) {
+    commandRate.tick(nanos, commands);
+    otherRates.forEach((rate, total) -> rate.tick(nanos, total));
+  }
+
+  /** Follows another total from here on. */
+  public Rate rateOf(LongSupplier total) {
+    Rate rate = new Rate();
+    otherRates.put(rate, total);
+    return rate;
   }
 
   /** By name, the commands that clients have sent since the last reset. */
@@ -92,13 +86,8 @@ public final class Statistics {
     return counts;
   }
 
-  public synchronized long commandsPerSecond() {
-    if (readings.size() < 2) {
-      return 0;
-    }
-    Reading first = readings.getFirst();
-    Reading last = readings.getLast();
-    return Math.round((last.commands() - first.commands()) * 1e9 / (last.nanos() - first.nanos()));
+  public long commandsPerSecond() {
+    return Math.round(commandRate.perSecond());
   }
 
   public void reset() {

@@ -9,7 +9,9 @@ import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
 import io.holdfast.protocol.Ports;
 import io.holdfast.protocol.resp.Resp;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -30,7 +32,8 @@ class DeadShardTest {
       cluster.move("main", "second", 8192, 16_383);
       ServerConnection client = cluster.connect(first);
       client.call("MSET", "a", 1, "b", 2);
-      try (Socket memcached = new Socket(loopback, port)) {
+      try (Socket memcached = new Socket(loopback, port);
+          TestProxy proxy = new TestProxy(cluster)) {
         memcached.setSoTimeout(30_000);
         memcached.getOutputStream().write("get a b\r\n".getBytes(US_ASCII));
         String values = "VALUE a 0 1\r\n1\r\nVALUE b 0 1\r\n2\r\nEND\r\n";
@@ -38,7 +41,16 @@ class DeadShardTest {
             .asString(US_ASCII)
             .isEqualTo(values);
 
+        ServerConnection monitor = proxy.connect();
+        until(() -> monitor.call("INFO").asText().contains("db0:keys=2,"));
+        memcached.getOutputStream().write("lru_crawler metadump all\r\n".getBytes(US_ASCII));
+        var lines = new BufferedReader(new InputStreamReader(memcached.getInputStream(), US_ASCII));
+        assertThat(lines.lines().takeWhile(line -> !line.equals("END")).map(l -> l.substring(0, 5)))
+            .containsExactlyInAnyOrder("key=a", "key=b");
+
         second.close();
+        until(() -> monitor.call("INFO").asText().contains("proxy_shards_answering:1\r\n"));
+        assertThat(monitor.call("INFO").asText()).contains("db0:keys=2,");
         memcached.getOutputStream().write("get a b\r\n".getBytes(US_ASCII));
         assertThat(memcached.getInputStream().readAllBytes())
             .asString(US_ASCII)

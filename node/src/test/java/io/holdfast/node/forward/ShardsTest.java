@@ -93,6 +93,18 @@ class ShardsTest {
   }
 
   @Test
+  void aProxysInfoAddsUpTheShards() {
+    ServerConnection client = proxy.connect();
+    client.call("MSET", "a", 1, "b", 2, "c", 3);
+    client.call("EXPIRE", "a", 1000);
+    long limit = first.engine().store().pool().limit() + second.engine().store().pool().limit();
+
+    until(() -> client.call("INFO").asText().contains("proxy_shards_answering:2\r\n"));
+    assertThat(client.call("INFO").asText())
+        .contains("db0:keys=3,expires=1,", "\nmaxmemory:" + limit + "\r\n", "role:master");
+  }
+
+  @Test
   void theResultOfATransactionReplacesWhatAnEnquiryLeftWhenItsSlotArrives() {
     ServerConnection client = plain(false);
     byte[] token = token();

@@ -63,6 +63,34 @@ class MemcachedTest {
   }
 
   @Test
+  void cachedumpListsEachItemOnceToAToolThatTriesTheClassesBelow64() throws IOException {
+    wire.say("set small 0 100 1", "x", "set large 0 0 500", "x".repeat(500));
+    resp.call("SET", "two\r\nlines", "x");
+    resp.call("RPUSH", "list", "x");
+    StringBuilder listed = new StringBuilder();
+    for (int number = 0; number < 64; number++) {
+      listed.append(wire.say("stats cachedump " + number + " 0").replace("END\r\n", ""));
+    }
+
+    assertThat(listed.toString())
+        .isEqualTo("ITEM large [500 b; 0 s]\r\nITEM small [1 b; 1800000100 s]\r\n");
+    wire.say("set other 0 0 500", "x".repeat(500));
+    assertThat(wire.say("stats cachedump 1 1")).hasLineCount(2);
+    assertThat(wire.say("stats cachedump 1", "stats cachedump x 0"))
+        .isEqualTo("CLIENT_ERROR bad command line\r\nCLIENT_ERROR bad command line format\r\n");
+  }
+
+  @Test
+  void metadumpEncodesAnyKey() throws IOException {
+    resp.call("SET", "a b\n", "x", "EX", 100);
+
+    assertThat(wire.say("lru_crawler metadump all"))
+        .matches("key=a%20b%0A exp=1800000100 la=\\d+ cas=0 fetch=no .*\nEND\r\n");
+    assertThat(wire.say("lru_crawler metadump 4096,1", "lru_crawler metadump some"))
+        .isEqualTo("END\r\nBADCLASS invalid class id\r\n");
+  }
+
+  @Test
   void aKeyOfAnotherTypeIsNoItemAndOnlySetOrDeleteTouchesIt() throws IOException {
     resp.call("RPUSH", "k", "a");
 

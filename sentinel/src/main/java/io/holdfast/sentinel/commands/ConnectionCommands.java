@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.RedisVersion;
 import io.holdfast.protocol.cluster.Accounts;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.control.ClusterView;
@@ -102,7 +103,7 @@ public final class ConnectionCommands {
                     "server",
                     "redis",
                     "version",
-                    InfoCommand.REDIS_VERSION,
+                    RedisVersion.TEXT,
                     "proto",
                     protocol,
                     "id",

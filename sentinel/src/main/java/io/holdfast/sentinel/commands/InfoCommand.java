@@ -1,5 +1,6 @@
 package io.holdfast.sentinel.commands;
 
+import io.holdfast.protocol.RedisVersion;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.control.ClusterView;
 import io.holdfast.sentinel.core.ShardView;
@@ -15,9 +16,6 @@ import java.util.function.Supplier;
 
 /** {@code INFO}, with the sections and field names of Redis Sentinel's. */
 public final class InfoCommand {
-  /** The Redis whose replies we follow. Clients choose features by it. */
-  static final String REDIS_VERSION = "7.2.4";
-
   private static final List<String> EVERY_SECTION = List.of("all", "default", "everything");
 
   private final Supplier<ClusterView> views;
@@ -54,9 +52,10 @@ public final class InfoCommand {
 
   private List<String> server(ClusterView view) {
     return List.of(
-        "redis_version:" + REDIS_VERSION,
-        "redis_mode:sentinel",
+        "redis_version:" + RedisVersion.TEXT,
         "server_name:holdfast",
+        "redis_mode:sentinel",
+        "server_mode:sentinel",
         "os:" + System.getProperty("os.name") + " " + System.getProperty("os.arch"),
         "process_id:" + ProcessHandle.current().pid(),
         "run_id:" + view.roster().self().id(),

@@ -5,8 +5,8 @@ import static io.holdfast.node.command.Flag.FAST;
 import static java.util.stream.Collectors.joining;
 
 import io.holdfast.node.command.Family;
+import io.holdfast.node.command.Flag;
 import io.holdfast.node.command.Keys;
-import io.holdfast.node.commands.connection.ConnectionCommands;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
@@ -14,6 +14,7 @@ import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Session;
 import io.holdfast.node.stats.InfoSections;
 import io.holdfast.node.store.Store;
+import io.holdfast.protocol.RedisVersion;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -29,10 +30,11 @@ public final class InfoCommands {
   public static final Family FAMILY =
       new Family(
           "server",
-          new Row("info", -1, Keys.NONE, InfoCommands::info, DANGEROUS),
+          new Row("info", -1, Keys.NONE, InfoCommands::info, DANGEROUS, Flag.DESCRIBES_DATA),
           new Row("time", 1, Keys.NONE, InfoCommands::time, FAST));
 
-  private static final String UNITS = "BKMGT";
+  /** How often a worker does its housekeeping, each second. */
+  private static final int TICKS = 10;
 
   private final Engine engine;
   private final Store store;
@@ -50,6 +52,8 @@ public final class InfoCommands {
     info.add("Clients", figures::clients);
     info.add("Memory", figures::memory);
     info.add("Memory", ProcessFigures::memory);
+    info.add("Stats", out -> out.put("latest_fork_usec", 0)); // Snapshots do not fork.
+    info.add("Stats", out -> out.put("total_forks", 0));
     info.add("CPU", ProcessFigures::cpu);
     info.add("Cluster", out -> out.put("cluster_enabled", out.isForClusterPort() ? 1 : 0));
     info.add("Keyspace", figures::keyspace);
@@ -94,9 +98,17 @@ public final class InfoCommands {
     String version =
         Objects.requireNonNullElse(getClass().getPackage().getImplementationVersion(), "dev");
     Duration uptime = Duration.ofNanos(System.nanoTime() - startNanos);
-    out.put("redis_version", ConnectionCommands.REDIS_VERSION);
+    out.put("redis_version", RedisVersion.TEXT);
+    out.put("server_name", "holdfast");
+    out.put("redis_git_sha1", "00000000"); // What Redis says when it does not know.
+    out.put("redis_git_dirty", 0);
     out.put("redis_build_id", "holdfast-" + version);
-    out.put("redis_mode", out.isForClusterPort() ? "cluster" : "standalone");
+    String mode = out.isForClusterPort() ? "cluster" : "standalone";
+    out.put("redis_mode", mode);
+    out.put("server_mode", mode);
+    out.put("arch_bits", Long.SIZE);
+    out.put("hz", TICKS);
+    out.put("configured_hz", TICKS);
     out.put("holdfast_version", version);
     out.put(
         "os",
@@ -114,6 +126,13 @@ public final class InfoCommands {
     Collection<Session> sessions = engine.sessions().all();
     out.put("connected_clients", sessions.size());
     out.put(
+        "client_recent_max_input_buffer",
+        sessions.stream().mapToLong(session -> session.link.inputBytes()).max().orElse(0));
+    out.put(
+        "client_recent_max_output_buffer",
+        sessions.stream().mapToLong(session -> session.link.outputBytes()).max().orElse(0));
+    out.put("watching_clients", sessions.stream().filter(s -> s.info.watchedKeys > 0).count());
+    out.put(
         "blocked_clients",
         sessions.stream().filter(session -> session.current.isSleeping()).count());
     out.put(
@@ -121,9 +140,10 @@ public final class InfoCommands {
   }
 
   private void memory(InfoSections.Fields out) {
-    bytes(out, "used_memory", store.pool().used());
-    out.put("used_memory_index", store.indexBytes());
-    bytes(out, "maxmemory", store.pool().limit());
+    MemoryFigures.of(store).describe(out);
+    out.put("mem_replication_backlog", MemoryCommands.backlogBytes(engine));
+    out.put("mem_clients_normal", MemoryCommands.clientBytes(engine));
+    out.put("mem_allocator", "holdfast");
     out.put("maxmemory_policy", store.policy());
   }
 
@@ -142,14 +162,5 @@ public final class InfoCommands {
                 + store.withExpiringElements(db));
       }
     }
-  }
-
-  static void bytes(InfoSections.Fields out, String name, long bytes) {
-    int unit = Math.clamp((63 - Long.numberOfLeadingZeros(bytes)) / 10, 0, UNITS.length() - 1);
-    double amount = (double) bytes / (1L << (10 * unit));
-    out.put(name, bytes);
-    out.put(
-        name + "_human",
-        unit == 0 ? bytes + "B" : String.format(Locale.ROOT, "%.2f%c", amount, UNITS.charAt(unit)));
   }
 }

@@ -5,8 +5,8 @@ import io.holdfast.node.command.Keys;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
+import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Row;
-import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.store.Store;
 
 /** What MEMORY says of the whole node. */
@@ -22,23 +22,29 @@ public final class MemoryCommands {
 
   private MemoryCommands() {}
 
+  static long backlogBytes(Engine engine) {
+    return Math.max(0, engine.log().tail() - engine.log().start());
+  }
+
+  static long clientBytes(Engine engine) {
+    return engine.sessions().all().stream()
+        .mapToLong(session -> session.link.inputBytes() + session.link.outputBytes())
+        .sum();
+  }
+
   /** Those of Valkey's figures that mean something here, in its order. */
   private static void stats(Call call) {
     Store store = call.engine().store();
-    ReplicationLog log = call.engine().log();
     long used = store.pool().used();
     long index = store.indexBytes();
     long dataset = Math.max(0, used - index);
     long keys = store.size();
-    long clients =
-        call.engine().sessions().all().stream()
-            .mapToLong(session -> session.link.inputBytes() + session.link.outputBytes())
-            .sum();
     Reply reply = call.reply();
-    reply.map(8);
+    reply.map(9);
+    reply.field("peak.allocated", store.pool().peak());
     reply.field("total.allocated", used);
-    reply.field("replication.backlog", Math.max(0, log.tail() - log.start()));
-    reply.field("clients.normal", clients);
+    reply.field("replication.backlog", backlogBytes(call.engine()));
+    reply.field("clients.normal", clientBytes(call.engine()));
     reply.field("overhead.total", index);
     reply.field("keys.count", keys);
     reply.field("keys.bytes-per-key", keys == 0 ? 0 : used / keys);

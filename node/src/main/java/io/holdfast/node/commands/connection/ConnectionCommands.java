@@ -23,12 +23,10 @@ import io.holdfast.node.exec.Row;
 import io.holdfast.node.session.Entrance;
 import io.holdfast.node.session.Session;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.RedisVersion;
 
 /** What a client sends to greet, log in, choose a database and leave. */
 public final class ConnectionCommands {
-  /** The Redis whose replies Holdfast follows. Clients choose their features by it. */
-  public static final String REDIS_VERSION = "7.4.0";
-
   private static final int LONGEST_PASSWORD = 64 << 10;
 
   private final Credentials credentials;
@@ -158,7 +156,7 @@ public final class ConnectionCommands {
     reply.bulk("server");
     reply.bulk("redis");
     reply.bulk("version");
-    reply.bulk(REDIS_VERSION);
+    reply.bulk(RedisVersion.TEXT);
     reply.bulk("proto");
     reply.integer(call.session().protocol);
     reply.bulk("id");

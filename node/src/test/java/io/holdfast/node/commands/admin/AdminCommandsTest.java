@@ -66,6 +66,29 @@ class AdminCommandsTest {
   }
 
   @Test
+  void infoGivesMemoryInValkeysOrderAndRemembersItsPeak() {
+    ServerConnection client = node.connect();
+    client.call("SET", "large", "x".repeat(4 << 20));
+    client.call("DEL", "large");
+    await().until(() -> Long.parseLong(info(client).get("used_memory")) < 4 << 20);
+
+    assertThat(Long.parseLong(info(client).get("used_memory_peak"))).isGreaterThan(4 << 20);
+    assertThat(client.call("INFO", "memory").asText().lines().map(line -> line.split(":", 2)[0]))
+        .startsWith("# Memory", "used_memory", "used_memory_human", "used_memory_rss")
+        .containsSubsequence("used_memory_peak", "maxmemory", "mem_fragmentation_ratio");
+  }
+
+  @Test
+  void aClientsLineEndsWithItsTotals() {
+    ServerConnection client = node.connect();
+    client.call("PING");
+    client.call("PING");
+
+    assertThat(client.call("CLIENT", "INFO").asText())
+        .endsWith(" tot-net-in=54 tot-net-out=14 tot-cmds=2\n");
+  }
+
+  @Test
   void commandDescribesTheTableInRowsOfTen() {
     ServerConnection client = node.connect();
     assertThat(client.call("COMMAND").asList())
