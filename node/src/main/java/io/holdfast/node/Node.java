@@ -189,14 +189,21 @@ public final class Node implements Closeable {
     if (routing != null) {
       listenForClusterClients(binding, routing);
     }
+    if (agent != null) {
+      agent.announceStart(config.shard(), config.sentinels(), links);
+    }
     StoredCopy files = recovery.inspect(identity.previousIncarnation(), identity.unloggedRun());
     condition.serve(links);
     if (agent == null) {
       serveAlone(files);
       return;
     }
-    boolean loads = recovery.claim();
-    identity.begin(loads || storage.keepsLog());
+    StoredCopy toLoad = null;
+    if (recovery.claim() && files != null) {
+      toLoad = identity.beginLoading(files, storage.keepsLog());
+    } else {
+      identity.begin(storage.keepsLog());
+    }
     NodeInfo self =
         new NodeInfo(
             identity.member(),
@@ -205,7 +212,7 @@ public final class Node implements Closeable {
             config.memcachedPort(),
             config.maxMemory(),
             config.standby());
-    agent.start(self, config.shard(), config.sentinels(), loads ? files : null, settings, links);
+    agent.start(self, config.shard(), config.sentinels(), toLoad, settings, links);
     serving = true;
   }
 
@@ -321,6 +328,10 @@ public final class Node implements Closeable {
   private synchronized void leaveAndSave(boolean save, boolean force) throws IOException {
     core.killScript();
     if (prepared || closed || !serving || lifecycle.hasFailed()) {
+      return;
+    }
+    if (!storage.keepsLog() && recovery.cancelIfUnused()) {
+      prepared = true; // The files are as they were, and the identity says that they are current.
       return;
     }
     NodeAction.Exit exit;

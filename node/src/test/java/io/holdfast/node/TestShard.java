@@ -13,6 +13,7 @@ import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.Sentinel;
 import io.holdfast.sentinel.SentinelConfig;
 import io.holdfast.sentinel.commands.OperatorProof;
+import io.holdfast.sentinel.core.ShardView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -86,7 +87,12 @@ public final class TestShard implements AutoCloseable {
                             && seen.online()));
   }
 
-  /** The same for any shard. One that is new has no slots. */
+  /** The first shard, as the sentinel sees it. */
+  public ShardView view() {
+    return sentinel.monitoring().status().shards().getFirst();
+  }
+
+  /** Like {@link #add}, for any shard. One that is new has no slots. */
   public Node addTo(String shard, String name) throws IOException {
     return add(name, config -> config.join(List.of(sentinelAddress), shard, false));
   }

@@ -49,6 +49,17 @@ public record StoredCopy(SnapshotLabel label, List<Run> runs, String bootId, lon
     return new StoredCopy(label, List.of(), "", ageMillis);
   }
 
+  /** The same files, which these incarnations acknowledged nothing beyond either. */
+  public StoredCopy alsoStandingFor(List<Member> others) {
+    List<Member> all = new ArrayList<>(label.standsFor());
+    all.addAll(others);
+    return new StoredCopy(
+        new SnapshotLabel(label.clusterId(), label.shard(), label.history(), label.offset(), all),
+        runs,
+        bootId,
+        ageMillis);
+  }
+
   /** The incarnations that acknowledged nothing beyond these files. */
   public List<Member> certain() {
     List<Member> members = new ArrayList<>(label.standsFor());

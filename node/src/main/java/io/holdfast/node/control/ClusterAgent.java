@@ -26,6 +26,7 @@ import io.holdfast.protocol.Transport;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.Durability;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.cluster.History;
 import io.holdfast.protocol.cluster.Message;
 import io.holdfast.protocol.cluster.Move;
@@ -90,6 +91,7 @@ public final class ClusterAgent implements AutoCloseable {
   private WritePolicy policy = new WritePolicy(Durability.LOG, 0);
   private @Nullable NodeMachine machine;
   private @Nullable Peers<Message> peers;
+  private @Nullable StartNotice notice;
   private volatile NodeView view = BEFORE_START;
 
   public ClusterAgent(
@@ -116,6 +118,29 @@ public final class ClusterAgent implements AutoCloseable {
     engine.users().keepWith(settings::change);
   }
 
+  /**
+   * Opens the control links, and until {@link #start} tells the sentinels that the node is back.
+   */
+  public void announceStart(String shard, List<Address> sentinels, LinkAcceptor acceptor) {
+    loop.execute(
+        () -> {
+          peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
+          if (maps.newest().level() >= FormatLevel.SECOND) {
+            Message.Starting text =
+                new Message.Starting(identity.clusterId(), shard, identity.member());
+            notice = new StartNotice(peers, text, sentinels);
+            repeatNotice();
+          }
+        });
+  }
+
+  private void repeatNotice() {
+    if (notice != null) {
+      notice.send();
+      loop.schedule(this::repeatNotice, NodeMachine.TICK.toNanos(), NANOSECONDS);
+    }
+  }
+
   /** Registers with the sentinels, and loads the {@code files} meanwhile, if there are any. */
   public void start(
       NodeInfo self,
@@ -131,7 +156,7 @@ public final class ClusterAgent implements AutoCloseable {
                   self, shard, sentinels, identity.clusterId(), files, disk.startingPolicy()));
           storage.reportTo(event -> raise(event, () -> {}));
           policies.watch(policy -> raise(new DiskEvent.Configured(policy), () -> {}));
-          peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
+          notice = null;
           acceptor.serve("map", loop, request -> request.reply(maps.newest()));
           ClockSync.serve(engine.clock(), acceptor, loop);
           data.admitLinks(acceptor);
@@ -291,7 +316,11 @@ public final class ClusterAgent implements AutoCloseable {
   private final class Inbox implements Peers.Listener<Message> {
     @Override
     public void received(Message message) {
-      if (message instanceof Message.Holdouts(String clusterId, String members)) {
+      if (machine == null) {
+        if (notice != null) {
+          notice.heard(message);
+        }
+      } else if (message instanceof Message.Holdouts(String clusterId, String members)) {
         if (clusterId.equals(view.map().clusterId())) {
           engine.admission().level().heldBy(members);
         }
@@ -302,6 +331,9 @@ public final class ClusterAgent implements AutoCloseable {
 
     @Override
     public void unreachable(Address address, LinkException why) {
+      if (machine == null) {
+        return;
+      }
       String text = String.valueOf(why.getMessage());
       if (why.kind() == LinkException.Kind.REFUSED) {
         handle(new NodeEvent.Refused(address));

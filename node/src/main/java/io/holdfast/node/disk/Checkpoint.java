@@ -64,8 +64,8 @@ final class Checkpoint implements Saver.Plan {
   }
 
   @Override
-  public boolean keepsOld() {
-    return storage.takeKeepOld();
+  public boolean continuesFiles() {
+    return generation != null && generation.isInstalled();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.holdfast.node.disk;
 import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.log.ReplicationLog;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,7 +48,14 @@ public final class CleanStop {
       saver.awaitIdle(); // Somebody may have asked for a save.
       return;
     }
-    saver.await(saver.save(new LoneSnapshot(storage, storage.engine(), () -> label, true)));
+    // A disk that hangs may get to the snapshot long after the stop has been refused.
+    storage.endGeneration();
+    AtomicReference<@Nullable SnapshotLabel> wanted = new AtomicReference<>(label);
+    try {
+      saver.await(saver.save(new LoneSnapshot(storage, storage.engine(), wanted::get, true)));
+    } finally {
+      wanted.set(null);
+    }
     LOG.info("Saved the data to {}", storage.disk().pathOf(SnapshotFile.NAME));
   }
 

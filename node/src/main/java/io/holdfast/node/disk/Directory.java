@@ -58,9 +58,36 @@ final class Directory {
   /** Makes the draft, which is flushed, the snapshot. Then deletes the log that it replaces. */
   void install(SnapshotFile.Header header, boolean keepOld) throws IOException {
     if (keepOld) {
-      setAside(name -> isData(name) && !isOf(header.generation(), name));
+      disk.rename(SnapshotFile.DRAFT, SnapshotFile.SUCCESSOR);
+      disk.flushDirectory();
+      installSuccessor(header);
+    } else {
+      disk.delete(SnapshotFile.SUCCESSOR);
+      makeSnapshot(SnapshotFile.DRAFT, header);
     }
-    disk.rename(SnapshotFile.DRAFT, SnapshotFile.NAME);
+  }
+
+  /** Completes an {@link #install} that a crash left with no snapshot, and undoes any other. */
+  void finishInstall() throws IOException {
+    List<String> names = disk.list();
+    if (names.contains(SnapshotFile.SUCCESSOR) && !names.contains(SnapshotFile.NAME)) {
+      SnapshotFile.Header header;
+      try (SnapshotFile.Reader file = new SnapshotFile.Reader(disk, SnapshotFile.SUCCESSOR)) {
+        header = file.readHeader();
+      }
+      installSuccessor(header);
+    }
+    disk.delete(SnapshotFile.SUCCESSOR);
+    disk.delete(SnapshotFile.DRAFT);
+  }
+
+  private void installSuccessor(SnapshotFile.Header header) throws IOException {
+    setAside(name -> isData(name) && !isOf(header.generation(), name));
+    makeSnapshot(SnapshotFile.SUCCESSOR, header);
+  }
+
+  private void makeSnapshot(String name, SnapshotFile.Header header) throws IOException {
+    disk.rename(name, SnapshotFile.NAME);
     disk.flushDirectory();
     dropAllBefore(header);
   }
@@ -81,6 +108,7 @@ final class Directory {
 
   /** Removes the snapshot and the log for good. */
   void clear(boolean keepOld) throws IOException {
+    disk.delete(SnapshotFile.SUCCESSOR);
     if (keepOld) {
       setAside(Directory::isData);
     }

@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot with no log after it: under {@code memory}, or at a stop when the log is no good. */
+/**
+ * A snapshot with no log after it: under {@code memory}, or at a stop when the log is no good. It
+ * deletes any log, so there must be no generation when it takes its place.
+ */
 final class LoneSnapshot implements Saver.Plan {
   private final Storage storage;
   private final Engine engine;
@@ -44,24 +47,25 @@ final class LoneSnapshot implements Saver.Plan {
   }
 
   @Override
-  public boolean mayInstall() {
+  public boolean mayInstall() throws IOException {
+    if (atShutdown && labels.get() == null) {
+      throw new IOException("the stop has been refused");
+    }
     return true;
   }
 
   @Override
-  public boolean keepsOld() {
-    return storage.takeKeepOld();
+  public boolean continuesFiles() {
+    return false;
   }
 
   @Override
   public void installed(long bytes) {
-    storage.replacedByLoneSnapshot(!atShutdown);
+    if (!atShutdown) {
+      storage.savedOnRequest();
+    }
   }
 
   @Override
-  public void failed(IOException cause, boolean installing) {
-    if (installing) {
-      storage.replacedByLoneSnapshot(false);
-    }
-  }
+  public void failed(IOException cause, boolean installing) {} // No log depends on it.
 }

@@ -38,6 +38,7 @@ public final class Recovery {
   private @Nullable StoredFiles files;
   private @Nullable String damage;
   private boolean acceptsLoss;
+  private boolean used;
   private volatile int percent;
   private volatile boolean outdated;
   private volatile boolean cancelled;
@@ -56,10 +57,10 @@ public final class Recovery {
    * @param unloggedRun the latest that began to change data without keeping a log
    */
   public @Nullable StoredCopy inspect(long previousRun, long unloggedRun) throws IOException {
+    disk.delete(DiskSpace.RESERVE); // The start may need its room.
+    directory.finishInstall();
     List<String> names = disk.list();
     acceptsLoss = names.contains(Directory.ACCEPT_LOSS);
-    disk.delete(SnapshotFile.DRAFT);
-    disk.delete(DiskSpace.RESERVE); // The start may need its room.
     warnOfSpace();
     try {
       files =
@@ -143,6 +144,7 @@ public final class Recovery {
         .submit(
             () -> {
               DiskEvent outcome = loadForMachine();
+              beginUse();
               beforeUse.run();
               storage.health().raise(outcome);
             });
@@ -157,6 +159,13 @@ public final class Recovery {
   /** Ends any loading, because the node is stopping. */
   public void cancel() {
     cancelled = true;
+  }
+
+  /** Does the same only during the loading at the start, and returns whether it did. */
+  public synchronized boolean cancelIfUnused() {
+    boolean unused = !used && isLoading();
+    cancelled |= unused;
+    return unused;
   }
 
   public boolean isLoading() {
@@ -248,10 +257,19 @@ public final class Recovery {
     return true;
   }
 
-  private void advance(int reached) {
+  private synchronized void beginUse() {
+    checkWanted();
+    used = true;
+  }
+
+  private void checkWanted() {
     if (cancelled) {
       throw new CancellationException("the node is stopping");
     }
+  }
+
+  private void advance(int reached) {
+    checkWanted();
     if (reached != percent) {
       percent = reached;
       storage.health().raise(new DiskEvent.Loading(reached));

@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,8 +45,8 @@ final class Saver {
     /** Whether the finished draft may take the place of the snapshot yet. */
     boolean mayInstall() throws IOException;
 
-    /** Whether the files that it replaces are to be set aside rather than deleted. */
-    boolean keepsOld();
+    /** Whether it only shortens the log of the files that are there, and so replaces no data. */
+    boolean continuesFiles();
 
     void installed(long bytes);
 
@@ -58,11 +59,17 @@ final class Saver {
     void run() throws IOException, InterruptedException;
   }
 
+  /** A step after which the files that were there no longer count. */
+  interface Replacement {
+    void run(Directory directory, boolean keepOld) throws IOException;
+  }
+
   private final Workers workers;
   private final Engine engine;
   private final Disk disk;
   private final ExecutorService thread = Storage.onDemand("saver");
   private final AtomicInteger snapshots = new AtomicInteger();
+  private final AtomicBoolean keepOld = new AtomicBoolean();
   private volatile @Nullable Draft draft;
   private volatile long installingSince;
   private volatile long changesAtBegin;
@@ -102,6 +109,22 @@ final class Saver {
             snapshots.decrementAndGet();
           }
         });
+  }
+
+  /** Sets whether the files are to be set aside, rather than deleted, when they are replaced. */
+  void keepOldFiles(boolean wanted) {
+    keepOld.set(wanted);
+  }
+
+  /** Call it on the saver's thread. If the step fails, old files are still to be kept. */
+  void replaceFiles(Replacement step) throws IOException {
+    boolean keeps = keepOld.getAndSet(false);
+    try {
+      step.run(new Directory(disk), keeps);
+    } catch (IOException e) {
+      keepOld.compareAndSet(false, keeps);
+      throw e;
+    }
   }
 
   /** Whether a snapshot is being written or is waiting its turn. */
@@ -198,9 +221,12 @@ final class Saver {
     try {
       long bytes = begun.write();
       awaitLog(plan, begun);
-      boolean keepsOld = plan.keepsOld();
       installingSince = System.nanoTime();
-      new Directory(disk).install(begun.header(), keepsOld);
+      if (plan.continuesFiles()) {
+        new Directory(disk).install(begun.header(), false);
+      } else {
+        replaceFiles((directory, keeps) -> directory.install(begun.header(), keeps));
+      }
       lastSaveFailed = false;
       lastSaveMillis = begun.header().savedAt();
       changesAtLastSave = changesAtBegin;

@@ -44,13 +44,13 @@ record Segment(long generation, long offset, long position) {
         .toList();
   }
 
-  /** Those that hold the log from this offset on; none if they do not reach back to it. */
+  /**
+   * Those that hold the log from this offset on; none if they do not reach back to it. One that
+   * begins right there may be torn before its mark, so the one before it is among them.
+   */
   static List<Segment> from(long offset, List<Segment> segments) {
-    for (int i = segments.size() - 1; i >= 0; i--) {
-      if (segments.get(i).offset() <= offset) {
-        return List.copyOf(segments.subList(i, segments.size()));
-      }
-    }
-    return List.of();
+    int before = (int) segments.stream().filter(segment -> segment.offset() < offset).count();
+    List<Segment> rest = segments.subList(Math.max(0, before - 1), segments.size());
+    return rest.isEmpty() || rest.getFirst().offset() > offset ? List.of() : List.copyOf(rest);
   }
 }

@@ -10,6 +10,7 @@ import io.holdfast.protocol.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -29,6 +30,10 @@ import java.util.zip.CRC32C;
 final class SnapshotFile {
   static final String NAME = "snapshot";
   static final String DRAFT = "snapshot.tmp";
+
+  /** A whole snapshot, while the files that it replaces are being set aside. */
+  static final String SUCCESSOR = "snapshot.new";
+
   static final int VERSION = 2;
 
   private static final byte[] MAGIC = "HOLDFAST".getBytes(US_ASCII);
@@ -119,14 +124,18 @@ final class SnapshotFile {
 
   /** Reads a file's frames in turn. Its errors name the file. */
   static final class Reader implements Closeable {
-    private final Disk disk;
+    private final Path path;
     private final Disk.File file;
     private final CRC32C checksum = new CRC32C();
     private long position;
 
     Reader(Disk disk) throws IOException {
-      this.disk = disk;
-      this.file = disk.openToRead(NAME);
+      this(disk, NAME);
+    }
+
+    Reader(Disk disk, String name) throws IOException {
+      this.path = disk.pathOf(name);
+      this.file = disk.openToRead(name);
     }
 
     Header readHeader() throws IOException {
@@ -138,7 +147,7 @@ final class SnapshotFile {
       if (version < 1 || version > VERSION) {
         throw new IOException(
             "%s has format version %d; this program reads 1 to %d"
-                .formatted(disk.pathOf(NAME), version, VERSION));
+                .formatted(path, version, VERSION));
       }
       try (Buffer json = new Buffer()) {
         readFrame(json);
@@ -176,7 +185,7 @@ final class SnapshotFile {
     }
 
     DamagedFile damaged(String why) {
-      return new DamagedFile(disk.pathOf(NAME), why);
+      return new DamagedFile(path, why);
     }
 
     private ByteBuffer fill(ByteBuffer bytes) throws IOException {

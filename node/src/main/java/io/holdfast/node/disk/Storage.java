@@ -8,7 +8,6 @@ import io.holdfast.node.cluster.StoredCopy.Ending;
 import io.holdfast.node.cluster.StoredCopy.Run;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.log.Acknowledger;
-import io.holdfast.node.log.LogCursor;
 import io.holdfast.node.log.ReplicationLog;
 import io.holdfast.node.server.Workers;
 import io.holdfast.node.session.Session;
@@ -34,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * and {@code flush} it then has a {@link Generation}, or is getting one. Whatever makes the files
  * impossible to continue (a full sync, a failed flush, a change that could not be logged) ends the
  * generation, and nothing more is acknowledged until the next one's snapshot is in place. So the
- * files on disk always hold all that the runs which they name have acknowledged.
+ * files on disk always hold all that the runs which they name have acknowledged. A {@link
+ * LevelKeeper} changes the level, and a {@link SaveSchedule} says when the next snapshot is due.
  *
  * <p>Any thread may call any method. None of them touches a file or waits for one, and nothing does
  * so while it holds this object's lock.
@@ -42,10 +42,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // The saver's jobs report their own failures.
 public final class Storage implements Acknowledger {
   private static final long NOTHING = -1;
-  private static final long SHORTEST_RETRY = SECONDS.toNanos(2);
-
-  /** A snapshot that keeps failing takes no more than this share of the time. */
-  private static final int RETRY_FACTOR = 5;
 
   private final Workers workers;
   private final Engine engine;
@@ -53,27 +49,15 @@ public final class Storage implements Acknowledger {
   private final Disk disk;
   private final Saver saver;
   private final DiskHealth health;
+  private final LevelKeeper levels;
+  private final SaveSchedule schedule;
   private final Set<Session.Link> waiters = ConcurrentHashMap.newKeySet();
 
   private Provenance provenance;
   private boolean attached;
   private boolean stopping;
   private boolean closed;
-  private boolean keepOld;
   private boolean requested;
-  private boolean removing;
-  private int unanswered;
-
-  /** Where the log ended when acknowledgements began to wait for the disk. */
-  private long awaitedFrom;
-
-  private long saveAt = System.nanoTime();
-
-  /** Has commands logged between one generation and the next too. */
-  private @Nullable LogCursor recording;
-
-  private volatile Durability level;
-  private volatile boolean awaited;
   private volatile @Nullable Generation generation;
 
   /** What is acknowledged while no generation is in place. */
@@ -90,12 +74,11 @@ public final class Storage implements Acknowledger {
     this.disk = disk;
     this.saver = new Saver(workers, disk);
     this.health = new DiskHealth(disk);
-    this.level = level;
-    this.awaited = keepsLog();
+    this.levels = new LevelKeeper(this, log, level);
+    this.schedule = new SaveSchedule(this, saver, health);
     this.provenance =
-        new Provenance(SnapshotLabel.STANDALONE, List.of(), self, disk.bootId(), awaited);
-    reviewRecording();
-    if (awaited) {
+        new Provenance(SnapshotLabel.STANDALONE, List.of(), self, disk.bootId(), keepsLog());
+    if (keepsLog()) {
       log.await(this);
     }
   }
@@ -123,7 +106,7 @@ public final class Storage implements Acknowledger {
 
   @Override
   public long acknowledged() {
-    if (!awaited) {
+    if (!levels.isAwaited()) {
       return Long.MAX_VALUE;
     }
     Generation current = installed();
@@ -150,11 +133,11 @@ public final class Storage implements Acknowledger {
   }
 
   public Durability level() {
-    return level;
+    return levels.level();
   }
 
   public boolean keepsLog() {
-    return level != Durability.MEMORY;
+    return levels.keepsLog();
   }
 
   /** The lowest offset that {@link #readFrom} can give, or {@code Long.MAX_VALUE}. */
@@ -172,7 +155,7 @@ public final class Storage implements Acknowledger {
   /** For how long the disk has left the oldest of the writes and flushes that matter unanswered. */
   public long waited(long now) {
     Generation current = installed();
-    long saving = keepsLog() || removing() ? saver.waited(now) : 0;
+    long saving = keepsLog() || levels.isRemoving() ? saver.waited(now) : 0;
     if (current == null) {
       return saving;
     }
@@ -184,14 +167,13 @@ public final class Storage implements Acknowledger {
    * the label before it does not cover.
    */
   public synchronized void attach(SnapshotLabel label) {
-    keepOld &= !attached;
+    if (attached) {
+      saver.keepOldFiles(false); // The data that they hold lives on.
+    }
     attached = true;
     provenance = provenance.of(label);
-    if (generation != null) {
-      remark();
-    } else if (keepsLog()) {
-      checkpoint(false);
-    }
+    remark();
+    beginGenerationIfWanted();
   }
 
   /** The store is about to differ from the files. Call it before the log is restarted. */
@@ -207,16 +189,15 @@ public final class Storage implements Acknowledger {
 
   /** See {@link io.holdfast.node.cluster.DiskAction.SetDurability}. */
   public synchronized void setDurability(Durability next) {
-    unanswered++;
-    changeLevel(next);
+    levels.ask(next);
   }
 
   public void setCommitted(long offset) {
     committed = offset;
   }
 
-  public synchronized void keepOldFiles() {
-    keepOld = true;
+  public void keepOldFiles() {
+    saver.keepOldFiles(true);
   }
 
   /** Call it several times a second. */
@@ -225,33 +206,9 @@ public final class Storage implements Acknowledger {
     if (closed || stopping) {
       return;
     }
-    if (!keepsLog()) {
-      if (awaited && now - saveAt >= 0) {
-        removeFiles();
-      }
-      return;
-    }
-    health.review(now, this::logHasRoom);
-    Generation current = installed();
-    boolean maySave = !saver.isSaving() && now - saveAt >= 0;
-    if (current == null) {
-      if (maySave && attached) {
-        checkpoint(false).whenComplete((_, _) -> pauseSaves(now, true));
-      } else if (maySave && health.has(Kind.FAILED)) {
-        pauseSaves(now, true);
-        submit(this::probe);
-      }
-      return;
-    }
-    current.writer().tick();
-    if (isOvergrown(current)) {
-      health.full("no snapshot can be written to shorten the log");
-    }
-    boolean mayFreeSpace =
-        health.has(Kind.FULL) && current.flusher().written() > current.snapshotOffset();
-    if ((current.excess() > 0 || mayFreeSpace) && attached && maySave) {
-      checkpoint(false)
-          .whenComplete((_, failure) -> pauseSaves(now, failure != null || mayFreeSpace));
+    levels.retryRemoval(now);
+    if (keepsLog()) {
+      schedule.tick(now);
     }
   }
 
@@ -259,8 +216,7 @@ public final class Storage implements Acknowledger {
   public synchronized void resume(Member self, Durability wanted) {
     if (!self.equals(provenance.self())) {
       provenance = provenance.succeededBy(self);
-      unanswered = 0;
-      changeLevel(wanted);
+      levels.startAt(wanted);
     }
     setStopping(false);
     if (attached) {
@@ -320,7 +276,7 @@ public final class Storage implements Acknowledger {
 
   /** The generation whose files hold every acknowledged write, if there is one. */
   synchronized @Nullable Generation authoritative() {
-    return awaited && provenance.named() ? installed() : null;
+    return levels.isAwaited() && provenance.named() ? installed() : null;
   }
 
   boolean isCurrent(Generation candidate) {
@@ -339,10 +295,14 @@ public final class Storage implements Acknowledger {
     return requested;
   }
 
-  synchronized boolean takeKeepOld() {
-    boolean wanted = keepOld;
-    keepOld = false;
-    return wanted;
+  /** Whether the marks say that the files hold all that this run acknowledges. */
+  synchronized boolean namesRun() {
+    return provenance.named();
+  }
+
+  synchronized void nameRun() {
+    provenance = provenance.naming(true);
+    remark();
   }
 
   /** Starts a save on request, unless one is under way. */
@@ -381,17 +341,21 @@ public final class Storage implements Acknowledger {
   synchronized void attachAsLoaded() {
     saver.loaded();
     attached = true;
-    if (generation == null && keepsLog()) {
+    beginGenerationIfWanted();
+  }
+
+  synchronized void beginGenerationIfWanted() {
+    if (generation == null && attached && keepsLog()) {
       checkpoint(false);
     }
   }
 
   /** The generation that a snapshot begun now belongs to. The caller holds every partition. */
   synchronized @Nullable Generation generationToSave() {
-    if (!attached || !keepsLog() || closed || stopping) {
+    if (!attached || !keepsLog() || levels.isRemoving() || closed || stopping) {
       return null;
     }
-    reviewRecording();
+    levels.reviewRecording();
     return generation != null
         ? generation
         : begin(new Segment(Generation.newId(), log.tail(), 0), 0);
@@ -409,10 +373,19 @@ public final class Storage implements Acknowledger {
     }
   }
 
-  synchronized void replacedByLoneSnapshot(boolean onRequest) {
-    requested |= onRequest;
-    if (stopping) {
-      endGeneration();
+  synchronized void savedOnRequest() {
+    requested = true;
+  }
+
+  /** The level is {@code memory}, and nothing waits for the disk any more. */
+  synchronized void filesAreGone() {
+    requested = false;
+    floor = NOTHING;
+    provenance = provenance.after(List.of()).naming(false);
+    if (!closed) {
+      workers.atRest(_ -> reviewRecording());
+      announce();
+      wakeWaiters();
     }
   }
 
@@ -459,150 +432,36 @@ public final class Storage implements Acknowledger {
     return next;
   }
 
-  private CompletableFuture<Void> checkpoint(boolean onRequest) {
+  synchronized CompletableFuture<Void> checkpoint(boolean onRequest) {
     return closed
         ? CompletableFuture.failedFuture(new IOException("the node is stopping"))
         : saver.save(new Checkpoint(this, engine, onRequest));
   }
 
-  private void submit(Saver.Job job) {
+  synchronized void submit(Saver.Job job) {
     if (!closed) {
       saver.submit(job);
     }
   }
 
   private Mark mark() {
-    Ending running = level == Durability.FLUSH ? Ending.FLUSHING : Ending.WRITING;
+    Ending running = level() == Durability.FLUSH ? Ending.FLUSHING : Ending.WRITING;
     return provenance.mark(stopping ? Ending.STOPPED : running);
   }
 
-  private void remark() {
+  synchronized void remark() {
     Generation current = generation;
     if (current != null && !mark().equals(current.writer().mark())) {
       current.writer().setMark(mark());
     }
   }
 
-  private void changeLevel(Durability next) {
-    boolean keptLog = keepsLog();
-    level = next;
-    if (keptLog && !keepsLog()) {
-      endGeneration();
-      removeFiles();
-    } else if (!keptLog && keepsLog() && attached) {
-      checkpoint(false);
-    }
-    remark();
-    reviewLevel();
+  private synchronized void reviewLevel() {
+    levels.review();
   }
 
-  /** Takes the next step towards the level, and answers the machine once it is in force. */
-  private void reviewLevel() {
-    if (keepsLog() ? isLogInForce() : !awaited && !removing) {
-      for (; unanswered > 0; unanswered--) {
-        health.raise(new DiskEvent.DurabilitySet());
-      }
-    }
-  }
-
-  private boolean isLogInForce() {
-    Generation current = installed();
-    if (current == null && attached) {
-      return false;
-    }
-    if (!awaited) {
-      floor = NOTHING;
-      awaited = true;
-      log.await(this);
-      awaitedFrom = log.tail();
-    }
-    if (!provenance.named()) {
-      // Until here it acknowledged without the disk, which must catch up before it says otherwise.
-      if (current != null && current.flusher().flushed() < awaitedFrom) {
-        current.flusher().hurry();
-        return false;
-      }
-      provenance = provenance.naming(true);
-      remark();
-    }
-    return current == null || current.flusher().hasFlushedMark();
-  }
-
-  private synchronized boolean removing() {
-    return removing;
-  }
-
-  /** Files that outlived this would pass for all that the run has acknowledged. */
-  private void removeFiles() {
-    if (removing) {
-      return;
-    }
-    removing = true;
-    boolean aside = takeKeepOld();
-    submit(
-        () -> {
-          boolean removed = false;
-          try {
-            new Directory(disk).clear(aside);
-            health.forget();
-            removed = true;
-          } catch (IOException e) {
-            health.failed("its files cannot be removed: " + e.getMessage());
-          } finally {
-            removalEnded(removed);
-          }
-        });
-  }
-
-  private synchronized void removalEnded(boolean removed) {
-    removing = false;
-    saveAt = System.nanoTime() + SHORTEST_RETRY;
-    if (removed && !keepsLog() && !closed) {
-      requested = false;
-      provenance = provenance.after(List.of()).naming(false);
-      awaited = false;
-      log.stopAwaiting(this);
-      workers.atRest(_ -> reviewRecording());
-      announce();
-      wakeWaiters();
-    }
-    reviewLevel();
-  }
-
-  /** No command may be running. */
   private synchronized void reviewRecording() {
-    if (keepsLog() && recording == null) {
-      recording = log.open("durability");
-      recording.keepFrom(LogCursor.NOWHERE);
-    } else if (!keepsLog() && !awaited && recording != null) {
-      recording.close();
-      recording = null;
-    }
-  }
-
-  /** With no data to write anew, this is how a failed disk is found to work again. */
-  private void probe() {
-    try {
-      new Directory(disk).probe();
-      health.recoveredFrom(Kind.FAILED);
-    } catch (IOException e) {
-      health.failed(String.valueOf(e.getMessage()));
-    }
-  }
-
-  private boolean logHasRoom() {
-    Generation current = installed();
-    return keepsLog() && (current == null || !(current.writer().isFull() || isOvergrown(current)));
-  }
-
-  private boolean isOvergrown(Generation current) {
-    return saver.lastSaveFailed()
-        && current.excess() > DiskSpace.allowance(engine.store().pool().limit());
-  }
-
-  private synchronized void pauseSaves(long began, boolean pause) {
-    long now = System.nanoTime();
-    saveAt = now + (pause ? Math.max(SHORTEST_RETRY, RETRY_FACTOR * (now - began)) : 0);
+    levels.reviewRecording();
   }
 
   private void wakeWaiters() {
@@ -628,9 +487,7 @@ public final class Storage implements Acknowledger {
     public void flushed(long nanos) {
       health.flushed(nanos);
       wakeWaiters();
-      synchronized (Storage.this) {
-        reviewLevel();
-      }
+      reviewLevel();
     }
 
     @Override

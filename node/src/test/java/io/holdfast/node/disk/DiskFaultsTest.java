@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -167,6 +168,45 @@ class DiskFaultsTest {
     assertThat(machine.node().prepareToStop()).isTrue();
     assertThat(machines.start(disk.afterWorstPowerCut(), LOG).client().call("GET", "k").asText())
         .isEqualTo("v2");
+  }
+
+  @Test
+  @Tag("slow")
+  void aStopThatWasRefusedDoesNotReplaceTheFilesWhenTheDiskAnswers() throws IOException {
+    Machine machine = machines.start(disk, LOG);
+    ServerConnection client = machine.client();
+    disk.stallWrites(name -> name.equals("snapshot.tmp"));
+    disk.stallFlushes(_ -> true);
+    client.call("BGSAVE");
+    client.call("SET", "before", 1);
+
+    assertThat(machine.node().prepareToStop()).isFalse();
+    disk.mend();
+    until(() -> machine.info("rdb_bgsave_in_progress").equals("0"));
+    until(() -> machine.info("disk_status").equals("ok"));
+    client.call("SET", "after", 1);
+
+    assertThat(machines.start(disk.afterCrash(), LOG).client().call("DBSIZE").asLong())
+        .isEqualTo(2);
+  }
+
+  @Test
+  void changesOfLevelThatQueueBehindASaveLeaveALogThatCounts() throws IOException {
+    Machine machine = machines.start(disk, MEMORY);
+    ServerConnection client = machine.client();
+    disk.stallWrites(_ -> true);
+    client.call("BGSAVE");
+    until(() -> disk.list().contains("snapshot.tmp"));
+    for (String level : List.of("log", "memory", "log")) {
+      client.call("CONFIG", "SET", "durability", level);
+    }
+    disk.mend();
+    until(() -> machine.info("rdb_bgsave_in_progress").equals("0"));
+
+    client.call("SET", "k", "logged");
+    client.call("WAITAOF", 1, 0, 0);
+
+    assertThat(machines.start(disk.afterCrash(), LOG).client().call("DBSIZE").asLong()).isOne();
   }
 
   @Test

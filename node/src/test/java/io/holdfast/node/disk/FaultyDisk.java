@@ -63,9 +63,11 @@ public final class FaultyDisk implements Disk {
   private final List<Consumer<Map<String, Contents>>> unflushedNames = new ArrayList<>();
   private final int boot;
   private long capacity = 1L << 40;
+  private Predicate<String> stalledReads = _ -> false;
   private Predicate<String> stalledWrites = _ -> false;
   private Predicate<String> stalledFlushes = _ -> false;
   private Predicate<String> failingFlushes = _ -> false;
+  private Predicate<String> failingRenames = _ -> false;
   private Runnable afterChange = () -> {};
 
   public FaultyDisk() {
@@ -123,6 +125,16 @@ public final class FaultyDisk implements Disk {
     capacity = used() + bytes;
   }
 
+  public synchronized void stallReads(Predicate<String> names) {
+    stalledReads = names;
+    notifyAll();
+  }
+
+  /** Renaming these files fails. */
+  public synchronized void failRenames(Predicate<String> names) {
+    failingRenames = names;
+  }
+
   public synchronized void stallWrites(Predicate<String> names) {
     stalledWrites = names;
     notifyAll();
@@ -147,6 +159,8 @@ public final class FaultyDisk implements Disk {
   public synchronized void mend() {
     leaveRoomFor(1L << 40);
     failFlushes(_ -> false);
+    failRenames(_ -> false);
+    stallReads(_ -> false);
     stallWrites(_ -> false);
     stallFlushes(_ -> false);
   }
@@ -175,6 +189,9 @@ public final class FaultyDisk implements Disk {
 
   @Override
   public synchronized void rename(String from, String to) throws IOException {
+    if (failingRenames.test(from)) {
+      throw new IOException("Input/output error");
+    }
     Contents moved = find(from);
     changeNames(
         names -> {
@@ -254,8 +271,9 @@ public final class FaultyDisk implements Disk {
     }
 
     @Override
-    public void read(ByteBuffer into, long position) {
+    public void read(ByteBuffer into, long position) throws IOException {
       synchronized (FaultyDisk.this) {
+        waitWhile(file -> stalledReads.test(file));
         if (position < contents.size) {
           into.put(
               contents.bytes,

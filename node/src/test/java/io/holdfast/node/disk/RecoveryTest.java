@@ -186,13 +186,9 @@ class RecoveryTest {
 
   @Test
   void aDamagedLogIsRefusedAndLeftAloneUntilTheLossIsAccepted() throws IOException {
-    ServerConnection writer = machines.start(disk, FLUSH).client();
-    List.of("before", "damaged", "after").forEach(key -> writer.call("SET", key, 1));
-    FaultyDisk damaged = disk.afterCrash();
+    FaultyDisk damaged = withDamage();
     String name = damaged.segments().getLast();
     byte[] bytes = damaged.get(name);
-    bytes[text(damaged).indexOf("damaged")] ^= 1;
-    damaged.put(name, bytes);
 
     assertThatThrownBy(() -> machines.start(damaged, LOG))
         .hasMessageContainingAll(name, "at byte", "touch /disk/accept-loss");
@@ -207,6 +203,55 @@ class RecoveryTest {
     assertThat(machines.start(damaged.afterCrash(), LOG).client().call("KEYS", "*").asList())
         .map(key -> key.asText())
         .containsExactlyInAnyOrder("before", "new");
+  }
+
+  @Test
+  void aCrashWhileALossIsBeingAcceptedLosesNoMore() throws IOException {
+    FaultyDisk damaged = withAcceptedDamage();
+    List<FaultyDisk> images = new ArrayList<>();
+    damaged.afterEachChange(
+        () -> {
+          if (damaged.list().stream().anyMatch(name -> name.startsWith("aside-"))) {
+            images.add(damaged.afterCrash());
+          }
+        });
+    machines.start(damaged, LOG).client().call("WAITAOF", 1, 0, 0);
+    damaged.afterEachChange(() -> {});
+
+    for (FaultyDisk image : images.subList(0, 5)) {
+      assertThat(machines.start(image, LOG).client().call("EXISTS", "before").asLong()).isOne();
+      assertThat(image.list()).filteredOn(name -> name.startsWith("aside-")).hasSize(2);
+    }
+  }
+
+  @Test
+  void damagedFilesAreStillSetAsideWhenTheFirstAttemptFails() throws IOException {
+    FaultyDisk damaged = withAcceptedDamage();
+    String name = damaged.segments().getLast();
+    damaged.failRenames(file -> file.equals("snapshot"));
+    Machine machine = machines.start(damaged, LOG);
+    until(() -> machine.info("disk_status").equals("failed"));
+
+    damaged.mend();
+    until(() -> machine.info("disk_status").equals("ok"));
+
+    assertThat(damaged.list()).anyMatch(file -> file.matches("aside-\\d+-" + name));
+  }
+
+  @Test
+  void aSegmentThatBeginsWhereTheSnapshotEndsMayBeTornToo() throws IOException {
+    ServerConnection client = machines.start(disk, FLUSH).client();
+    client.call("MULTI");
+    client.call("SET", "k", "v".repeat((int) LogWriter.SEGMENT_BYTES));
+    client.call("SET", "k", "saved");
+    client.call("EXEC");
+    client.call("SAVE");
+    disk.stallWrites(_ -> disk.segments().size() > 1);
+    client.send("SET", "k", "never written");
+    until(() -> disk.segments().size() > 1);
+
+    assertThat(machines.start(disk.afterCrash(), LOG).client().call("GET", "k").asText())
+        .isEqualTo("saved");
   }
 
   @Test
@@ -303,6 +348,24 @@ class RecoveryTest {
         assertThat(StoredFiles.inspect(image).offset()).isGreaterThanOrEqualTo(offset);
       }
     }
+  }
+
+  /** Files whose log sets "before", "damaged" and "after", with a bit flipped in the second. */
+  private FaultyDisk withDamage() throws IOException {
+    ServerConnection writer = machines.start(disk, FLUSH).client();
+    List.of("before", "damaged", "after").forEach(key -> writer.call("SET", key, 1));
+    FaultyDisk damaged = disk.afterCrash();
+    String name = damaged.segments().getLast();
+    byte[] bytes = damaged.get(name);
+    bytes[text(damaged).indexOf("damaged")] ^= 1;
+    damaged.put(name, bytes);
+    return damaged;
+  }
+
+  private FaultyDisk withAcceptedDamage() throws IOException {
+    FaultyDisk damaged = withDamage();
+    damaged.put("accept-loss", new byte[0]);
+    return damaged;
   }
 
   private static StoredCopy describe(FaultyDisk disk) throws IOException {

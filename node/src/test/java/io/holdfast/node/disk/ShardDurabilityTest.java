@@ -2,18 +2,23 @@ package io.holdfast.node.disk;
 
 import static io.holdfast.node.TestShard.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.Node;
 import io.holdfast.node.TestShard;
 import io.holdfast.node.cluster.ServingState;
+import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.resp.Resp;
+import io.holdfast.sentinel.commands.OperatorProof;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -188,6 +193,56 @@ class ShardDurabilityTest {
     Member back = awaitMaster(start("a", a.disk().afterWorstPowerCut()));
     assertThat(back.client().call("GET", "k").asText()).isEqualTo("v2");
     assertThat(back.info("durability")).isEqualTo("memory");
+  }
+
+  @Test
+  @Tag("slow")
+  void underMemoryRunsThatEndWhileLoadingPassTheirPlaceOn() throws IOException {
+    Member a = join("a", new FaultyDisk());
+    a.client().call("CONFIG", "SET", "durability", "memory");
+    a.client().call("SET", "k", "v");
+    until(() -> a.disk().list().isEmpty());
+    a.node().close();
+
+    for (int run = 0; run < 2; run++) {
+      a.disk().stallReads(_ -> Thread.currentThread().getName().equals("saver"));
+      Member loading = start("a", a.disk());
+      until(() -> !loading.info("epoch").equals("null"));
+      assertThat(loading.node().prepareToStop()).isTrue();
+      a.disk().mend();
+      loading.node().close();
+    }
+
+    assertThat(awaitMaster(start("a", a.disk())).client().call("DBSIZE").asLong()).isOne();
+  }
+
+  @Test
+  @Tag("slow")
+  void aLossyFailoverWaitsForANodeThatIsStillReadingItsLog() throws Exception {
+    Member a = join("a", new FaultyDisk());
+    ServerConnection operator = shard.connectToSentinel();
+    OperatorProof.present(operator, Credentials.NONE);
+    operator.call("HOLDFAST", "SET", "lossy-failover", "yes");
+    a.client().call("SET", "k", "v");
+    FaultyDisk left = a.disk().afterCrash();
+    a.kill();
+    CountDownLatch reading = new CountDownLatch(1);
+    left.stallReads(
+        _ -> {
+          reading.countDown();
+          return true;
+        });
+    FutureTask<Member> back = new FutureTask<>(() -> start("a", left));
+    Thread.startVirtualThread(back);
+    reading.await();
+    until(() -> String.valueOf(shard.view().waiting()).contains("is loading its files"));
+
+    Member empty = start("b", new FaultyDisk());
+    until(() -> shard.view().shard().failingOver());
+    await().during(Duration.ofSeconds(2)).until(() -> !empty.leads());
+    left.mend();
+
+    assertThat(awaitMaster(back.get(), empty).client().call("DBSIZE").asLong()).isOne();
   }
 
   private Member start(String name, FaultyDisk disk) throws IOException {

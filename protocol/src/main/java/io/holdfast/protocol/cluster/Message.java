@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Message.BeatAck.class),
   @JsonSubTypes.Type(Message.CutBack.class),
   @JsonSubTypes.Type(Message.Report.class),
+  @JsonSubTypes.Type(Message.Starting.class),
   @JsonSubTypes.Type(Message.Opinion.class),
   @JsonSubTypes.Type(Message.Forward.class)
 })
@@ -135,6 +136,12 @@ public sealed interface Message {
       level = FormatLevel.reported(level);
     }
   }
+
+  /**
+   * A node has restarted, and will register when it has read its log. It says so over and over,
+   * from the second {@link FormatLevel} on.
+   */
+  record Starting(String clusterId, String shard, Member node) implements ToSentinel {}
 
   /** A sentinel tells another which nodes it cannot reach, and its own {@link FormatLevel}. */
   record Opinion(Address sentinel, List<Member> down, int level) implements ToSentinel {

@@ -77,6 +77,7 @@ final class MasterElection {
       return wait ? Optional.empty() : Optional.of(amongCopies(copies));
     }
     if (fenced.isEmpty()
+        || all.stream().anyMatch(NodeMonitor::restarting)
         || awaiting(w -> w.loading() || w.status() == null || (inSync(w) && !w.copy().loading()))) {
       return Optional.empty();
     }

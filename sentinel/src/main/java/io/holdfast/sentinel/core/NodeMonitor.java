@@ -28,6 +28,7 @@ final class NodeMonitor {
   private long answeredProbe = Long.MIN_VALUE;
   private long refusedAt = Long.MIN_VALUE;
   private long markedDownAt = Long.MIN_VALUE;
+  private long restartingUntil = Long.MIN_VALUE;
   private long probeDue;
   private int redials;
   private long newsSentAt;
@@ -105,9 +106,20 @@ final class NodeMonitor {
         : Math.ceilDiv(millis + NANOSECONDS.toMillis(turn.since(reportedAt)), 1000);
   }
 
-  /** Whether it answers, and is getting on with loading its files. */
+  /** Whether it answers, and is getting on with loading its files, or its next run is about to. */
   boolean loading() {
-    return copy().loading() && copy().diskFault() == null && !down();
+    return restarting() || (copy().loading() && copy().diskFault() == null && !down());
+  }
+
+  /** Whether a later run of this node is reading its log, and has yet to register. */
+  boolean restarting() {
+    return turn.now() < restartingUntil;
+  }
+
+  void heardOfStart(Member run) {
+    if (run.id().equals(member().id()) && run.incarnation() > member().incarnation()) {
+      restartingUntil = turn.now() + turn.downAfter();
+    }
   }
 
   boolean fencedAt(long epoch) {

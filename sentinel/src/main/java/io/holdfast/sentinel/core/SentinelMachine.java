@@ -58,6 +58,7 @@ public final class SentinelMachine {
     switch (event) {
       case SentinelEvent.Tick _ -> tick();
       case SentinelEvent.Received(Message.Report report) -> heard(report);
+      case SentinelEvent.Received(Message.Starting notice) -> heard(notice);
       case SentinelEvent.Received(Message.Forward forward) -> proposals.forwarded(forward);
       case SentinelEvent.Received(Message.Opinion opinion) -> {
         if (votes.heard(opinion)) {
@@ -143,6 +144,13 @@ public final class SentinelMachine {
     distributor.heard(monitor, supervisor.shard());
     supervisor.review();
     moves.review(supervisor);
+  }
+
+  private void heard(Message.Starting notice) {
+    ShardSupervisor supervisor = supervisors.get(notice.shard());
+    if (supervisor != null && notice.clusterId().equals(map.clusterId())) {
+      supervisor.monitors().forEach(monitor -> monitor.heardOfStart(notice.node()));
+    }
   }
 
   private void refused(Address address) {

@@ -33,8 +33,12 @@ final class Standstill {
     return all.stream()
         .filter(NodeMonitor::loading)
         .findFirst()
-        .map(
-            w -> w.node().address() + " is loading its files (" + w.copy().loadingPercent() + "%)");
+        .map(w -> w.node().address() + " is loading its files (" + percentLoaded(w) + "%)");
+  }
+
+  private static int percentLoaded(NodeMonitor monitor) {
+    Integer percent = monitor.copy().loadingPercent();
+    return percent == null || monitor.restarting() ? 0 : percent;
   }
 
   private boolean isWholeCopy(NodeMonitor monitor) {
