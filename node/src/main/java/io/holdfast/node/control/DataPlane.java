@@ -80,6 +80,7 @@ final class DataPlane {
     this.dialer = dialer;
     this.control = control;
     this.senders = new LogSenders(workers, storage);
+    storage.onAcknowledged(worker::wake); // A replica, or the target of a move, then acknowledges.
     this.pops = new PopDrain(worker);
     this.moves = new SlotMoves(workers, slots, pops, dialer, control);
   }

@@ -128,7 +128,6 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
   private void start() {
     if (!stopped) {
       started = true;
-      storage.onAcknowledged(worker::wake);
       worker.add(this);
     }
   }
@@ -153,7 +152,6 @@ public final class LogReceiver extends FrameReader implements BackgroundTask {
     }
     stopped = true;
     worker.remove(this);
-    storage.onAcknowledged(() -> {});
     clock.stop();
     if (channel != null) {
       Channels.close(channel);
