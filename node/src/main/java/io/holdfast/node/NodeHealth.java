@@ -14,6 +14,7 @@ import io.holdfast.protocol.link.LinkAcceptor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ForkJoinPool;
@@ -87,7 +88,17 @@ public final class NodeHealth {
         store.pool().used(),
         store.pool().limit(),
         replication.lag(),
-        List.copyOf(slabs.values()));
+        List.copyOf(slabs.values()),
+        diskSpace());
+  }
+
+  private NodeFigures.@Nullable DiskSpace diskSpace() {
+    Map<String, Object> info = engine.info().figures();
+    return info.get("disk_free_bytes") instanceof Long free
+            && info.get("disk_used_bytes") instanceof Long used
+            && info.get("disk_needed_bytes") instanceof Long needed
+        ? new NodeFigures.DiskSpace(free, used, needed)
+        : null;
   }
 
   /** Answers the sentinels' dashboards, on neither a data thread nor the control thread. */

@@ -10,7 +10,6 @@ import io.holdfast.protocol.cluster.ClusterEvent;
 import io.holdfast.protocol.cluster.NodeFigures;
 import io.holdfast.protocol.cluster.NodeFigures.SizeClass;
 import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.sentinel.control.Monitoring;
 import io.holdfast.sentinel.control.Status;
 import io.holdfast.sentinel.core.ShardView;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -25,9 +24,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** The dashboard's files, and the JSON that its script asks for twice a second. */
-record Dashboard(Monitoring monitoring) {
+record Dashboard(
+    Supplier<Status> statuses,
+    Supplier<Map<String, NodeFigures>> nodeFigures,
+    Supplier<List<ClusterEvent>> events) {
   private static final int MOST_EVENTS = 200;
   private static final String SCRIPT = "text/javascript; charset=utf-8";
 
@@ -73,13 +76,13 @@ record Dashboard(Monitoring monitoring) {
     if (!since.matches("\\d{1,18}")) {
       return Page.line(HttpResponseStatus.BAD_REQUEST, "since must be an event's number");
     }
-    Status status = monitoring.status();
-    Map<String, NodeFigures> figures = new HashMap<>(monitoring.figures());
+    Status status = statuses.get();
+    Map<String, NodeFigures> figures = new HashMap<>(nodeFigures.get());
     List<SizeClass> slabs = slabsOfMasters(status, figures);
     figures.replaceAll((_, whole) -> whole.withoutSlabs());
     long after = Math.max(Long.parseLong(since), status.lastEvent() - MOST_EVENTS);
     List<Story> stories =
-        monitoring.events().stream()
+        events.get().stream()
             .filter(event -> event.number() > after && event.number() <= status.lastEvent())
             .map(Dashboard::story)
             .toList();

@@ -33,7 +33,8 @@ public record SentinelSite(Monitoring monitoring) implements Site {
 
   @Override
   public Optional<Page> page(String path, Map<String, List<String>> query) {
-    return new Dashboard(monitoring).page(path, query);
+    return new Dashboard(monitoring::status, monitoring::figures, monitoring::events)
+        .page(path, query);
   }
 
   @Override

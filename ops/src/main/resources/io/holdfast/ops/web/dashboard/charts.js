@@ -14,6 +14,12 @@ export function roundUp(value) {
   return power * [1, 1.5, 2, 3, 4, 6, 8, 10].find(step => step * power >= value);
 }
 
+/** The same for bytes, which are round in powers of two. */
+export function roundUpBytes(value) {
+  const power = 2 ** Math.floor(Math.log2(Math.max(1024, value)));
+  return power * [1, 1.25, 1.5, 2].find(step => step * power >= value);
+}
+
 function unbroken(points, field) {
   const runs = [];
   points.forEach((point, i) => {
@@ -38,18 +44,19 @@ export function timeChart({points, field, top, format, caption, marks}) {
       svg('path', {class: 'line', d: line}),
     ];
   });
-  const switches = marks.map(x).filter(at => at >= 0);
+  const switches = marks.map(x).filter(at => at >= 0 && at <= WIDTH);
   return [
     html('p', {class: 'figure'}, html('b', {}, latest[field] === null ? '–' : format(latest[field])), caption),
     html('div', {class: 'plot'},
       html('div', {class: 'scale'}, [top, top / 2, 0].map(value => span('', format(value)))),
       svg('svg', {viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: 'none', 'aria-hidden': true},
         svg('path', {class: 'grid', d: [0, HEIGHT / 2, HEIGHT].map(level => `M0,${level}H${WIDTH}`).join('')}),
-        svg('path', {class: 'mark', d: switches.map(at => `M${at.toFixed(1)},-14V${HEIGHT}`).join('')}),
+        svg('path', {class: 'mark', d: switches.map(at => `M${at.toFixed(1)},0V${HEIGHT}`).join('')}),
         shapes),
       html('div', {class: 'axis'}, span('', `${Math.round(extent / 1000)} s ago`), span('', 'now')),
-      switches.slice(-1).map(at =>
-        html('div', {class: 'switch', style: {width: percent(Math.min(1, at / WIDTH))}}, 'new master'))),
+      // The label slides by as much of its own width as its mark has of the plot's, so it never leaves the plot.
+      switches.slice(-1).map(at => percent(at / WIDTH)).map(share =>
+        html('div', {class: 'switch', style: {left: share, translate: `-${share}`}}, 'new master'))),
   ];
 }
 
