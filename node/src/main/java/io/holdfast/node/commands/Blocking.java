@@ -82,7 +82,9 @@ public final class Blocking {
     if (lastChance) {
       return NOTHING;
     }
-    call.sleep(place != null ? place : lines.join(call, first, last, type), timeoutMillis);
+    call.sleep(
+        place != null ? place : lines.join(call, first, last, type, WaitingLines.NO_TEAM),
+        timeoutMillis);
     if (gaveWay && place == null) {
       call.session().link.wake(); // The client ahead may have hung up before this one joined.
     }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.SequencedSet;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A change to a key wakes only the head of its line. Whenever a head leaves, for whatever
  * reason, it wakes its successor. So a push of n elements costs n + 1 wake-ups however many wait.
- * The exception is a type whose readers take nothing away: there a change wakes the whole line.
+ * The exception is a type whose readers take nothing away: there a change wakes the whole line. But
+ * those of its readers that share what comes, as a consumer group does, form a <em>team</em>, which
+ * has a line of its own and takes turns.
  *
  * <p>No wake-up is lost, because a client finds its keys empty and joins their lines under the same
  * partition locks that a writer needs. No two clients wait for each other, because each joins all
@@ -39,6 +42,7 @@ public final class WaitingLines implements KeyObserver {
 
   private static final long LINES_LIMIT = 32 << 20;
   private static final int LINE_BYTES = 168;
+  private static final int TEAM_LINE_BYTES = 400;
   private static final int PLACE_BYTES = 72;
   private static final int MOST_KEYS_IN_LINES = 1 << 14;
 
@@ -47,7 +51,22 @@ public final class WaitingLines implements KeyObserver {
   /** What a wide waiter counts as at least, which keeps them to 20. */
   private static final long LEAST_WIDE_BYTES = 4 << 20;
 
-  private record Name(int db, long hash, Type type) {}
+  /** The team of a waiter that is in none. */
+  public static final long NO_TEAM = 0;
+
+  private record Name(int db, long hash, Type type, long team) {
+    Name(int db, long hash, Type type) {
+      this(db, hash, type, NO_TEAM);
+    }
+
+    boolean isOfTeam() {
+      return team != NO_TEAM;
+    }
+
+    Name withoutTeam() {
+      return new Name(db, hash, type);
+    }
+  }
 
   /** One sleeping command's place in the line of each of its keys. */
   private abstract class Waiter implements Session.Wait {
@@ -92,8 +111,7 @@ public final class WaitingLines implements KeyObserver {
         boolean wasHead = equals(head(name));
         SequencedSet<Waiter> line = lines.get(name); // Null if the command named this key twice.
         if (line != null && line.remove(this) && line.isEmpty()) {
-          lines.remove(name);
-          filter.decrementAndGet(slot(name.hash()));
+          closeLine(name);
         }
         if (wasHead) {
           passTurn(name);
@@ -115,7 +133,10 @@ public final class WaitingLines implements KeyObserver {
     }
 
     boolean waitsFor(Name name) {
-      return name.db() == db && name.type() == type && hashes.contains(name.hash());
+      return name.db() == db
+          && name.type() == type
+          && !name.isOfTeam()
+          && hashes.contains(name.hash());
     }
 
     @Override
@@ -130,6 +151,9 @@ public final class WaitingLines implements KeyObserver {
   private final Quota linesQuota = new Quota();
   private final Quota wideQuota = new Quota();
   private final Map<Name, SequencedSet<Waiter>> lines = new HashMap<>();
+
+  /** The names of the teams' lines, under that of their key's own line. */
+  private final Map<Name, Set<Name>> teams = new HashMap<>();
 
   /** The types that have ever been waited for. */
   private final Map<Type, Waking> waking = new EnumMap<>(Type.class);
@@ -166,10 +190,12 @@ public final class WaitingLines implements KeyObserver {
   /**
    * Puts the caller at the back of the lines for these arguments, whose locks it holds.
    *
+   * @param team a secret hash of the team's name, or {@link #NO_TEAM}; a wide waiter joins none
    * @throws CommandException if there is no room for so many keys
    */
-  public Session.Wait join(Call call, int first, int last, Type type) {
-    Waiter waiter = last - first < MOST_KEYS_IN_LINES ? joinLines(call, first, last, type) : null;
+  public Session.Wait join(Call call, int first, int last, Type type, long team) {
+    Waiter waiter =
+        last - first < MOST_KEYS_IN_LINES ? joinLines(call, first, last, type, team) : null;
     return waiter != null ? waiter : joinWide(call, first, last, type);
   }
 
@@ -190,12 +216,14 @@ public final class WaitingLines implements KeyObserver {
     wakeWide(db);
   }
 
-  private synchronized @Nullable Waiter joinLines(Call call, int first, int last, Type type) {
+  private synchronized @Nullable Waiter joinLines(
+      Call call, int first, int last, Type type, long team) {
+    int lineBytes = team == NO_TEAM ? LINE_BYTES : TEAM_LINE_BYTES;
     Name[] names = new Name[last - first + 1];
     long bytes = 0;
     for (int i = 0; i < names.length; i++) {
-      names[i] = new Name(call.session().db, call.args().hash(first + i), type);
-      bytes += lines.containsKey(names[i]) ? PLACE_BYTES : PLACE_BYTES + LINE_BYTES;
+      names[i] = new Name(call.session().db, call.args().hash(first + i), type, team);
+      bytes += lines.containsKey(names[i]) ? PLACE_BYTES : PLACE_BYTES + lineBytes;
     }
     Quota.Share share = linesQuota.new Share();
     if (!share.growTo(bytes, LINES_LIMIT)) {
@@ -233,7 +261,19 @@ public final class WaitingLines implements KeyObserver {
 
   private SequencedSet<Waiter> openLine(Name name) {
     filter.incrementAndGet(slot(name.hash()));
+    if (name.isOfTeam()) {
+      teams.computeIfAbsent(name.withoutTeam(), _ -> new LinkedHashSet<>(2)).add(name);
+    }
     return new LinkedHashSet<>(2);
+  }
+
+  private void closeLine(Name name) {
+    lines.remove(name);
+    filter.decrementAndGet(slot(name.hash()));
+    if (name.isOfTeam()) {
+      teams.computeIfPresent(
+          name.withoutTeam(), (_, names) -> names.remove(name) && names.isEmpty() ? null : names);
+    }
   }
 
   private synchronized void remove(Waiter waiter) {
@@ -265,10 +305,11 @@ public final class WaitingLines implements KeyObserver {
   }
 
   private void wake(Name name) {
-    if (waking.get(name.type()) != Waking.ALL) {
+    if (takesTurns(name)) {
       passTurn(name);
       return;
     }
+    teams.getOrDefault(name, Set.of()).forEach(this::passTurn);
     SequencedSet<Waiter> line = lines.get(name);
     if (line != null) {
       line.forEach(waiter -> waiter.link.wake());
@@ -281,10 +322,14 @@ public final class WaitingLines implements KeyObserver {
   }
 
   private void passTurn(Name name) {
-    Waiter head = waking.get(name.type()) == Waking.IN_TURN ? head(name) : null;
+    Waiter head = takesTurns(name) ? head(name) : null;
     if (head != null) {
       head.link.wake();
     }
+  }
+
+  private boolean takesTurns(Name name) {
+    return name.isOfTeam() || waking.get(name.type()) == Waking.IN_TURN;
   }
 
   private void wakeWide(int db) {

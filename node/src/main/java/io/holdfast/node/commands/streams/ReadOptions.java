@@ -104,8 +104,16 @@ final class ReadOptions {
     Session.Wait place = WaitingLines.placeOf(call);
     WaitingLines lines = call.engine().keyEvents().waitingLines();
     call.sleep(
-        place != null ? place : lines.join(call, key(0), key(keys - 1), Type.STREAM), timeout);
+        place != null
+            ? place
+            : lines.join(call, key(0), key(keys - 1), Type.STREAM, team(call.args())),
+        timeout);
     return true;
+  }
+
+  /** An entry goes to only one consumer of a group, so it need wake only one. */
+  private long team(Args args) {
+    return group == 0 ? WaitingLines.NO_TEAM : args.hash(group);
   }
 
   /** Steps from option to option, since a group or a consumer may be called "streams". */
