@@ -114,16 +114,36 @@ final class Chunk {
     return ~low;
   }
 
+  /** Shows a new chunk that holds one entry, and has no room to spare. */
+  void create(StreamId id, Fields fields) {
+    int size = sizeFor(fields);
+    at(blocks.allocate(size)).format(size, id, fields);
+  }
+
   /**
-   * Shows a new chunk that holds one entry.
+   * Closes this chunk, and shows its successor, which holds one entry.
    *
-   * @param busy whether it is likely to fill, and so should have its whole size at once
+   * <p>The closed one moves to a block of its exact size, and the successor takes over its block.
+   * So a stream mostly grows in its second block, which is prefetched with its key.
+   *
+   * @return the handle of the closed chunk
    */
-  void create(StreamId id, Fields fields, boolean busy) {
-    int begin = Math.toIntExact(NAMES + namesBytes(fields));
-    int needed = Math.toIntExact(begin + 2 + valuesBytes(fields) + SLOT);
-    int size = busy && needed < LARGEST / 2 ? LARGEST : needed;
-    at(blocks.allocate(size));
+  int rollOver(StreamId id, Fields fields) {
+    int needed = sizeFor(fields);
+    int size = needed < LARGEST / 2 ? LARGEST : needed;
+    int closed = handle;
+    if (used() > LARGEST) {
+      at(blocks.allocate(size)); // One large entry is not worth moving.
+    } else {
+      closed = copyTightly();
+      chunk = blocks.resize(handle, size);
+    }
+    format(size, id, fields);
+    return closed;
+  }
+
+  private void format(int size, StreamId id, Fields fields) {
+    int begin = (int) (NAMES + namesBytes(fields));
     id.store(chunk);
     Mem.putInt(chunk + SIZE, size);
     Mem.putInt(chunk + BEGIN, begin);
@@ -151,15 +171,10 @@ final class Chunk {
       return false;
     }
     if (needed > Mem.getInt(chunk + SIZE)) {
-      resize((int) Math.min(LARGEST, 2 * needed));
+      grow((int) Math.min(LARGEST, 2 * needed));
     }
     write(millis, sequence, fields, ownNames);
     return true;
-  }
-
-  /** Gives back the room that is free. */
-  void seal() {
-    resize((int) used());
   }
 
   /** Marks an entry as deleted. It must not be the last live one. */
@@ -211,17 +226,24 @@ final class Chunk {
     return same;
   }
 
-  private void resize(int size) {
+  private void grow(int size) {
     int old = Mem.getInt(chunk + SIZE);
     int slots = SLOT * count();
-    if (size > old) {
-      chunk = blocks.resize(handle, size);
-    }
+    chunk = blocks.resize(handle, size);
     Mem.copy(chunk + old - slots, chunk + size - slots, slots);
-    if (size < old) {
-      chunk = blocks.resize(handle, size);
-    }
     Mem.putInt(chunk + SIZE, size);
+  }
+
+  /** Returns the handle of a copy that has no free room. */
+  private int copyTightly() {
+    int size = (int) used();
+    int end = Mem.getInt(chunk + END);
+    int copy = blocks.allocate(size);
+    long to = blocks.address(copy);
+    Mem.copy(chunk, to, end);
+    Mem.copy(slot(count() - 1), to + end, size - end);
+    Mem.putInt(to + SIZE, size);
+    return copy;
   }
 
   private long used() {
@@ -240,6 +262,11 @@ final class Chunk {
     long bytes = Varint.write(to, head);
     Mem.copy(fields.address(word), bytes, fields.length(word));
     return bytes + fields.length(word);
+  }
+
+  /** Of a chunk with only this entry, whose id takes two bytes. */
+  private static int sizeFor(Fields fields) {
+    return Math.toIntExact(NAMES + namesBytes(fields) + 2 + valuesBytes(fields) + SLOT);
   }
 
   private static long namesBytes(Fields fields) {

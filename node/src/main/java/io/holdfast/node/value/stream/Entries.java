@@ -8,19 +8,23 @@ import io.holdfast.node.memory.Mem;
  * chunks}, each of which has at least one live entry, and a tree finds a chunk by its base id.
  *
  * <pre>
- * Header: | 0 entries: 8 | 8 chunks: anchor | 24 the last chunk, or 0 |    in the stream's root
+ * Header: | 0 entries: 8 | 8 chunks: anchor | 24 the last chunk, or 0 | 28 head: 4 |
  * Record: | 0 base id | 16 chunk |
  * </pre>
+ *
+ * The header is in the stream's root. The first chunk has at least {@code head} live entries, which
+ * tells most appends to a capped stream that there is nothing to trim, without a visit to it.
  */
 public final class Entries {
   /** The most entries that one chunk holds. */
   public static final int PER_CHUNK = Chunk.MOST_ENTRIES;
 
-  static final int HEADER_BYTES = 28;
+  static final int HEADER_BYTES = 32;
 
   private static final int LENGTH = 0;
   private static final int INDEX = 8;
   private static final int TAIL = 24;
+  private static final int HEAD = 28;
 
   private final Blocks blocks;
   private final IdTree index;
@@ -87,10 +91,14 @@ public final class Entries {
    */
   public long trimToLength(long length, boolean wholeChunks, long limit) {
     long before = length();
+    if (wholeChunks && before - Mem.getInt(header + HEAD) < length) {
+      return 0;
+    }
     while (length() > length && index.first() && before - length() + enterChunk().live() <= limit) {
       if (length() - chunk.live() >= length) {
         removeChunk();
       } else if (wholeChunks) {
+        Mem.putInt(header + HEAD, chunk.live());
         break;
       } else {
         while (length() > length) {
@@ -129,15 +137,17 @@ public final class Entries {
   void append(StreamId added, Fields words) {
     int tail = Mem.getInt(header + TAIL);
     if (tail == 0 || !chunk.at(tail).append(added, words)) {
-      if (tail != 0) {
-        chunk.seal();
+      if (tail == 0) {
+        chunk.create(added, words);
+      } else {
+        index.last();
+        Mem.putInt(index.record() + StreamId.BYTES, chunk.rollOver(added, words));
       }
-      chunk.create(added, words, tail != 0);
       index.seek(added).search();
       Mem.putInt(index.insert() + StreamId.BYTES, chunk.handle());
       Mem.putInt(header + TAIL, chunk.handle());
     }
-    addToLength(1);
+    Mem.putLong(header + LENGTH, length() + 1);
   }
 
   /** Removes the entry at the cursor. */
@@ -183,12 +193,12 @@ public final class Entries {
       removeChunk();
     } else {
       chunk.delete(at);
-      addToLength(-1);
+      countRemoved(1);
     }
   }
 
   private void removeChunk() {
-    addToLength(-chunk.live());
+    countRemoved(chunk.live());
     blocks.free(chunk.handle());
     index.remove();
     if (chunk.handle() == Mem.getInt(header + TAIL)) {
@@ -200,7 +210,8 @@ public final class Entries {
     return chunk.at(Mem.getInt(index.record() + StreamId.BYTES));
   }
 
-  private void addToLength(long entries) {
-    Mem.putLong(header + LENGTH, length() + entries);
+  private void countRemoved(int entries) {
+    Mem.putLong(header + LENGTH, length() - entries);
+    Mem.putInt(header + HEAD, 0);
   }
 }

@@ -13,17 +13,19 @@ import java.util.OptionalLong;
  * Whoever changes one, here or through the views that this hands out, tells its {@link Entry}.
  *
  * <pre>
- * Root: | 0 last id | 16 highest deleted id | 32 entries ever added | 40 groups: anchor
- *       | 56 the header of {@link Entries} |
+ * Root: | 0 last id | 16 entries ever added | 24 the header of {@link Entries}
+ *       | 56 groups: anchor | 72 highest deleted id |
  * </pre>
+ *
+ * What an append needs comes first, in the part that is prefetched.
  */
 public final class StreamValue {
   private static final int LAST_ID = 0;
-  private static final int HIGHEST_DELETED = 16;
-  private static final int ADDED = 32;
-  private static final int GROUPS = 40;
-  private static final int ENTRIES = 56;
-  private static final int ROOT_BYTES = ENTRIES + Entries.HEADER_BYTES;
+  private static final int ADDED = LAST_ID + StreamId.BYTES;
+  private static final int ENTRIES = ADDED + Long.BYTES;
+  private static final int GROUPS = ENTRIES + Entries.HEADER_BYTES;
+  private static final int HIGHEST_DELETED = GROUPS + RecordTree.ANCHOR_BYTES;
+  private static final int ROOT_BYTES = HIGHEST_DELETED + StreamId.BYTES;
 
   private final Blocks blocks = new Blocks();
   private final Entries entries = new Entries(blocks);
