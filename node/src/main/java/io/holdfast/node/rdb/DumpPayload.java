@@ -21,8 +21,10 @@ public final class DumpPayload {
    *
    * @param elements its elements, members, fields or entries; 1 for a string
    * @param bytes the lengths of all its strings, expanded
+   * @param readers a stream's groups and their consumers
+   * @param pending the pending entries of all those groups
    */
-  public record Summary(RdbType type, long elements, long bytes) {}
+  public record Summary(RdbType type, long elements, long bytes, long readers, long pending) {}
 
   private final MemorySegment body;
   private final RdbVersion version;

@@ -15,6 +15,8 @@ final class Validator implements ValueVisitor, AutoCloseable {
   private RdbType type = RdbType.STRING;
   private long elements;
   private long bytes;
+  private long readers;
+  private long pending;
 
   Validator(RdbInput in, long maxBytes) {
     this.in = in;
@@ -29,7 +31,7 @@ final class Validator implements ValueVisitor, AutoCloseable {
   }
 
   DumpPayload.Summary summary() {
-    return new DumpPayload.Summary(type, elements, bytes);
+    return new DumpPayload.Summary(type, elements, bytes, readers, pending);
   }
 
   @Override
@@ -75,18 +77,21 @@ final class Validator implements ValueVisitor, AutoCloseable {
 
   @Override
   public void group(Slice name, long lastMillis, long lastSequence, long entriesRead) {
+    readers++;
     addUnique(names, name, "group");
     consumers.clear();
   }
 
   @Override
   public void consumer(Slice name, long seenAt, long activeAt) {
+    readers++;
     addUnique(consumers, name, "consumer");
   }
 
   @Override
-  public void pending(
-      long millis, long sequence, int consumer, long deliveredAt, long deliveries) {}
+  public void pending(long millis, long sequence, int consumer, long deliveredAt, long deliveries) {
+    pending++;
+  }
 
   @Override
   public void end() {

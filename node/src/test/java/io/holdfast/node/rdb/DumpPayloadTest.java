@@ -95,7 +95,7 @@ class DumpPayloadTest {
         Slice.of(dump(Dialect.REDIS, value(RdbType.LIST, out -> Samples.numbers(out, 20))));
 
     assertThat(DumpPayload.open(payload, 30).validate())
-        .isEqualTo(new DumpPayload.Summary(RdbType.LIST, 20, 30));
+        .isEqualTo(new DumpPayload.Summary(RdbType.LIST, 20, 30, 0, 0));
     assertThatExceptionOfType(RdbException.class)
         .isThrownBy(() -> DumpPayload.open(payload, 29).validate())
         .returns(Reason.TOO_LARGE, RdbException::reason);

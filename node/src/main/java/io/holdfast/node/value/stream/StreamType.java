@@ -19,6 +19,9 @@ public final class StreamType implements ValueType {
 
   private static final int EMPTY_BYTES = 512;
 
+  /** A group or a consumer, with the smallest nodes of its trees. */
+  private static final int READER_OVERHEAD = 256;
+
   private final StreamValue stream = new StreamValue();
   private final StreamRecords records = new StreamRecords(stream);
   private final Slice name = new Slice();
@@ -77,7 +80,11 @@ public final class StreamType implements ValueType {
 
   @Override
   public long bytesToRestore(DumpPayload.Summary payload) {
-    return EMPTY_BYTES + payload.bytes() + payload.elements() * ENTRY_OVERHEAD;
+    return EMPTY_BYTES
+        + payload.bytes()
+        + payload.elements() * ENTRY_OVERHEAD
+        + payload.readers() * READER_OVERHEAD
+        + payload.pending() * PendingEntries.MOST_BYTES;
   }
 
   @Override
