@@ -1,17 +1,14 @@
 package io.holdfast.chaos.clients;
 
+import static io.holdfast.chaos.clients.Script.PEERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.chaos.rig.LocalCluster;
 import io.holdfast.protocol.Address;
 import io.lettuce.core.cluster.RedisClusterClient;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -32,11 +29,6 @@ import redis.clients.jedis.JedisCluster;
 public record StockClient(
     String name, BiConsumer<String, String> set, UnaryOperator<String> get, Runnable close) {
   private static final String PASSWORD = LocalCluster.CREDENTIALS.password();
-  private static final Path PEERS =
-      Path.of(
-          System.getenv()
-              .getOrDefault(
-                  "HOLDFAST_PEERS", System.getProperty("user.home") + "/.cache/holdfast-peers"));
 
   /** One part of an application, which is closed as a whole. */
   StockClient(String name, BiConsumer<String, String> set, UnaryOperator<String> get) {
@@ -129,24 +121,14 @@ public record StockClient(
 
   private static StockClient script(
       String interpreter, String file, String mode, List<Address> servers) throws IOException {
-    String path = System.getProperty("holdfast.root") + "/chaos-tests/src/test/clients/" + file;
-    var builder = new ProcessBuilder(interpreter, path, PASSWORD, mode);
+    var builder = new ProcessBuilder(interpreter, Script.SOURCES + "/" + file, PASSWORD, mode);
     servers.forEach(server -> builder.command().add(server.toString()));
     builder.environment().put("NODE_PATH", PEERS + "/ioredis/node_modules");
-    Process process = builder.redirectError(Redirect.INHERIT).start();
-    PrintWriter requests = new PrintWriter(process.outputWriter(UTF_8), true);
-    BufferedReader answers = process.inputReader(UTF_8);
-    UnaryOperator<String> ask =
-        line -> {
-          requests.println(line);
-          String answer = answers.lines().findFirst().orElse("ERROR it has ended");
-          if (answer.startsWith("ERROR")) {
-            throw new IllegalStateException(answer);
-          }
-          return answer;
-        };
-    @SuppressWarnings("ReturnValueIgnored") // A failure throws.
-    BiConsumer<String, String> set = (key, value) -> ask.apply("SET " + key + " " + value);
-    return new StockClient(file, set, key -> ask.apply("GET " + key), process::destroy);
+    var script = new Script(builder);
+    return new StockClient(
+        file,
+        (key, value) -> script.ask("SET " + key + " " + value),
+        key -> script.ask("GET " + key),
+        script::close);
   }
 }
