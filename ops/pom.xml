@@ -20,6 +20,13 @@
       <groupId>io.holdfast</groupId>
       <artifactId>holdfast-sentinel</artifactId>
     </dependency>
+    <!-- With this, Netty reads private keys in PKCS#1 and SEC1 as well as in PKCS#8. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.84</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>

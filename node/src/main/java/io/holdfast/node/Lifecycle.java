@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
 
 /** The ways a node is told to stop, or finds that it must. Its owner then closes it. */
 final class Lifecycle {
@@ -106,6 +107,7 @@ final class Lifecycle {
         || !MessageDigest.isEqual(call.args().bytes(1), crashProof)) {
       throw new CommandException("NOPERM HF.CRASH needs proof of the cluster secret");
     }
+    LoggerFactory.getLogger(Lifecycle.class).warn("Crashing on purpose, as holdfast drill asked");
     Libc.killSelf();
   }
 }

@@ -208,12 +208,17 @@ public final class Node implements Closeable {
         new NodeInfo(
             identity.member(),
             binding.announced(port()),
-            clusterPort(),
-            config.memcachedPort(),
+            announced(binding, clusterPort()),
+            announced(binding, config.memcachedPort()),
             config.maxMemory(),
             config.standby());
     agent.start(self, config.shard(), config.sentinels(), toLoad, settings, links);
     serving = true;
+  }
+
+  /** 0 stands for a port that is not open. */
+  private int announced(Binding binding, int other) {
+    return other == 0 ? 0 : binding.announced(port(), other).port();
   }
 
   private void serveAlone(@Nullable StoredCopy files) throws IOException {

@@ -24,6 +24,7 @@ import io.holdfast.ops.server.NodeVerb;
 import io.holdfast.ops.server.ProxyVerb;
 import io.holdfast.ops.server.SentinelVerb;
 import io.holdfast.ops.terminal.Failure;
+import io.holdfast.ops.terminal.Misuse;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.ops.terminal.Verb;
@@ -31,6 +32,7 @@ import io.holdfast.protocol.resp.RespException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +117,8 @@ public final class Main {
               thread.getThreadGroup().uncaughtException(thread, bug);
               System.exit(FAILED);
             });
+    // A pod's name may resolve a moment after it was asked for. No flag beats the JDK's own 10 s.
+    Security.setProperty("networkaddress.cache.negative.ttl", "1");
     System.exit(run(Terminal.system(System.getenv()), System.getenv(), args));
   }
 
@@ -143,6 +147,9 @@ public final class Main {
       throws InterruptedException {
     try {
       return verb.run(terminal, environment) ? DONE : FAILED;
+    } catch (Misuse e) {
+      terminal.remark(String.valueOf(e.getMessage()));
+      return MISUSED;
     } catch (Failure | IllegalArgumentException | RespException e) {
       terminal.remark(String.valueOf(e.getMessage()));
     } catch (ServerException e) {

@@ -2,9 +2,11 @@ package io.holdfast.ops;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.holdfast.ops.config.Port;
+import io.holdfast.ops.config.Secrets;
 import io.holdfast.ops.config.Settings;
 import io.holdfast.ops.config.Size;
 import io.holdfast.ops.terminal.Terminal;
@@ -143,6 +145,15 @@ class SettingsTest {
     assertThat(Run.of("import", "redis://:hunter2@localhost").failure())
         .contains("HOLDFAST_SOURCE_PASSWORD")
         .doesNotContain("hunter2");
+  }
+
+  @Test
+  void aSecretInAVariableLosesItsNewlineAndIsNeverGarbled() {
+    assertThat(Secrets.read("password", null, Map.of("HOLDFAST_PASSWORD", "päss\n")))
+        .isEqualTo("päss");
+    assertThatThrownBy(
+            () -> Secrets.read("password", null, Map.of("HOLDFAST_PASSWORD", "p\uFFFDss")))
+        .hasMessageContaining("UTF-8");
   }
 
   @Test

@@ -4,8 +4,12 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import org.jspecify.annotations.Nullable;
 
-/** The interface a server listens on, and the host by which others are told to reach it. */
-public record Binding(InetAddress bind, String announcedHost) {
+/**
+ * The interface a server listens on, and where others are told to reach it.
+ *
+ * @param announcedPort what its main port is mapped to, or 0 if it is not mapped
+ */
+public record Binding(InetAddress bind, String announcedHost, int announcedPort) {
   public static final String DEFAULT_BIND = "127.0.0.1";
 
   /**
@@ -28,10 +32,25 @@ public record Binding(InetAddress bind, String announcedHost) {
               + bind
               + " names no one address: say with --announce how others reach this host");
     }
-    return new Binding(address, announce == null ? bind : announce);
+    if (announce == null) {
+      return new Binding(address, bind, 0);
+    }
+    boolean hasPort = announce.matches("[^:]*:[^:]*|\\[.*]:.*"); // A bare IPv6 address has more.
+    try {
+      Address given = Address.parse(hasPort ? announce : announce + ":1");
+      return new Binding(address, given.host(), hasPort ? given.port() : 0);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("--announce " + announce + ": " + e.getMessage(), e);
+    }
   }
 
+  /** Where others reach the main port. */
   public Address announced(int port) {
-    return new Address(announcedHost, port);
+    return announced(port, port);
+  }
+
+  /** Where they reach another, which must be mapped at the same distance from the main one. */
+  public Address announced(int mainPort, int port) {
+    return new Address(announcedHost, announcedPort == 0 ? port : announcedPort + port - mainPort);
   }
 }

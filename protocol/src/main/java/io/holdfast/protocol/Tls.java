@@ -168,10 +168,7 @@ public final class Tls {
       return new Contexts(client, server);
     } catch (IllegalArgumentException e) {
       throw new IOException(
-          pair
-              + " must hold a certificate and an unencrypted PKCS#8 key, in PEM form;"
-              + " openssl pkcs8 -topk8 -nocrypt converts a key",
-          e);
+          pair + " must hold a certificate and an unencrypted key, in PEM form", e);
     } catch (SSLException e) {
       throw new IOException(
           "%s are not a current pair from an authority in %s: %s"

@@ -1,5 +1,7 @@
 package io.holdfast.protocol;
 
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.DefaultSelectStrategyFactory;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.epoll.Epoll;
@@ -29,6 +31,14 @@ public record Transport(
   private static final int EVENTS_PER_POLL = 128;
 
   public static final Transport BEST = best();
+
+  /** Has the system probe a connection after five silent minutes, as Redis does, not two hours. */
+  public static void keepAlive(Channel channel) {
+    channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+    if (channel instanceof EpollSocketChannel epoll) {
+      epoll.config().setTcpKeepIdle(300).setTcpKeepIntvl(100).setTcpKeepCnt(3);
+    }
+  }
 
   /** Words a failure to bind for the operator, without the name of the system call. */
   public static IOException cannotListen(String where, Throwable cause) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BindingTest {
   @Test
@@ -27,5 +29,20 @@ class BindingTest {
         .isThrownBy(() -> Binding.of("0.0.0.0", null, both, true))
         .withMessageContaining("--announce");
     assertThat(Binding.of("0.0.0.0", "Cache-1", both, true).announced(7)).hasToString("cache-1:7");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "cache, cache:6379, cache:7379",
+    "cache:16379, cache:16379, cache:17379",
+    "fd00::1, [fd00::1]:6379, [fd00::1]:7379",
+    "[fd00::1], [fd00::1]:6379, [fd00::1]:7379",
+    "[fd00::1]:379, [fd00::1]:379, [fd00::1]:1379"
+  })
+  void everyPortIsAnnouncedAsTheMainOneIsMapped(String announce, String main, String other) {
+    Binding binding = Binding.of(Binding.DEFAULT_BIND, announce, Credentials.NONE, true);
+
+    assertThat(binding.announced(6379)).hasToString(main);
+    assertThat(binding.announced(6379, 7379)).hasToString(other);
   }
 }

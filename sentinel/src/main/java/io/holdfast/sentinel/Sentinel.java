@@ -96,7 +96,9 @@ public final class Sentinel implements AutoCloseable {
     LinkAcceptor acceptor = new LinkAcceptor(config.credentials());
     LinkDialer dialer = new LinkDialer(config.credentials());
     RaftTransport transport =
-        own(new RaftTransport(raftLoop, binding.announced(config.raftPort()), secret));
+        own(
+            new RaftTransport(
+                raftLoop, binding.announced(config.port(), config.raftPort()), secret));
     LocalPeer local =
         new LocalPeer(directory, binding.announced(config.port()), transport, this::wake);
     Membership membership = own(new Membership(groupLoop, dialer, local, config.sentinels()));
@@ -121,7 +123,7 @@ public final class Sentinel implements AutoCloseable {
     EventPublisher publisher = new EventPublisher(clients);
 
     stopOn(membership.expelled());
-    stopOn(decisions.crashed());
+    stopOn(decisions.crashed().thenApply(IOException::new));
     membership.start(acceptor);
     decisions.start(
         (before, after) -> clientLoop.execute(() -> publisher.publish(before, after)),
@@ -144,8 +146,8 @@ public final class Sentinel implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Closing reports through stopped.
-  private void stopOn(CompletableFuture<String> fault) {
-    fault.thenAcceptAsync(why -> stop(new IOException(why)), Thread.ofPlatform()::start);
+  private void stopOn(CompletableFuture<IOException> fault) {
+    fault.thenAcceptAsync(this::stop, Thread.ofPlatform()::start);
   }
 
   private <T extends AutoCloseable> T own(T part) {

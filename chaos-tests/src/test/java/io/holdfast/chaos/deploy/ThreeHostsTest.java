@@ -41,7 +41,7 @@ class ThreeHostsTest {
     workstation = new Machine(dir);
     workstation.switchAt("10.0.0.1");
     workstation.run(
-        "mvn() { mkdir -p ops/target; cp '%s'/ops/target/*.tar.gz ops/target; }\n%s"
+        "mkdir checkout; cd checkout\nmvn() { mkdir -p ops/target; cp '%s'/ops/target/*.tar.gz ops/target; }\n%s"
             .formatted(ROOT, block("**1. ")));
     for (String address : ADDRESSES) {
       install(address);
@@ -70,7 +70,7 @@ class ThreeHostsTest {
   }
 
   private void install(String address) throws IOException {
-    Machine host = new Machine(dir.resolve(address));
+    Machine host = new Machine(dir.resolve("holdfast-hosts").resolve(address));
     hosts.add(host);
     host.plugInto(workstation, address);
     host.run(block("**2. "));
@@ -109,7 +109,7 @@ class ThreeHostsTest {
   }
 
   private String secret(String file) throws IOException {
-    return Files.readString(dir.resolve(file)).strip();
+    return Files.readString(dir.resolve("holdfast-hosts").resolve(file)).strip();
   }
 
   /** The guide's first code block after these words. */

@@ -187,7 +187,8 @@ class VerbsTest {
     mistakes.forEach(
         (why, words) -> {
           Program server = cluster.spawn(words);
-          assertThat(server.exit()).isEqualTo(1);
+          // A port may be free at the next start, so only that is worth a supervisor's retry.
+          assertThat(server.exit()).isEqualTo(why.equals("in use") ? 1 : 2);
           assertThat(server.output()).hasLineCount(1).contains(why);
         });
   }

@@ -3,6 +3,7 @@ package io.holdfast.node.config;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
@@ -79,6 +80,13 @@ public record Parameter(List<String> names, Supplier<String> getter, @Nullable S
           }
           return () -> setter.accept(word);
         });
+  }
+
+  /** For a size that is always limited, where Redis takes 0 for no limit. */
+  public Parameter zeroMeans(long most) {
+    Setter sized = Objects.requireNonNull(setter);
+    return new Parameter(
+        names, getter, text -> sized.prepare(parseBytes(text) == 0 ? Long.toString(most) : text));
   }
 
   public Parameter alias(String alias) {

@@ -35,6 +35,7 @@ public final class Libc {
       link("getpagesize", FunctionDescriptor.of(JAVA_INT));
 
   private static final MethodHandle RAISE = link("raise", FunctionDescriptor.ofVoid(JAVA_INT));
+  private static final MethodHandle EXIT = link("_exit", FunctionDescriptor.ofVoid(JAVA_INT));
   private static final int SIGKILL = 9;
 
   private Libc() {}
@@ -43,6 +44,7 @@ public final class Libc {
   public static void killSelf() {
     try {
       RAISE.invokeExact(SIGKILL);
+      EXIT.invokeExact(128 + SIGKILL); // A container's first process is immune to its own signals.
     } catch (Throwable e) {
       throw new LinkageError("raise", e);
     }

@@ -20,6 +20,9 @@ public final class ProcessMemory {
   /** What one request may take unasked, out of a node's allowance above {@code maxmemory}. */
   public static final long ALWAYS_SPARE = 32 << 20;
 
+  /** What a node takes besides its data and its buffers. */
+  public static final long JVM_BYTES = 250 << 20;
+
   private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s*(\\d+) kB");
   private static final Pattern AVAILABLE = Pattern.compile("MemAvailable:\\s*(\\d+) kB");
 
@@ -40,6 +43,11 @@ public final class ProcessMemory {
     long limit = limit();
     long onHost = figure("/proc/meminfo", AVAILABLE).orElse(limit);
     return Math.max(0, Math.min(limit - resident().orElse(0), onHost));
+  }
+
+  /** The most that data may take of a limit: three quarters of what the JVM leaves. */
+  public static long mostForData(long limit) {
+    return Math.max(16 << 20, (limit - JVM_BYTES) / 4 * 3);
   }
 
   private static OptionalLong figure(String file, Pattern kilobytes) {

@@ -134,7 +134,7 @@ public final class Listener implements AutoCloseable {
   /** Sets a channel up for many requests or replies at once. */
   public static void configure(Channel channel) {
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-    channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+    Transport.keepAlive(channel);
     channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
     channel.config().setRecvByteBufAllocator(new ReadAllocator());
   }

@@ -53,8 +53,10 @@ class QuotaTest {
     block(1000);
 
     hogs.getLast().close();
-    until(() -> sleepers() == hogs.size());
-    block(WIDE);
+    Object[] brief = blpop(WIDE);
+    brief[WIDE + 1] = 0.001;
+    ServerConnection next = node.connect();
+    until(() -> next.tryCall(brief).isNil());
   }
 
   @Test

@@ -15,6 +15,7 @@ import io.holdfast.node.memory.PagePool;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.Locks;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.cluster.Durability;
 import io.holdfast.protocol.cluster.Move;
 import io.holdfast.protocol.resp.Resp;
 import java.io.IOException;
@@ -59,9 +60,12 @@ class SlotMoveTest {
 
   @Test
   void everyKindOfWriteDuringTheCopyArrivesOnTheTargetAndItsReplica() throws IOException {
+    // The writes go one at a time, and must end before the source gives up on the held target.
+    client.call("CONFIG", "SET", "durability", "memory");
     Node sourceReplica = cluster.add("source-replica");
     Node targetReplica = cluster.addTo("other", "target-replica");
-    try (Node alone = Node.start(NodeConfig.in(dir.resolve("alone")).threads(1).build())) {
+    NodeConfig.Builder plain = NodeConfig.in(dir.resolve("alone")).durability(Durability.MEMORY);
+    try (Node alone = Node.start(plain.threads(1).build())) {
       ServerConnection reference = cluster.connect(alone);
       Random random = new Random(1);
       List.of(client, reference).forEach(node -> fill(node, "filler"));

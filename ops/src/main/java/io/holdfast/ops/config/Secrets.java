@@ -45,7 +45,10 @@ public final class Secrets {
   /** The secret in {@code file} or in the variable for {@code key}, or empty if neither is set. */
   public static String read(String key, @Nullable Path file, Map<String, String> environment) {
     String variable = Settings.variable(key);
-    String given = environment.getOrDefault(variable, "");
+    String given = environment.getOrDefault(variable, "").strip();
+    if (given.contains("\uFFFD")) {
+      throw new Failure(variable + " is not UTF-8 text, or this host lacks the C.UTF-8 locale");
+    }
     if (file == null) {
       return given;
     }

@@ -21,7 +21,18 @@ final class Children implements AutoCloseable {
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
 
   /** Any other setting meant for one server would make these collide. */
-  private static final Set<String> INHERITED = Set.of("HOLDFAST_JAVA_OPTS", "HOLDFAST_LOG_LEVEL");
+  private static final Set<String> INHERITED =
+      Set.of(
+          "HOLDFAST_JAVA_OPTS",
+          "HOLDFAST_LOG_LEVEL",
+          "HOLDFAST_DOWN_AFTER",
+          "HOLDFAST_THREADS",
+          "HOLDFAST_MAXCLIENTS",
+          "HOLDFAST_MAXMEMORY_POLICY",
+          "HOLDFAST_NOTIFY_KEYSPACE_EVENTS");
+
+  private static final String UNUSED =
+      "HOLDFAST_(.*PORT|BIND|ANNOUNCE|SHARD|STANDBY|MEMCACHED_OPEN|TLS_.*)";
 
   private final List<Child> children = new ArrayList<>();
   private final Map<String, String> environment;
@@ -39,6 +50,10 @@ final class Children implements AutoCloseable {
     if (launcher.isEmpty()) {
       throw new Failure("dev starts its processes with the holdfast script, so run it with that");
     }
+    inherited.keySet().stream()
+        .filter(name -> name.matches(UNUSED))
+        .sorted()
+        .forEach(name -> terminal.remark("dev does not use " + name));
     environment = new HashMap<>(inherited);
     environment
         .keySet()

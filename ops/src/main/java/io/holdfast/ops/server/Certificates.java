@@ -28,7 +28,7 @@ final class Certificates {
   @Option(
       names = "--tls-key-file",
       paramLabel = "FILE",
-      description = "PEM file of the certificate's private key, in PKCS#8.")
+      description = "PEM file of the certificate's unencrypted private key.")
   private @Nullable Path key;
 
   Credentials addTo(Credentials credentials) throws IOException {

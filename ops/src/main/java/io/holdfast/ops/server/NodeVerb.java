@@ -1,5 +1,7 @@
 package io.holdfast.ops.server;
 
+import static io.holdfast.node.memory.ProcessMemory.JVM_BYTES;
+
 import io.holdfast.node.Node;
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.memory.ProcessMemory;
@@ -25,7 +27,6 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init") // Picocli sets the defaults.
 public final class NodeVerb extends ServerVerb {
   private static final long MB = 1 << 20;
-  private static final long JVM_BYTES = 250 * MB;
 
   @Option(
       names = "--port",
@@ -52,7 +53,8 @@ public final class NodeVerb extends ServerVerb {
       names = "--maxmemory",
       paramLabel = "SIZE",
       description =
-          "Memory for items and their index. 1gb unless given, or less in a small container.")
+          "Memory for items and their index. 1gb unless given, or less in a small container. 0 is the"
+              + " most that the host allows.")
   @Nullable Size maxmemory;
 
   @Option(
@@ -142,6 +144,9 @@ public final class NodeVerb extends ServerVerb {
     if (maxmemory == null) {
       return defaultMemory(limit);
     }
+    if (maxmemory.bytes() == 0) {
+      return ProcessMemory.mostForData(limit);
+    }
     if (maxmemory.bytes() + JVM_BYTES > limit) {
       terminal.remark(
           "--maxmemory %s and %s for the JVM exceed the %s here; a full node may be killed"
@@ -150,8 +155,7 @@ public final class NodeVerb extends ServerVerb {
     return maxmemory.bytes();
   }
 
-  /** Leaves room for the JVM, and a quarter of the rest for buffers and the replication log. */
   static long defaultMemory(long limit) {
-    return Math.clamp((limit - JVM_BYTES) / 4 * 3, 16 * MB, 1024 * MB);
+    return Math.min(ProcessMemory.mostForData(limit), 1024 * MB);
   }
 }

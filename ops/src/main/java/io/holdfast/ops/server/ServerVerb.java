@@ -3,6 +3,7 @@ package io.holdfast.ops.server;
 import io.holdfast.ops.config.Port;
 import io.holdfast.ops.config.Secrets;
 import io.holdfast.ops.terminal.Failure;
+import io.holdfast.ops.terminal.Misuse;
 import io.holdfast.ops.terminal.Signals;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Verb;
@@ -10,10 +11,12 @@ import io.holdfast.ops.web.HttpPort;
 import io.holdfast.ops.web.Site;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.sentinel.group.Dismissed;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -50,8 +53,10 @@ abstract class ServerVerb implements Verb {
 
   @Option(
       names = "--announce",
-      paramLabel = "HOST",
-      description = "Name or address by which others reach this process, if not that of --bind.")
+      paramLabel = "HOST[:PORT]",
+      description =
+          "Where others reach this process, if not at --bind and --port. With a port, its other"
+              + " ports are announced at the same distance from that one.")
   @Nullable String announce;
 
   @Option(
@@ -80,7 +85,23 @@ abstract class ServerVerb implements Verb {
 
   @Override
   public final boolean run(Terminal terminal, Map<String, String> environment) throws IOException {
-    Credentials credentials = certificates.addTo(secrets.credentials(environment));
+    Credentials credentials;
+    try {
+      credentials = certificates.addTo(secrets.credentials(environment));
+    } catch (IOException | Failure e) {
+      throw new Misuse(String.valueOf(e.getMessage()), e);
+    }
+    try {
+      return run(credentials, terminal);
+    } catch (Failure | IllegalArgumentException | Dismissed e) {
+      if (e.getCause() instanceof UnknownHostException) {
+        throw e; // The name may resolve at the next start.
+      }
+      throw new Misuse(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private boolean run(Credentials credentials, Terminal terminal) throws IOException {
     CompletableFuture<Boolean> finish = Signals.stopRequest();
     if (supervised) {
       Signals.ignoreTerminal();

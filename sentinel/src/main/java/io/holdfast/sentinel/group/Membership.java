@@ -54,7 +54,7 @@ public final class Membership implements AutoCloseable {
   private final AddressBook book = new AddressBook();
   private final Introductions introductions;
   private final Removals removals;
-  private final CompletableFuture<String> expelled = new CompletableFuture<>();
+  private final CompletableFuture<IOException> expelled = new CompletableFuture<>();
   private final Map<String, String> faultsOfOthers = new HashMap<>();
   private RaftSupervisor supervisor;
   private @Nullable Future<?> ticker;
@@ -88,7 +88,7 @@ public final class Membership implements AutoCloseable {
   }
 
   /** Completes, with a line for the operator, when this sentinel cannot go on. */
-  public CompletableFuture<String> expelled() {
+  public CompletableFuture<IOException> expelled() {
     return expelled;
   }
 
@@ -110,7 +110,7 @@ public final class Membership implements AutoCloseable {
             update();
             return Outcome.DONE;
           } catch (IOException e) {
-            expelled.complete(e.getMessage());
+            expelled.complete(e);
             return Outcome.failed(String.valueOf(e.getMessage()));
           }
         },
@@ -143,10 +143,10 @@ public final class Membership implements AutoCloseable {
       update();
       quitIfDismissed();
     } catch (IOException e) {
-      expelled.complete(e.getMessage());
+      expelled.complete(e);
     } catch (RuntimeException e) {
       LOG.error("Unexpected failure", e);
-      expelled.complete(e.toString());
+      expelled.complete(new IOException(e));
     }
   }
 
@@ -300,7 +300,7 @@ public final class Membership implements AutoCloseable {
 
   private void quitIfDismissed() {
     if (dismissal != null && ++ticksDismissed == TICKS_BEFORE_QUITTING) {
-      expelled.complete(dismissal + "; to join again, start it on an empty --dir");
+      expelled.complete(new Dismissed(dismissal));
     }
   }
 

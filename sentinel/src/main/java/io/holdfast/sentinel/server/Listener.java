@@ -26,10 +26,10 @@ public final class Listener implements AutoCloseable {
                 new ChannelInitializer<>() {
                   @Override
                   protected void initChannel(Channel channel) {
+                    Transport.keepAlive(channel);
                     setUp.accept(channel);
                   }
                 })
-            .childOption(ChannelOption.SO_KEEPALIVE, true)
             .bind(bind, port)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {

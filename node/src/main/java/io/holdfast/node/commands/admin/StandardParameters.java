@@ -3,6 +3,7 @@ package io.holdfast.node.commands.admin;
 import io.holdfast.node.config.Parameter;
 import io.holdfast.node.config.Parameters;
 import io.holdfast.node.memory.PagePool;
+import io.holdfast.node.memory.ProcessMemory;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.node.store.Store;
 import java.util.Arrays;
@@ -29,9 +30,10 @@ public final class StandardParameters {
 
   public static void install(Parameters parameters, Store store, long leastMemory) {
     PagePool pool = store.pool();
+    long most = Math.min(pool.largestLimit(), ProcessMemory.mostForData(ProcessMemory.limit()));
     parameters.add(
-        Parameter.bytes(
-            "maxmemory", leastMemory, pool.largestLimit(), pool::limit, pool::setLimit));
+        Parameter.bytes("maxmemory", leastMemory, pool.largestLimit(), pool::limit, pool::setLimit)
+            .zeroMeans(most));
     parameters.add(
         Parameter.choice(
             "maxmemory-policy",

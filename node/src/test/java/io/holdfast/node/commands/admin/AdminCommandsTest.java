@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
+import io.holdfast.node.memory.ProcessMemory;
 import io.holdfast.protocol.resp.Resp;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,16 @@ class AdminCommandsTest {
     assertThat(client.pipeline(sets)).containsOnly(Resp.Simple.OK);
     client.call("CONFIG", "SET", "maxmemory", "2mb");
     await().until(() -> Long.parseLong(info(client).get("used_memory")) <= 2 << 20);
+  }
+
+  @Test
+  void aLimitOfZeroIsTheMostThatTheHostAllows() {
+    ServerConnection client = node.connect();
+
+    client.call("CONFIG", "SET", "maxmemory", "0gb");
+
+    assertThat(Long.parseLong(info(client).get("maxmemory")))
+        .isBetween(ProcessMemory.limit() / 4, ProcessMemory.limit());
   }
 
   @Test
