@@ -22,6 +22,7 @@ import io.holdfast.node.commands.keys.ObjectCommands;
 import io.holdfast.node.commands.lists.ListCommands;
 import io.holdfast.node.commands.lists.ListPops;
 import io.holdfast.node.commands.observe.ObservationCommands;
+import io.holdfast.node.commands.observe.TopCommands;
 import io.holdfast.node.commands.pubsub.PubSubCommands;
 import io.holdfast.node.commands.sets.SetCommands;
 import io.holdfast.node.commands.sets.SetOperations;
@@ -83,6 +84,7 @@ final class Commands {
     TrackingCommands.install(engine);
     engine.parameters().set("notify-keyspace-events", config.keyspaceEvents());
     ObservationCommands.install(engine);
+    TopCommands.install(engine);
     StandardParameters.install(engine.parameters(), engine.store(), NodeConfig.LEAST_MEMORY);
     table.add(new TransactionCommands().family());
   }

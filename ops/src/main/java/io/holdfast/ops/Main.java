@@ -28,6 +28,7 @@ import io.holdfast.ops.terminal.Misuse;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.ops.terminal.Verb;
+import io.holdfast.ops.top.TopVerb;
 import io.holdfast.protocol.resp.RespException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -62,6 +63,7 @@ import picocli.CommandLine.ScopeType;
       SentinelVerb.class,
       ProxyVerb.class,
       StatusVerb.class,
+      TopVerb.class,
       EventsVerb.class,
       FailoverVerb.class,
       RebalanceVerb.class,

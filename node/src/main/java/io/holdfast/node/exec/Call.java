@@ -297,9 +297,10 @@ public final class Call {
       reply.error(KeySlot.CROSS_SLOT);
       return;
     }
+    long mark = reply.mark();
     long began = executor.stats().begin(session(), command, args, command().is(Flag.RUNS_SCRIPT));
     inner.invoke(session(), command, args, reply);
-    executor.stats().end(began, session(), command, args);
+    executor.stats().end(began, session(), command, args, reply.mark() - mark);
   }
 
   /** Lets the commands that this one runs use several slots. It must check them itself. */

@@ -22,7 +22,7 @@ public final class Engine {
   private final Users users = new Users(table, sessions::disconnect);
   private final Parameters parameters = new Parameters();
   private final InfoSections info = new InfoSections();
-  private final Statistics statistics = new Statistics(table);
+  private final Statistics statistics;
   private final Executors executors = new Executors();
   private final Admission admission = new Admission();
   private final Tracking tracking;
@@ -37,6 +37,7 @@ public final class Engine {
     this.store = store;
     this.clock = clock;
     this.log = log;
+    this.statistics = new Statistics(table, () -> store.policy().isLfu());
     this.tracking = new Tracking(store);
     this.keyEvents = new KeyEvents(tracking);
   }

@@ -362,11 +362,12 @@ public final class Executor implements AutoCloseable {
   }
 
   Outcome invoke(Session session, Command command, Args args, Reply reply) {
+    long mark = reply.mark();
     long began = stats.begin(session, command, args, false);
     if (!call.invoke(session, command, args, reply)) {
       return Outcome.ASLEEP;
     }
-    stats.end(began, session, command, args);
+    stats.end(began, session, command, args, reply.mark() - mark);
     session.current.end();
     commands++;
     return Outcome.DONE;

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
@@ -22,6 +23,7 @@ public final class Statistics {
   private static final int LONGEST_ERROR_CODE = 32;
 
   private final CommandTable table;
+  private final HotKeys hotKeys;
   private final List<ThreadStats> threads = new CopyOnWriteArrayList<>();
   private final SlowLog slowLog = new SlowLog();
   private final AclLog aclLog = new AclLog();
@@ -31,8 +33,13 @@ public final class Statistics {
   private final Map<Rate, LongSupplier> otherRates = new ConcurrentHashMap<>();
   private volatile Map<String, CommandFigures> atReset = Map.of();
 
-  public Statistics(CommandTable table) {
+  public Statistics(CommandTable table, BooleanSupplier keepsFrequencies) {
     this.table = table;
+    this.hotKeys = new HotKeys(keepsFrequencies);
+  }
+
+  public HotKeys hotKeys() {
+    return hotKeys;
   }
 
   /** Returns the counters for one more thread. */
@@ -60,6 +67,7 @@ public final class Statistics {
   /** Each data thread calls this ten times a second. */
   public void tick(long nanos, LongSupplier commands) {
     commandRate.tick(nanos, commands);
+    hotKeys.tick(nanos);
     otherRates.forEach((rate, total) -> rate.tick(nanos, total));
   }
 

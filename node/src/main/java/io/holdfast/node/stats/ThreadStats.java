@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * Command#isQuick quick} command in a stride, about 10,000 a second, and lets each stand for the
  * whole stride; the others cost a decrement and an increment. The stride is 1 under a light load,
  * and while somebody wants to see every command. Commands that may be slow are always timed.
+ *
+ * <p>While {@link HotKeys} wants samples, it gets about 2,000 a second of the timed commands. A
+ * command that moves many bytes is too rare to leave to chance, so each of those is passed on.
  */
 public final class ThreadStats {
   private static final long UNTIMED = Long.MIN_VALUE;
@@ -25,6 +28,9 @@ public final class ThreadStats {
   /** With more words than this, even a quick command may be slow. */
   private static final int FEW_WORDS = 256;
 
+  private static final long BETWEEN_KEY_SAMPLES = TimeUnit.MICROSECONDS.toNanos(500);
+  private static final int MANY_BYTES = 64 << 10;
+
   private final Statistics shared;
   private final long[] calls = new long[Command.MOST];
   private final AtomicReferenceArray<@Nullable CommandFigures> figures =
@@ -32,6 +38,7 @@ public final class ThreadStats {
 
   private int countdown;
   private int stride = 1;
+  private int keyStride = 1;
   private long windowStart = System.nanoTime();
   private long commandsInWindow;
 
@@ -44,6 +51,7 @@ public final class ThreadStats {
     long elapsed = nanos - windowStart;
     if (elapsed >= WINDOW) {
       stride = (int) Math.max(1, commandsInWindow * BETWEEN_SAMPLES / elapsed);
+      keyStride = (int) Math.max(1, commandsInWindow * BETWEEN_KEY_SAMPLES / elapsed);
       countdown = Math.min(countdown, 2 * stride - 1);
       windowStart = nanos;
       commandsInWindow = 0;
@@ -59,11 +67,13 @@ public final class ThreadStats {
   }
 
   /** The command has run to its end. */
-  public void end(long began, Session session, Command command, Args args) {
+  public void end(long began, Session session, Command command, Args args, long replyBytes) {
     calls[command.number()]++;
     commandsInWindow++;
     if (began != UNTIMED) {
-      endTimed(System.nanoTime() - began, session, command, args);
+      endTimed(System.nanoTime() - began, session, command, args, replyBytes);
+    } else if (isLarge(args, replyBytes)) {
+      sampleKeys(session, command, args, replyBytes, 1);
     }
   }
 
@@ -102,13 +112,32 @@ public final class ThreadStats {
     return System.nanoTime();
   }
 
-  private void endTimed(long nanos, Session session, Command command, Args args) {
-    figuresOf(command).record(nanos, isSampled(command, args) ? stride : 1);
+  private void endTimed(long nanos, Session session, Command command, Args args, long replyBytes) {
+    int standsFor = isSampled(command, args) ? stride : 1;
+    figuresOf(command).record(nanos, standsFor);
+    sampleKeys(session, command, args, replyBytes, standsFor);
     shared.slowLog().consider(nanos, session, command, args);
     if (command.is(Flag.RUNS_QUEUE)) {
       shared.monitors().show(session, command, args, false);
     }
     heedWatchers();
+  }
+
+  private static boolean isLarge(Args args, long replyBytes) {
+    return (replyBytes | args.encodedLength()) >= MANY_BYTES;
+  }
+
+  private void sampleKeys(
+      Session session, Command command, Args args, long replyBytes, int standsFor) {
+    HotKeys hotKeys = shared.hotKeys();
+    if (!hotKeys.wantsSamples()) {
+      return;
+    }
+    if (isLarge(args, replyBytes)) {
+      hotKeys.sample(session.db, command, args, replyBytes, 1);
+    } else if (ThreadLocalRandom.current().nextInt(keyStride) < standsFor) {
+      hotKeys.sample(session.db, command, args, replyBytes, keyStride);
+    }
   }
 
   private void heedWatchers() {

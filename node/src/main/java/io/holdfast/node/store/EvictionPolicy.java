@@ -23,6 +23,10 @@ public enum EvictionPolicy {
     return this == ALLKEYS_LRU || this == ALLKEYS_LFU || this == ALLKEYS_RANDOM;
   }
 
+  public boolean isLfu() {
+    return this == ALLKEYS_LFU || this == VOLATILE_LFU;
+  }
+
   /** Whether it goes by how keys have been used. */
   boolean weighsUse() {
     return this == ALLKEYS_LRU

@@ -75,6 +75,7 @@ class RestoreTest {
     ServerConnection client = node.connect();
     byte[] list = payloads().get("short list");
     client.call("SET", "k", "old", "EX", 5);
+    client.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lfu");
     client.call("RESTORE", "k", 0, list, "REPLACE", "FREQ", 200);
     assertThat(client.call("OBJECT", "FREQ", "k").asLong()).isEqualTo(3);
     assertThat(client.call("PTTL", "k").asLong()).isEqualTo(-1);

@@ -96,6 +96,13 @@ public final class Terminal {
     err.println("holdfast: " + Text.printable(line));
   }
 
+  /** Empties the screen, if a person sees it. */
+  public void clear() {
+    if (console != null) {
+      out.print("\033[H\033[2J");
+    }
+  }
+
   /** Redraws the current line. Only a person sees it. */
   public void progress(String line) {
     if (console != null) {

@@ -12,6 +12,7 @@ import io.holdfast.node.commands.Help;
 import io.holdfast.node.exec.Call;
 import io.holdfast.node.exec.Local;
 import io.holdfast.node.exec.Row;
+import io.holdfast.node.stats.KeyName;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.value.types.ValueTypes;
 import java.util.function.BiConsumer;
@@ -19,6 +20,9 @@ import java.util.function.BiConsumer;
 /** How a key is stored: OBJECT and MEMORY USAGE. None of these counts as a use of the key. */
 public final class ObjectCommands {
   static final Local<ValueTypes> TYPES = new Local<>(ValueTypes::new);
+
+  /** Below this, what samples say of a key is no better than its own count. */
+  private static final int FEW_REQUESTS = 16;
 
   private static final Keys SECOND = Keys.range(2, 2, 1).access(Access.METADATA);
 
@@ -28,11 +32,11 @@ public final class ObjectCommands {
           inspector("encoding", ObjectCommands::encoding),
           inspector("refcount", (call, _) -> call.reply().integer(1)),
           inspector("idletime", (call, entry) -> call.reply().integer(entry.idleMillis() / 1000)),
-          inspector("freq", (call, entry) -> call.reply().integer(entry.frequency())),
+          inspector("freq", ObjectCommands::frequency),
           Help.command(
               "object",
               "ENCODING <key> -- Return Redis's name for the nearest form to the value's own.",
-              "FREQ <key> -- Return how often the key has been used, from 0 to 3.",
+              "FREQ <key> -- Return the logarithm of how often the key is used, under an LFU policy.",
               "IDLETIME <key> -- Return a lower bound on the seconds since the key was used.",
               "REFCOUNT <key> -- Return 1: values are never shared."),
           new Row("memory|usage", -3, SECOND, ObjectCommands::usage, READONLY)
@@ -58,6 +62,25 @@ public final class ObjectCommands {
 
   private static void encoding(Call call, Entry entry) {
     call.reply().bulk(call.local(TYPES).of(entry).encoding(entry));
+  }
+
+  /**
+   * An item's own count stops at 3, which would make any warm key look the hottest. So hot keys are
+   * told apart by samples, on the scale of Valkey's counter: 10 for a hundred requests, and 146 for
+   * 100,000.
+   */
+  private static void frequency(Call call, Entry entry) {
+    if (!call.engine().store().policy().isLfu()) {
+      throw CommandException.error(
+          "An LFU maxmemory policy is not selected, access frequency not tracked."
+              + " holdfast top finds hot keys under any policy.");
+    }
+    long requests = call.engine().statistics().hotKeys().recentRequests(KeyName.of(entry));
+    call.reply()
+        .integer(
+            requests < FEW_REQUESTS
+                ? entry.frequency()
+                : Math.min(255, 5 + Math.round(Math.sqrt(requests / 5.0))));
   }
 
   /** The size is known exactly, so SAMPLES is only checked. */

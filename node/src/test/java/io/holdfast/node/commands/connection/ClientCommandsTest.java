@@ -135,6 +135,7 @@ class ClientCommandsTest {
   void underNoTouchOnlyTouchUsesAKey() {
     ServerConnection client = node.connect();
     client.call("SET", "k", "v");
+    client.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lfu");
     client.call("CLIENT", "NO-TOUCH", "ON");
     long before = client.call("OBJECT", "FREQ", "k").asLong();
     client.call("GET", "k");
