@@ -149,7 +149,16 @@ public final class Main implements Callable<Integer> {
       IO.println("\n## Short of the target, worst first\n");
       shortfalls.stream()
           .sorted(Comparator.comparingDouble(each -> each.row().ratio()))
-          .forEach(each -> IO.println("| " + each.section() + " " + each.row().markdown()));
+          .forEach(
+              each ->
+                  IO.println(
+                      "| "
+                          + each.section()
+                          + " "
+                          + each.row().markdown()
+                          + " "
+                          + each.row().target()
+                          + "× |"));
     }
   }
 

@@ -1,6 +1,5 @@
 package io.holdfast.benchmarks.report;
 
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -23,9 +22,7 @@ public record Row(String name, List<Figure> figures, double ratio, double target
   public String markdown() {
     String cells = figures.stream().map(Figure::text).collect(Collectors.joining(" | "));
     String outcome = isLost() ? "**" + ratioText() + " lost**" : ratioText();
-    String aim = BigDecimal.valueOf(target).stripTrailingZeros().toPlainString() + "×";
-    return "| %s | %s | %s | %s |"
-        .formatted(name, cells, outcome, missesTarget() ? "**" + aim + " missed**" : aim);
+    return "| %s | %s | %s |".formatted(name, cells, outcome);
   }
 
   String ratioText() {

@@ -57,7 +57,7 @@ public final class Table {
   }
 
   private String head() {
-    return "| %s | %s | Ratio | Target |\n|---|%s"
-        .formatted(heading, String.join(" | ", columns), "--:|".repeat(columns.size() + 2));
+    return "| %s | %s | Ratio |\n|---|%s"
+        .formatted(heading, String.join(" | ", columns), "--:|".repeat(columns.size() + 1));
   }
 }

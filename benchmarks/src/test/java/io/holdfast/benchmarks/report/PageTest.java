@@ -47,12 +47,12 @@ class PageTest {
 
         ![The ratios in the table below](charts/a.svg)
 
-        | Rate | Ours | One | Other | Ratio | Target |
-        |---|--:|--:|--:|--:|--:|
-        | won | 4,000 (0.25) † | 2,000 | 9.00 | 2.00× | 1.5× |
-        | short | 12.0 | 5.00 | 10.0 | 1.20× | **1.5× missed** |
-        | behind | 8.00 | 10.0 | 5.00 | **0.80× lost** | **1× missed** |
-        | level | 999 | 1,000 | 5.00 | 1.00× | 1× |
+        | Rate | Ours | One | Other | Ratio |
+        |---|--:|--:|--:|--:|
+        | won | 4,000 (0.25) † | 2,000 | 9.00 | 2.00× |
+        | short | 12.0 | 5.00 | 10.0 | 1.20× |
+        | behind | 8.00 | 10.0 | 5.00 | **0.80× lost** |
+        | level | 999 | 1,000 | 5.00 | 1.00× |
         """;
     assertThat(page.file()).content(UTF_8).isEqualTo(PAGE.replace("old", section));
   }
