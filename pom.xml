@@ -23,6 +23,7 @@
     <module>node</module>
     <module>sentinel</module>
     <module>ops</module>
+    <module>spring-boot-starter</module>
     <module>chaos-tests</module>
     <module>benchmarks</module>
   </modules>

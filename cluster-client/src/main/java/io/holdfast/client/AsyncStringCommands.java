@@ -106,6 +106,18 @@ public interface AsyncStringCommands<V> extends AsyncRunner<V> {
     return run(write("MSET").entries(codec(), entries, true).splitEvery(2), Replies::ignore);
   }
 
+  /** Sets keys of one slot with one expiry, if the conditions hold, and returns whether it did. */
+  default CompletableFuture<Boolean> msetex(
+      Map<String, V> entries, Expiry expiry, Condition... conditions) {
+    return run(
+        write("MSETEX")
+            .arg(entries.size())
+            .entries(codec(), entries, true)
+            .when(conditions)
+            .with(expiry::addToWrite),
+        Replies::flag);
+  }
+
   /** Sets several keys if none of them exists, and returns whether it did. */
   default CompletableFuture<Boolean> msetnx(Map<String, V> entries) {
     return run(write("MSETNX").entries(codec(), entries, true), Replies::flag);

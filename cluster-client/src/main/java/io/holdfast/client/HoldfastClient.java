@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -294,6 +295,38 @@ public final class HoldfastClient<V> implements Commands<V>, AutoCloseable {
   public Iterable<String> scan(String pattern) {
     return () ->
         new Scan<>(this, "SCAN", null, pattern, 1, (items, at) -> Replies.name(items.get(at)));
+  }
+
+  /** Like {@link #scan}, in one call that keeps each master busy until it has listed them all. */
+  public List<String> keys(String pattern) {
+    return EveryShard.ask(this, () -> Command.read("KEYS").arg(pattern))
+        .flatMap(names -> names.asList().stream())
+        .map(Replies::name)
+        .toList();
+  }
+
+  /** Returns a key of any shard that has some, or null if none has. */
+  public @Nullable String randomkey() {
+    List<Resp> keys =
+        EveryShard.ask(this, () -> Command.read("RANDOMKEY")).filter(Replies::present).toList();
+    return keys.isEmpty()
+        ? null
+        : Replies.name(keys.get(ThreadLocalRandom.current().nextInt(keys.size())));
+  }
+
+  /** Returns how many keys this database has, in all shards together. */
+  public long dbsize() {
+    return EveryShard.ask(this, () -> Command.read("DBSIZE")).mapToLong(Resp::asLong).sum();
+  }
+
+  /** Deletes every key of this database. Each shard does so by itself. */
+  public void flushdb() {
+    EveryShard.ask(this, () -> Command.write("FLUSHDB"));
+  }
+
+  /** Deletes every key of every database. Each shard does so by itself. */
+  public void flushall() {
+    EveryShard.ask(this, () -> Command.write("FLUSHALL"));
   }
 
   /** Returns a hash's fields that match a glob pattern. A field may come more than once. */

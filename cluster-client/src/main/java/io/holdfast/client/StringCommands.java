@@ -86,6 +86,11 @@ public interface StringCommands<V> extends Runner<V> {
     new Immediate<>(this).mset(entries).join();
   }
 
+  /** Sets keys of one slot with one expiry, if the conditions hold, and returns whether it did. */
+  default boolean msetex(Map<String, V> entries, Expiry expiry, Condition... conditions) {
+    return new Immediate<>(this).msetex(entries, expiry, conditions).join();
+  }
+
   /** Sets several keys if none of them exists, and returns whether it did. */
   default boolean msetnx(Map<String, V> entries) {
     return new Immediate<>(this).msetnx(entries).join();

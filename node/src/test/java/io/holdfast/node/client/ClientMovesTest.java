@@ -47,6 +47,13 @@ class ClientMovesTest {
           calls += caller.get();
         }
         assertThat(client.get(KEY)).isEqualTo(Long.toString(calls));
+
+        client.set("bar", "in slot 5061");
+        client.set("a", "in slot 15495");
+        assertThat(client.keys("*")).containsExactlyInAnyOrder(KEY, "bar", "a");
+        assertThat(client.dbsize()).isEqualTo(3);
+        client.flushdb();
+        assertThat(client.exists(List.of(KEY, "bar", "a"))).isZero();
       }
     }
   }

@@ -41,6 +41,10 @@ public final class Peer implements AutoCloseable {
         .until(() -> ServerConnection.open("127.0.0.1", port), Objects::nonNull);
   }
 
+  public int port() {
+    return port;
+  }
+
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();
