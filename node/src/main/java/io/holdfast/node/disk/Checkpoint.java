@@ -4,6 +4,7 @@ import io.holdfast.node.cluster.SnapshotLabel;
 import io.holdfast.node.disk.SnapshotFile.Header;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.log.LogCursor;
+import io.holdfast.protocol.cluster.DiskFault.Kind;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It takes its place only when the log is flushed up to it, so that the two never have a gap
  * between them. A later one also waits until its offset has committed: a snapshot cannot be cut
- * back.
+ * back. On a full disk it does not, since a replica then stops following and hears of no more
+ * commits. At worst that costs it a full sync.
  */
 final class Checkpoint implements Saver.Plan {
   private final Storage storage;
@@ -60,7 +62,9 @@ final class Checkpoint implements Saver.Plan {
     current.flusher().hurry();
     return current.flusher().flushed() >= offset
         && current.flusher().hasFlushedMark()
-        && (!current.isInstalled() || storage.committed() >= offset);
+        && (!current.isInstalled()
+            || storage.committed() >= offset
+            || storage.health().has(Kind.FULL));
   }
 
   @Override

@@ -227,7 +227,12 @@ public final class Recovery {
       long generation = found.header().generation();
       directory.setAside(name -> Directory.isOfLog(name) && !Directory.isOf(generation, name));
     }
-    LogRepair.settle(disk, found);
+    try {
+      LogRepair.settle(disk, found);
+    } catch (IOException e) {
+      directory.markFailed(found.header().generation()); // The next start's flush would succeed.
+      throw e;
+    }
     directory.dropAllBefore(found.header());
     Generation continued = storage.continueFiles(found);
     DiskHealth health = storage.health();

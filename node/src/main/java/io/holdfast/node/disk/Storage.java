@@ -56,8 +56,8 @@ public final class Storage implements Acknowledger {
   private Provenance provenance;
   private boolean attached;
   private boolean stopping;
-  private boolean closed;
   private boolean requested;
+  private volatile boolean closed;
   private volatile @Nullable Generation generation;
 
   /** What is acknowledged while no generation is in place. */
@@ -391,7 +391,8 @@ public final class Storage implements Acknowledger {
 
   /** A write or a flush has failed. Call it on a thread that may wait for the disk. */
   void fail(Generation failed, IOException cause) {
-    if (endBecause(failed, cause)) {
+    endBecause(failed, cause);
+    if (!closed) { // The files of a generation that has ended count until the next is in place.
       new Directory(disk).markFailed(failed.id());
     }
   }
@@ -412,13 +413,11 @@ public final class Storage implements Acknowledger {
     }
   }
 
-  private synchronized boolean endBecause(Generation failed, IOException cause) {
-    if (!isCurrent(failed)) {
-      return false;
+  private synchronized void endBecause(Generation failed, IOException cause) {
+    if (isCurrent(failed)) {
+      endGeneration();
+      health.failed(String.valueOf(cause.getMessage()));
     }
-    endGeneration();
-    health.failed(String.valueOf(cause.getMessage()));
-    return true;
   }
 
   private Generation begin(Segment segment, long position) {

@@ -17,6 +17,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -135,6 +136,28 @@ class DiskFaultsTest {
     assertThat(disk.segments()).doesNotContainAnyElementsOf(oldLog);
     assertThat(machines.start(disk.afterWorstPowerCut(), LOG).client().call("DBSIZE").asLong())
         .isEqualTo(2);
+  }
+
+  @Test
+  void aFlushThatFailsAfterItsLogHasEndedIsRecordedToo() throws IOException {
+    Machine machine = machines.start(disk, LOG);
+    String log = disk.segments().getLast();
+    AtomicBoolean flushing = new AtomicBoolean();
+    disk.stallFlushes(
+        name -> {
+          flushing.set(true);
+          return true;
+        });
+    machine.client().call("SET", "k", "v");
+    until(flushing::get);
+    machine.node().engine().log().noteDivergence();
+    machine.client().send("SET", "k", "after");
+    until(() -> disk.list().contains("snapshot.tmp"));
+
+    disk.failFlushes(log::equals);
+    disk.stallFlushes(name -> !name.equals(log));
+
+    until(() -> StoredFiles.inspect(disk.afterCrash()).flushFailed());
   }
 
   @Test

@@ -138,6 +138,17 @@ class RecoveryTest {
   }
 
   @Test
+  void aFlushThatFailsAtTheStartIsNotBelievedAtTheNext() throws IOException {
+    machines.start(disk, LOG).client().call("SET", "k", "v");
+    FaultyDisk crashed = disk.afterCrash();
+    crashed.failFlushes(_ -> true);
+
+    assertThatThrownBy(() -> machines.start(crashed, LOG)).hasMessageContaining("Input/output");
+
+    assertThat(describe(crashed).certain()).isEmpty();
+  }
+
+  @Test
   void aTornTailIsCutWhereverItEnds() throws IOException {
     Machine machine = machines.start(disk, LOG);
     disk.stallFlushes(_ -> true);

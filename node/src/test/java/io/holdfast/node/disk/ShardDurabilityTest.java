@@ -175,6 +175,25 @@ class ShardDurabilityTest {
 
   @Test
   @Tag("slow")
+  void aReplicaWhoseLogFillsItsDiskShortensItAndComesBack() throws IOException {
+    Member a = join("a", new FaultyDisk());
+    Member b = join("b", new FaultyDisk());
+    for (int i = 0; i < 12; i++) {
+      a.client().call("SET", "k", "v".repeat(1 << 20));
+    }
+    until(() -> b.disk().list().contains("reserve"));
+    until(() -> b.disk().get("reserve").length == DiskSpace.RESERVE_BYTES);
+    b.disk().leaveRoomFor(10);
+
+    a.client().call("SET", "k", "short");
+
+    until(() -> b.disk().used() < 8 << 20 && b.info("disk_status").equals("ok"));
+    shard.awaitOnline(b.node());
+    assertThat(shard.assertSameData(a.node(), b.node())).isOne();
+  }
+
+  @Test
+  @Tag("slow")
   void theOnlyCopyRefusesAStopThatCannotSaveAndServesAgain() throws IOException {
     Member a = join("a", new FaultyDisk());
     a.client().call("CONFIG", "SET", "durability", "memory");
