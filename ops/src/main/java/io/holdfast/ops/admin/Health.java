@@ -71,6 +71,7 @@ public final class Health {
       add(Level.WARNING, subject + ": " + status.waiting() + ".", mendGroup(status));
     }
     checkSentinelDisks(status);
+    checkRejectedSentinels(status);
   }
 
   private void checkCluster(Status status) {
@@ -78,7 +79,7 @@ public final class Health {
     if (status.shards().isEmpty()) {
       add(Level.DANGER, "No node has joined.", "Start holdfast node with --sentinels and --shard.");
     }
-    status.shards().forEach(view -> checkShard(view, status.map()));
+    status.shards().forEach(view -> checkShard(view, status));
     checkUpgrade(status);
     if (status.map().lossyFailover()) {
       add(
@@ -144,14 +145,32 @@ public final class Health {
     }
   }
 
+  private void checkRejectedSentinels(Status status) {
+    for (Status.Voter voter : status.sentinels()) {
+      String rejection = status.rejections().get(voter.address().toString());
+      if (rejection != null) {
+        addRejected("Sentinel " + voter.address(), rejection);
+      }
+    }
+  }
+
+  private void addRejected(String subject, String rejection) {
+    add(
+        Level.WARNING,
+        subject + " is shut out: " + rejection + ".",
+        "Give it the same cluster secret as the others and, with TLS, a certificate for its own host. Then restart it.");
+  }
+
   private void checkSentinels(Status status) {
     checkSentinelDisks(status);
+    checkRejectedSentinels(status);
     if (status.waiting() != null) {
       add(Level.DANGER, "No master can be replaced: " + status.waiting() + ".", mendGroup(status));
       return;
     }
     for (Status.Voter voter : status.sentinels()) {
-      if (voter.down() && voter.fault() == null) {
+      boolean rejected = status.rejections().containsKey(voter.address().toString());
+if (voter.down() && voter.fault() == null && !rejected) {
         add(Level.WARNING, "Sentinel " + voter.address() + " is down.", restart(voter.address()));
       }
     }
@@ -189,12 +208,12 @@ public final class Health {
     }
   }
 
-  private void checkShard(ShardView view, ClusterMap map) {
+  private void checkShard(ShardView view, Status status) {
     Shard shard = view.shard();
     List<ShardView.Node> copies = copies(view);
     int leastReplicas =
         Integer.parseInt(
-            map.settings().getOrDefault(ClusterSetting.MIN_REPLICAS_TO_WRITE.toString(), "0"));
+            status.map().settings().getOrDefault(ClusterSetting.MIN_REPLICAS_TO_WRITE.toString(), "0"));
     if (!isServing(view)) {
       add(
           Level.DANGER,
@@ -228,16 +247,19 @@ public final class Health {
           "Every in-sync copy of shard " + shard.name() + " is on one host.",
           "Run a replica on another.");
     }
-    view.nodes().forEach(node -> checkNode(shard, node));
+    view.nodes().forEach(node -> checkNode(shard, node, status));
     if (shard.slots().isEmpty()) {
       add(Level.NOTE, "Shard " + shard.name() + " has no slots.", "Run holdfast rebalance.");
     }
   }
 
-  private void checkNode(Shard shard, ShardView.Node node) {
+  private void checkNode(Shard shard, ShardView.Node node, Status status) {
     String subject = "Node " + node.info().address() + " of shard " + shard.name();
     CopyStatus copy = node.copy();
-    if (isDown(node)) {
+    String rejection = status.rejections().get(node.info().address().toString());
+    if (rejection != null) {
+      addRejected(subject, rejection);
+    } else if (isDown(node)) {
       add(
           Level.WARNING,
           subject + " is down.",

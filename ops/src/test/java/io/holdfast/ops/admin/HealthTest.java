@@ -93,7 +93,7 @@ class HealthTest {
                   List.of(),
                   0,
                   List.of(),
-                  false));
+                  false, Map.of()));
       assertThat(health.isWhole()).isFalse();
       assertThat(health.findings())
           .filteredOn(finding -> finding.problem().contains("host-0:26379"))
@@ -208,7 +208,7 @@ class HealthTest {
             status.shards(),
             0,
             List.of(),
-            behind));
+            behind, Map.of()));
   }
 
   private static Status status(
@@ -275,6 +275,6 @@ class HealthTest {
         List.of(new ShardView(shard, nodes, shardWaits, null, 0)),
         0,
         List.of(),
-        false);
+        false, Map.of());
   }
 }

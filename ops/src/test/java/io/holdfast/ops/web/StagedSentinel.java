@@ -78,7 +78,7 @@ final class StagedSentinel implements Site {
         SHARDS.stream().map(this::shard).toList(),
         0,
         List.of(),
-        behind);
+        behind, Map.of());
   }
 
   private ShardView shard(String name) {

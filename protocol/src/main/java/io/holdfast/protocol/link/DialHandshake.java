@@ -96,7 +96,7 @@ final class DialHandshake extends Handshake {
       awaiting = Awaiting.NOTHING;
       context.pipeline().remove(this);
     } else {
-      fail(context, Kind.REJECTED, "turned the link down: " + new String(answer, UTF_8));
+      fail(context, Kind.REJECTED, LinkException.TURNED_DOWN + new String(answer, UTF_8));
     }
   }
 

@@ -6,6 +6,8 @@ import java.io.IOException;
 public final class LinkException extends IOException {
   private static final long serialVersionUID = 1;
 
+  static final String TURNED_DOWN = "turned the link down: ";
+
   /** What the failure says about the process at the other end. */
   public enum Kind {
     /** The host answered that nothing listens there: the process is gone. */
@@ -21,6 +23,11 @@ public final class LinkException extends IOException {
   LinkException(Kind kind, String message) {
     super(message);
     this.kind = kind;
+  }
+
+  /** Whether the two ends could not prove themselves to each other, which no retry will mend. */
+  boolean isMismatch() {
+    return kind == Kind.REJECTED && !String.valueOf(getMessage()).contains(TURNED_DOWN);
   }
 
   public Kind kind() {

@@ -82,6 +82,17 @@ public final class Peers<M> {
     }
   }
 
+  /** By address, why the latest dial met another secret, a bad certificate or a stranger. */
+  public Map<String, String> rejections() {
+    Map<String, String> reasons = new HashMap<>();
+    for (Route route : routes.values()) {
+      if (route.rejection != null) {
+        reasons.put(route.address.toString(), route.rejection);
+      }
+    }
+    return reasons;
+  }
+
   public void close() {
     closed = true;
     sweeper.cancel(false);
@@ -109,6 +120,7 @@ public final class Peers<M> {
     private final Backoff backoff = new Backoff();
     private final Queue<byte[]> waiting = new ArrayDeque<>();
     private @Nullable ControlLink link;
+    private @Nullable String rejection;
     private boolean dialling;
     private long lastSent;
 
@@ -155,6 +167,7 @@ public final class Peers<M> {
     private void opened(RawLink raw) {
       long since = System.nanoTime();
       dialling = false;
+      rejection = null;
       ControlLink opened = adopt(raw.channel());
       link = opened;
       raw.channel().closeFuture().addListener(done -> ended(System.nanoTime() - since));
@@ -175,6 +188,7 @@ public final class Peers<M> {
 
     private void failed(LinkException why) {
       dialling = false;
+      rejection = why.isMismatch() ? why.getMessage() : null;
       waiting.clear();
       if (!closed) {
         dialIfWanted();

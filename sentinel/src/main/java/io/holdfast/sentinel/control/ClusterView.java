@@ -1,5 +1,6 @@
 package io.holdfast.sentinel.control;
 
+import java.util.Map;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.sentinel.core.ClusterState;
@@ -16,9 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param newestReported the highest version of this cluster's map that a node has reported
  * @param caughtUp since it started, it has had its leader's map and time to hear from the nodes
+ * @param rejections see {@link Status#rejections}
  */
 public record ClusterView(
-    ClusterState state, SentinelView health, Roster roster, long newestReported, boolean caughtUp) {
+    ClusterState state, SentinelView health, Roster roster, long newestReported, boolean caughtUp, Map<String, String> rejections) {
   /**
    * Why clients must not be shown the map, or null if they may. A sentinel with a fault hears of no
    * change. It vouches for its map only while the nodes bear it out: every master answers, and no
@@ -41,7 +43,7 @@ public record ClusterView(
         List.copyOf(health.shards().values()),
         state.lastEvent(),
         health.holdouts(),
-        !caughtUp || newestReported > state.map().version());
+        !caughtUp || newestReported > state.map().version(), rejections);
   }
 
   public List<Status.Voter> voters() {

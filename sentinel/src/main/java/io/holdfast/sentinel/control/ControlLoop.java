@@ -82,7 +82,7 @@ public final class ControlLoop implements AutoCloseable {
     roster = rosters.get();
     this.downAfter = downAfter;
     machine = newMachine(roster, downAfter);
-    view = new ClusterView(state, machine.view(System.nanoTime()), roster, 0, false);
+    view = new ClusterView(state, machine.view(System.nanoTime()), roster, 0, false, Map.of());
     catchUp = new CatchUp(downAfter);
     peers = new Peers<>(loop, dialer, acceptor, Message.class, new Inbox());
   }
@@ -240,7 +240,7 @@ public final class ControlLoop implements AutoCloseable {
     SentinelView health = machine.view(publishedAt);
     view =
         new ClusterView(
-            state, health, roster.current(), newestReported, catchUp.isDone(health, publishedAt));
+            state, health, roster.current(), newestReported, catchUp.isDone(health, publishedAt), peers.rejections());
     if (wasCurrent && view.whyOutdated() != null) {
       outdated.run();
     }

@@ -1,5 +1,6 @@
 package io.holdfast.sentinel.control;
 
+import java.util.Map;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.FormatLevel;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastEvent the number of the latest event
  * @param holdouts the members that an upgrade is waiting for
  * @param behind it has just started or was cut off, so the cluster may have moved on from this view
+ * @param rejections by address, why a process that answers there cannot be linked to
  */
 public record Status(
     Address self,
@@ -25,12 +27,13 @@ public record Status(
     List<ShardView> shards,
     long lastEvent,
     List<FormatLevel.Holdout> holdouts,
-    boolean behind) {
+    boolean behind, Map<String, String> rejections) {
 
   public Status {
     // A sentinel that says nothing of format levels is itself at the first.
     holdouts =
         Objects.requireNonNullElse(holdouts, List.of(new FormatLevel.Holdout(self, true, false)));
+    rejections = Objects.requireNonNullElse(rejections, Map.of());
   }
 
   /**
