@@ -62,6 +62,7 @@ final class ServerCore {
     info.add("Server", out -> out.put("run_id", runId));
     info.add("Server", out -> out.put("tcp_port", out.isForClusterPort() ? clusterPort : port));
     info.add("Clients", out -> out.put("maxclients", listener.maxClients()));
+    info.add("Clients", out -> config.credentials().infoFields().forEach(out::put));
     var parameters = engine.parameters();
     parameters.add(Parameter.fixed("port", () -> port));
     UnixSocket socket = config.unixSocket();

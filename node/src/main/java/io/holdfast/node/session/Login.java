@@ -1,5 +1,6 @@
 package io.holdfast.node.session;
 
+import io.holdfast.protocol.Sightings;
 import io.holdfast.node.acl.User;
 import io.holdfast.node.acl.Users;
 import io.holdfast.protocol.Credentials;
@@ -7,11 +8,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Who a client is, and so what it may do. */
 public final class Login {
+  private final Session.Link link;
   private boolean authenticated;
   private boolean mayRunInternal;
   private @Nullable User user;
 
-  Login() {}
+  private Sightings.Visit visit = Sightings.Visit.NONE;
+
+  Login(Session.Link link) {
+    this.link = link;
+  }
 
   /** Returns false, and changes nothing, if the pair is wrong or the user is off. */
   public boolean attempt(Users users, String name, byte[] password, Credentials credentials) {
@@ -20,11 +26,25 @@ public final class Login {
     }
     user = name.equals(Users.DEFAULT) ? null : users.named(name);
     authenticated = true;
+    end();
+    visit = credentials.noteLogin(host(), name.equals(Users.DEFAULT), password);
     return true;
+  }
+
+  private String host() {
+    String address = link.remoteAddress();
+    return address.substring(0, Math.max(0, address.lastIndexOf(':'))).replace("[", "").replace("]", "");
+  }
+
+  /** The client has gone, or is about to be someone else. */
+  void end() {
+    visit.end();
+    visit = Sightings.Visit.NONE;
   }
 
   /** Goes back to the default user, who may or may not have to log in. */
   public void reset(boolean needsNoPassword) {
+    end();
     user = null;
     authenticated = needsNoPassword;
   }

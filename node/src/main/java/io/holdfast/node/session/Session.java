@@ -100,7 +100,7 @@ public final class Session {
 
   public final long id;
   public final Link link;
-  public final Login login = new Login();
+  public final Login login;
   public final ClientInfo info;
   public final ClientOptions options = new ClientOptions();
   public final Listening listening = new Listening();
@@ -122,6 +122,7 @@ public final class Session {
   public Session(long id, Link link, long now) {
     this.id = id;
     this.link = link;
+    this.login = new Login(link);
     this.info = new ClientInfo(now);
     this.current = new CurrentCommand(link);
   }

@@ -20,6 +20,7 @@ public final class Sessions {
 
   public void close(Session session) {
     byId.remove(session.id);
+    session.login.end();
     session.discardStates();
   }
 

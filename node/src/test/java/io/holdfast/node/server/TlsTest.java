@@ -82,7 +82,7 @@ class TlsTest {
       assertThatThrownBy(() -> askForMap(PLAIN, node)).hasMessageContaining("speaks only TLS");
       assertThatThrownBy(() -> askForMap(secured, new Address("localhost", second.port())))
           .hasMessageContaining("failed the TLS handshake");
-      assertThatThrownBy(() -> askForMap(new Credentials("", "other", secured.tls()), node))
+      assertThatThrownBy(() -> askForMap(new Credentials("", "other").with(secured.tls()), node))
           .hasMessageContaining("different cluster secret");
       Path stranger = Files.writeString(dir.resolve("other.pem"), authority().getCertificatePEM());
       assertThatThrownBy(() -> askForMap(PLAIN.with(Tls.forClient(stranger)), node))

@@ -1,5 +1,6 @@
 package io.holdfast.ops.admin;
 
+import org.jspecify.annotations.Nullable;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.client.ServerException;
 import io.holdfast.ops.config.Spelling;
@@ -95,9 +96,19 @@ public record Cluster(List<Address> sentinels, Credentials credentials) {
     }
   }
 
-  /** Connects to a node or a sentinel, and logs in. */
+  /** Connects to a node or a sentinel, and logs in: with the old password, if it has no other. */
   public ServerConnection open(Address address, Duration timeout) {
-    String password = credentials.hasPassword() ? credentials.password() : null;
+    try {
+      return open(address, timeout, credentials.hasPassword() ? credentials.password() : null);
+    } catch (ServerException e) {
+      if (credentials.oldPassword().isEmpty() || !e.code().equals("WRONGPASS")) {
+        throw e;
+      }
+      return open(address, timeout, credentials.oldPassword());
+    }
+  }
+
+  private ServerConnection open(Address address, Duration timeout, @Nullable String password) {
     return ServerConnection.open(
         credentials.socket(), address.host(), address.port(), timeout, password);
   }

@@ -1,5 +1,6 @@
 package io.holdfast.ops.admin;
 
+import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.ops.terminal.Text;
@@ -44,12 +45,18 @@ public final class Health {
   private final Verdict verdict;
 
   public Health(Status status) {
+    this(status, Map.of());
+  }
+
+  /** With the notes that the servers' {@code INFO} gives cause for. */
+  Health(Status status, Map<Address, Info> servers) {
     status.shards().forEach(view -> checkLosses(view.shard()));
     if (status.behind()) {
       explainDoubt(status);
     } else {
       checkCluster(status);
     }
+    findings.addAll(ServerNotes.of(servers));
     findings.sort(Comparator.comparing(Finding::level));
     verdict = status.behind() ? Verdict.UNKNOWN : gravest();
   }

@@ -38,12 +38,13 @@ public final class StatusVerb extends ClusterVerb {
   protected boolean run(Cluster cluster, Terminal terminal, Map<String, String> environment)
       throws InterruptedException {
     Status status = patience == null ? cluster.status() : awaitWhole(cluster, patience);
-    var health = new Health(status);
+    Map<Address, Info> usage = usage(cluster, status);
+    var health = new Health(status, usage);
     if (json) {
       terminal.print(
           Json.text(new Report(health.isSafe(), health.verdict(), health.findings(), status)));
     } else {
-      new StatusPage(terminal, usage(cluster, status)).print(status, health);
+      new StatusPage(terminal, usage).print(status, health);
     }
     return patience == null ? health.isSafe() : health.isWhole();
   }
@@ -62,14 +63,17 @@ public final class StatusVerb extends ClusterVerb {
     return cluster.status();
   }
 
-  /** The INFO of each node that gives it promptly. */
-  private static Map<Address, Info> usage(Cluster cluster, Status status) {
+  /** The INFO of each node and sentinel that gives it promptly. */
+  static Map<Address, Info> usage(Cluster cluster, Status status) {
     Map<Address, Info> usage = new ConcurrentHashMap<>();
     try (var askers = Executors.newVirtualThreadPerTaskExecutor()) {
       status.shards().stream()
           .flatMap(shard -> shard.nodes().stream())
           .filter(node -> !Health.isDown(node))
           .forEach(node -> askers.execute(() -> ask(cluster, node.info().address(), usage)));
+      status.sentinels().stream()
+          .filter(voter -> !voter.down())
+          .forEach(voter -> askers.execute(() -> ask(cluster, voter.address(), usage)));
     }
     return usage;
   }

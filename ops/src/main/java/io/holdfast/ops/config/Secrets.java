@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 
 /** Secrets come from variables or files: anyone can read a process's arguments. */
 public final class Secrets {
-  public static final Set<String> KEYS = Set.of("password", "cluster-secret", "source-password");
+  public static final Set<String> KEYS = Set.of("password", "cluster-secret", "old-password", "old-cluster-secret", "source-password");
   private static final int MAX_FILE_BYTES = 64 * 1024;
 
   @Option(
@@ -30,10 +30,26 @@ public final class Secrets {
               + " HOLDFAST_CLUSTER_SECRET.")
   private @Nullable Path clusterSecretFile;
 
+  @Option(
+      names = "--old-password-file",
+      paramLabel = "FILE",
+      description = "File with the password that is being replaced. Or set HOLDFAST_OLD_PASSWORD.")
+  private @Nullable Path oldPasswordFile;
+
+  @Option(
+      names = "--old-cluster-secret-file",
+      paramLabel = "FILE",
+      description =
+          "File with the cluster secret that is being replaced. Or set HOLDFAST_OLD_CLUSTER_SECRET.")
+  private @Nullable Path oldClusterSecretFile;
+
   public Credentials credentials(Map<String, String> environment) {
     return new Credentials(
         read("password", passwordFile, environment),
-        read("cluster-secret", clusterSecretFile, environment));
+        read("cluster-secret", clusterSecretFile, environment))
+        .replacing(
+            read("old-password", oldPasswordFile, environment),
+            read("old-cluster-secret", oldClusterSecretFile, environment));
   }
 
   /** What to tell someone who gave the secret {@code key} as if it were a setting. */

@@ -1,5 +1,6 @@
 package io.holdfast.ops.web;
 
+import io.holdfast.protocol.Sightings;
 import static io.netty.handler.codec.http.HttpResponseStatus.INTERNAL_SERVER_ERROR;
 import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static io.netty.handler.codec.http.HttpResponseStatus.UNAUTHORIZED;
@@ -34,15 +35,17 @@ final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
       "default-src 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
   private final Routes routes;
+  private final String host;
   private boolean answered;
 
-  private Exchange(Routes routes) {
+  private Exchange(Routes routes, String host) {
+this.host = host;
     this.routes = routes;
   }
 
   static void begin(Channel channel, Routes routes) {
     HttpDecoderConfig limits = new HttpDecoderConfig().setMaxHeaderSize(LONGEST_HEAD);
-    channel.pipeline().addLast(new HttpServerCodec(limits), new Exchange(routes));
+    channel.pipeline().addLast(new HttpServerCodec(limits), new Exchange(routes, Sightings.hostOf(channel)));
   }
 
   @Override
@@ -61,7 +64,7 @@ final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
 
   private Page answer(HttpRequest request) {
     try {
-      return routes.answer(request);
+      return routes.answer(request, host);
     } catch (RuntimeException e) {
       LOG.error("Could not answer an HTTP request", e);
       return Page.line(INTERNAL_SERVER_ERROR, "internal error: see the log");

@@ -37,7 +37,7 @@ record Routes(Credentials credentials, @Nullable Site site) {
   private static final Pattern PLAIN_HOST =
       Pattern.compile("(?i)(localhost|[\\d.]*|\\[[\\p{XDigit}:.]+])(:\\d+)?");
 
-  Page answer(HttpRequest request) {
+  Page answer(HttpRequest request, String host) {
     if (request.decoderResult().isFailure()) {
       return Page.line(BAD_REQUEST, "the request is malformed or too long");
     }
@@ -56,13 +56,13 @@ record Routes(Credentials credentials, @Nullable Site site) {
     return switch (path) {
       case "/health/live" -> verdict("live", whyNotLive());
       case "/health/ready" -> verdict("ready", whyNotReady());
-      default -> guarded(request, path, query);
+      default -> guarded(request, host, path, query);
     };
   }
 
-  private Page guarded(HttpRequest request, String path, Map<String, List<String>> query) {
+  private Page guarded(HttpRequest request, String host, String path, Map<String, List<String>> query) {
     if (credentials.hasPassword()) {
-      if (!presentsPassword(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""))) {
+      if (!presentsPassword(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), host)) {
         return Page.line(UNAUTHORIZED, "this needs the password, under any user name");
       }
     } else if (!PLAIN_HOST.matcher(request.headers().get(HttpHeaderNames.HOST, "")).matches()) {
@@ -82,14 +82,18 @@ record Routes(Credentials credentials, @Nullable Site site) {
         .orElseGet(() -> Page.line(NOT_FOUND, "see /metrics, /health/live and /health/ready"));
   }
 
-  private boolean presentsPassword(String header) {
+  private boolean presentsPassword(String header, String host) {
     if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
       return false;
     }
     try {
       byte[] decoded = Base64.getDecoder().decode(header.substring(BASIC.length()).strip());
       String[] login = new String(decoded, UTF_8).split(":", 2);
-      return login.length == 2 && credentials.acceptsPassword(login[1].getBytes(UTF_8));
+      if (login.length < 2 || !credentials.acceptsPassword(login[1].getBytes(UTF_8))) {
+        return false;
+      }
+      credentials.noteLogin(host, true, login[1].getBytes(UTF_8)).end();
+      return true;
     } catch (IllegalArgumentException e) {
       return false;
     }

@@ -1,5 +1,7 @@
 package io.holdfast.ops.admin;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.holdfast.sentinel.control.Status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -59,6 +61,51 @@ class SecretsTest {
     awaitWhole(cluster);
   }
 
+  /** The steps of docs/security.md. */
+  @Test
+  void bothRotateWhileTheShardTakesWrites() throws Exception {
+    startAll();
+    Cluster operator = new Cluster(sentinels, rotating());
+    int written = 0;
+    for (Address address : members()) {
+      restart(address, rotating());
+      awaitWhole(operator);
+      write(operator, OLD, ++written);
+      operator.orderWithSecret(List.of("HOLDFAST", "SET", "slowlog-max-len", written));
+      if (written == 1) {
+        awaitProblem(operator, "The old secret is still used from 127.0.0.1.");
+      }
+    }
+    awaitProblem(operator, "The old password is still used from 127.0.0.1.");
+
+    Credentials fresh = new Credentials("new password", "new secret");
+    for (Address address : members()) {
+      restart(address, new Credentials(fresh.password(), fresh.secret()));
+      awaitWhole(operator);
+      write(operator, fresh, ++written);
+    }
+    assertThat(problems(operator)).noneMatch(problem -> problem.startsWith("The old"));
+    for (Address address : members()) {
+      assertThatThrownBy(() -> new Cluster(sentinels, OLD).open(address, Cluster.TIMEOUT))
+          .hasMessageContaining("WRONGPASS");
+    }
+    assertThatThrownBy(
+            () -> new Cluster(sentinels, new Credentials(fresh.password(), OLD.secret())).orderWithSecret(List.of("PING")))
+        .hasMessageContaining("NOPERM");
+  }
+
+  private static Credentials rotating() {
+    return new Credentials("new password", "new secret").replacing(OLD.password(), OLD.secret());
+  }
+
+  /** The count shows that no earlier write was lost. */
+  private void write(Cluster operator, Credentials client, int count) throws InterruptedException {
+    Address master = operator.status().shards().getFirst().shard().masterNode().address();
+    try (var connection = new Cluster(sentinels, client).open(master, Duration.ofSeconds(30))) {
+      assertThat(connection.call("INCR", "writes").asLong()).isEqualTo(count);
+    }
+  }
+
   private Cluster startAll() throws Exception {
     for (Address address : members()) {
       restart(address, OLD);
@@ -92,7 +139,8 @@ class SecretsTest {
   }
 
   private static List<String> problems(Cluster cluster) throws InterruptedException {
-    return new Health(cluster.status()).findings().stream().map(Health.Finding::problem).toList();
+    Status status = cluster.status();
+    return new Health(status, StatusVerb.usage(cluster, status)).findings().stream().map(Health.Finding::problem).toList();
   }
 
   private static void awaitProblem(Cluster cluster, String part) {

@@ -1,5 +1,7 @@
 package io.holdfast.protocol.link;
 
+import io.netty.channel.Channel;
+import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
@@ -17,15 +19,18 @@ final class AcceptHandshake extends Handshake {
     OPENING
   }
 
-  private final @Nullable LinkTls tls;
+  private final boolean tlsAfterAnswer;
+  private final Consumer<Channel> provedOld;
   private final BiConsumer<String, LinkRequest> requested;
   private Awaiting awaiting = Awaiting.NONCE;
   private String purpose = "";
+  private @Nullable LinkTls tls;
 
   AcceptHandshake(
-      ClusterSecret secret, @Nullable LinkTls tls, BiConsumer<String, LinkRequest> requested) {
+      ClusterSecret secret, boolean tlsAfterAnswer, Consumer<Channel> provedOld, BiConsumer<String, LinkRequest> requested) {
     super(secret);
-    this.tls = tls;
+    this.tlsAfterAnswer = tlsAfterAnswer;
+this.provedOld = provedOld;
     this.requested = requested;
   }
 
@@ -57,11 +62,16 @@ final class AcceptHandshake extends Handshake {
     if (in.readableBytes() < ClusterSecret.BYTES) {
       return;
     }
-    if (readProof(DIALER, in)) {
+    ClusterSecret proven = readProof(DIALER, in);
+    if (proven != null) {
+      if (!proven.equals(secret)) {
+        provedOld.accept(context.channel());
+      }
+      tls = tlsAfterAnswer ? proven.tls() : null;
       awaiting = Awaiting.PURPOSE;
       Channels.send(
           context.channel(),
-          Unpooled.wrappedBuffer(new byte[] {YES}, secret.derive(ACCEPTOR, nonces)));
+          Unpooled.wrappedBuffer(new byte[] {YES}, proven.derive(ACCEPTOR, nonces)));
     } else {
       Channels.send(context.channel(), Unpooled.wrappedBuffer(new byte[] {NO}));
       Channels.close(context.channel());

@@ -1,5 +1,6 @@
 package io.holdfast.protocol.link;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.GeneralSecurityException;
@@ -17,9 +18,37 @@ public final class ClusterSecret {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final SecretKeySpec key;
+  private final @Nullable ClusterSecret old;
+  private @Nullable LinkTls tls;
 
   public ClusterSecret(String secret) {
+    this(secret, null);
+  }
+
+  /** During a rotation, a proof of {@code old} is as good as one of {@code secret}. */
+  public ClusterSecret(String secret, @Nullable ClusterSecret old) {
+    this.old = old;
     key = new SecretKeySpec(("holdfast:" + secret).getBytes(UTF_8), ALGORITHM);
+  }
+
+  /** What to try on a peer that does not know this secret. */
+  public @Nullable ClusterSecret old() {
+    return old;
+  }
+
+  /** Derives the TLS keys at once, which is slow, so that no event loop has to. */
+  ClusterSecret withTlsReady() {
+    for (ClusterSecret each = this; each != null; each = each.old) {
+      each.tls();
+    }
+    return this;
+  }
+
+  synchronized LinkTls tls() {
+    if (tls == null) {
+      tls = new LinkTls(this);
+    }
+    return tls;
   }
 
   public static byte[] nonce() {
@@ -41,6 +70,14 @@ public final class ClusterSecret {
   }
 
   public boolean verifies(String label, byte[] challenge, byte[] proof) {
-    return MessageDigest.isEqual(derive(label, challenge), proof);
+    return provenBy(label, challenge, proof) != null;
+  }
+
+  /** This secret, the old one, or null if the proof is of neither. */
+  @Nullable ClusterSecret provenBy(String label, byte[] challenge, byte[] proof) {
+    if (MessageDigest.isEqual(derive(label, challenge), proof)) {
+      return this;
+    }
+    return old == null ? null : old.provenBy(label, challenge, proof);
   }
 }

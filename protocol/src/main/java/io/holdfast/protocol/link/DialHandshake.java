@@ -1,5 +1,6 @@
 package io.holdfast.protocol.link;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.protocol.Tls;
@@ -12,7 +13,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 
-/** The dialer's half of the {@link Handshake}. It reports exactly one outcome. */
+/** The dialer's half of the {@link Handshake}. It reports exactly one outcome, or has the dial repeated with the old secret. */
 final class DialHandshake extends Handshake {
   private enum Awaiting {
     NONCE,
@@ -25,6 +26,7 @@ final class DialHandshake extends Handshake {
   private final byte[] opening;
   private final Consumer<RawLink> opened;
   private final BiConsumer<Kind, String> failed;
+  private final @Nullable Runnable tryOldSecret;
   private Awaiting awaiting = Awaiting.NONCE;
 
   DialHandshake(
@@ -32,12 +34,13 @@ final class DialHandshake extends Handshake {
       String purpose,
       byte[] opening,
       Consumer<RawLink> opened,
-      BiConsumer<Kind, String> failed) {
+      BiConsumer<Kind, String> failed, @Nullable Runnable tryOldSecret) {
     super(secret);
     this.purpose = purpose;
     this.opening = opening;
     this.opened = opened;
     this.failed = failed;
+this.tryOldSecret = tryOldSecret;
   }
 
   @Override
@@ -78,8 +81,12 @@ final class DialHandshake extends Handshake {
     if (admitted && in.readableBytes() <= ClusterSecret.BYTES) {
       return;
     }
-    if (admitted && readProof(ACCEPTOR, in.skipBytes(1))) {
+    if (admitted && secret.equals(readProof(ACCEPTOR, in.skipBytes(1)))) {
       awaiting = Awaiting.ANSWER;
+    } else if (tryOldSecret != null) {
+      awaiting = Awaiting.NOTHING;
+      Channels.close(context.channel());
+      tryOldSecret.run();
     } else {
       fail(context, Kind.REJECTED, "has a different cluster secret");
     }

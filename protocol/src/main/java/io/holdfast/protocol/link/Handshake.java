@@ -80,10 +80,11 @@ abstract class Handshake extends ByteToMessageDecoder {
     return nonce;
   }
 
-  boolean readProof(String role, ByteBuf in) {
+  /** Returns the secret that the other end has proved, if any. */
+  @Nullable ClusterSecret readProof(String role, ByteBuf in) {
     byte[] proof = new byte[ClusterSecret.BYTES];
     in.readBytes(proof);
-    return secret.verifies(role, nonces, proof);
+    return secret.provenBy(role, nonces, proof);
   }
 
   static ByteBuf frame(byte[] content) {

@@ -1,5 +1,6 @@
 package io.holdfast.protocol.link;
 
+import io.holdfast.protocol.Sightings;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Tls;
 import io.netty.buffer.ByteBuf;
@@ -26,27 +27,29 @@ public final class LinkAcceptor {
 
   private final ClusterSecret secret;
   private final Map<String, Service> services = new ConcurrentHashMap<>();
-  private final @Nullable LinkTls tls;
+  private final boolean tlsAfterAnswer;
+  private final @Nullable Sightings sightings;
   private final @Nullable Tls certificates;
 
   public LinkAcceptor(ClusterSecret secret) {
-    this(secret, null, null);
+    this(secret, false, null, null);
   }
 
   /** If the credentials have certificates, the whole link is inside TLS. */
   public LinkAcceptor(Credentials credentials) {
-    this(credentials.clusterSecret(), null, credentials.tls());
+    this(credentials.clusterSecret(), false, credentials.tls(), credentials.sightings());
   }
 
-  /** With {@code tls}, which the dialer must have too, all after the answer is encrypted. */
-  public LinkAcceptor(ClusterSecret secret, LinkTls tls) {
-    this(secret, tls, null);
+  /** For {@link LinkDialer#alwaysEncrypting}. */
+  public static LinkAcceptor alwaysEncrypting(ClusterSecret secret) {
+    return new LinkAcceptor(secret.withTlsReady(), true, null, null);
   }
 
-  private LinkAcceptor(ClusterSecret secret, @Nullable LinkTls tls, @Nullable Tls certificates) {
+  private LinkAcceptor(ClusterSecret secret, boolean tlsAfterAnswer, @Nullable Tls certificates, @Nullable Sightings sightings) {
     this.certificates = certificates;
     this.secret = secret;
-    this.tls = tls;
+    this.tlsAfterAnswer = tlsAfterAnswer;
+this.sightings = sightings;
   }
 
   /**
@@ -85,7 +88,13 @@ public final class LinkAcceptor {
     if (certificates != null) {
       channel.pipeline().addLast(new TlsPrelude(certificates));
     }
-    channel.pipeline().addLast(new AcceptHandshake(secret, tls, this::route));
+    channel.pipeline().addLast(new AcceptHandshake(secret, tlsAfterAnswer, this::noteOldSecret, this::route));
+  }
+
+  private void noteOldSecret(Channel channel) {
+    if (sightings != null) {
+      sightings.begin(Sightings.Kind.OLD_SECRET, Sightings.hostOf(channel)).endWith(channel);
+    }
   }
 
   /** Whether a connection's first bytes are a link's. No client protocol starts with a zero. */

@@ -36,33 +36,33 @@ public final class LinkDialer {
       Executors.newCachedThreadPool(new DefaultThreadFactory("resolver", true));
 
   private final ClusterSecret secret;
-  private final @Nullable LinkTls tls;
+  private final boolean tlsAfterAnswer;
   private final @Nullable Tls certificates;
   private final @Nullable RecvByteBufAllocator reads;
 
   public LinkDialer(ClusterSecret secret) {
-    this(secret, null, null, null);
+    this(secret, false, null, null);
   }
 
   /** If the credentials have certificates, the whole link is inside TLS. */
   public LinkDialer(Credentials credentials) {
-    this(credentials.clusterSecret(), null, credentials.tls(), null);
+    this(credentials.clusterSecret(), false, credentials.tls(), null);
   }
 
-  /** With {@code tls}, which the acceptor must have too, all after the answer is encrypted. */
-  public LinkDialer(ClusterSecret secret, LinkTls tls) {
-    this(secret, tls, null, null);
+  /** All after the answer is inside {@link LinkTls}. The acceptor must be of the same kind. */
+  public static LinkDialer alwaysEncrypting(ClusterSecret secret) {
+    return new LinkDialer(secret.withTlsReady(), true, null, null);
   }
 
   private LinkDialer(
       ClusterSecret secret,
-      @Nullable LinkTls tls,
+boolean tlsAfterAnswer,
       @Nullable Tls certificates,
       @Nullable RecvByteBufAllocator reads) {
     this.reads = reads;
     this.certificates = certificates;
     this.secret = secret;
-    this.tls = tls;
+    this.tlsAfterAnswer = tlsAfterAnswer;
   }
 
   /**
@@ -70,11 +70,11 @@ public final class LinkDialer {
    * read, so to set one after the handshake does nothing.
    */
   public LinkDialer readingWith(RecvByteBufAllocator allocator) {
-    return new LinkDialer(secret, tls, certificates, allocator);
+    return new LinkDialer(secret, tlsAfterAnswer, certificates, allocator);
   }
 
   /**
-   * Makes one attempt. One of the callbacks runs later, on the loop; {@code opened} must add its
+   * Makes one attempt, and during a rotation a second if the peer has only the old secret. One of the callbacks runs later, on the loop; {@code opened} must add its
    * handlers to the channel before it returns.
    */
   public void dial(
@@ -88,13 +88,18 @@ public final class LinkDialer {
         (kind, why) -> failed.accept(new LinkException(kind, address + " " + why));
     Consumer<RawLink> open =
         link -> {
-          if (tls != null) {
-            tls.start(link.channel(), true);
+          if (tlsAfterAnswer) {
+ secret.tls().start(link.channel(), true);
           }
           opened.accept(link);
         };
+    ClusterSecret old = secret.old();
+    Runnable tryOld =
+        old == null
+            ? null
+            : () -> new LinkDialer(old, tlsAfterAnswer, certificates, reads).dial(loop, address, purpose, opening, opened, failed);
     ChannelHandler handshake =
-        secured(address, new DialHandshake(secret, purpose, Json.bytes(opening), open, fail));
+        secured(address, new DialHandshake(secret, purpose, Json.bytes(opening), open, fail, tryOld));
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(address.host());
     if (literal != null) {
       loop.execute(() -> connect(loop, literal, address.port(), handshake, fail));

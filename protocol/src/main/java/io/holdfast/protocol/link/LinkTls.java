@@ -29,7 +29,7 @@ import javax.net.ssl.TrustManagerFactory;
  * <p>It starts after a link's own handshake. A TLS server shows its certificate to whoever asks,
  * and this one would let a stranger test guesses at the secret offline.
  */
-public final class LinkTls {
+final class LinkTls {
   private static final String ALGORITHM = "Ed25519";
   private static final String PROTOCOL = "TLSv1.3";
   private static final int CLOSE_TIMEOUT_MILLIS = 100;
@@ -47,7 +47,7 @@ public final class LinkTls {
 
   private final SSLContext context;
 
-  public LinkTls(ClusterSecret secret) {
+  LinkTls(ClusterSecret secret) {
     try {
       KeyPair keys = keysFrom(secret.derive("link tls", new byte[0]));
       char[] noPassword = {};

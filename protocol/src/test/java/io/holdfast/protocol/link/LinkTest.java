@@ -1,5 +1,7 @@
 package io.holdfast.protocol.link;
 
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Credentials;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -73,6 +75,21 @@ class LinkTest {
     assertThatThrownBy(() -> call(new LinkDialer(new ClusterSecret("wrong")), "echo"))
         .hasMessageEndingWith(address + " has a different cluster secret");
     assertThatThrownBy(() -> call(dialer, "chess")).hasMessageEndingWith("no 'chess' links");
+  }
+
+  @Test
+  void aNewSecretReachesTheOldInBothDirections() throws Exception {
+    Credentials rotating = new Credentials("", "new").replacing("", "right");
+    assertThat(call(new LinkDialer(rotating), "echo")).isEqualTo(new Note("hello"));
+
+    acceptor = new LinkAcceptor(rotating);
+    acceptor.serve("echo", control, request -> request.reply(request.opening(Note.class)));
+    assertThat(call(new LinkDialer(rotating), "echo")).isEqualTo(new Note("hello"));
+    assertThat(rotating.infoFields()).containsOnlyKeys("accepts_old");
+    assertThat(call(dialer, "echo")).isEqualTo(new Note("hello"));
+    assertThat(rotating.infoFields()).containsEntry("old_secret_hosts", "127.0.0.1");
+    assertThatThrownBy(() -> call(new LinkDialer(new Credentials("", "a").replacing("", "b")), "echo"))
+        .hasMessageEndingWith("has a different cluster secret");
   }
 
   @Test
@@ -160,16 +177,25 @@ class LinkTest {
 
   @Test
   void tlsNeedsTheSameKeyAtBothEnds() throws Exception {
-    acceptor = new LinkAcceptor(SECRET, new LinkTls(SECRET));
+    acceptor = LinkAcceptor.alwaysEncrypting(SECRET);
     peers(control, acceptor);
-    dialer = new LinkDialer(SECRET, new LinkTls(SECRET));
+    dialer = LinkDialer.alwaysEncrypting(SECRET);
     Peers<Note> friend = peers(remote, new LinkAcceptor(SECRET));
     remote.execute(() -> friend.send(address, new Note("private")));
     assertThat(next()).isEqualTo("private");
 
-    dialer = new LinkDialer(SECRET, new LinkTls(new ClusterSecret("wrong")));
-    Peers<Note> impostor = peers(remote, new LinkAcceptor(SECRET));
-    remote.execute(() -> impostor.send(address, new Note("forged")));
+    new LinkDialer(SECRET)
+        .dial(
+            remote,
+            address,
+            "control",
+            Map.of(),
+            link -> {
+              new ClusterSecret("wrong").tls().start(link.channel(), true);
+              new ControlLink(link.channel(), frame -> {}).send(Json.bytes(new Note("forged")));
+              link.channel().closeFuture().addListener(closed -> heard.add("disconnected"));
+            },
+            failure -> heard.add(failure.getMessage()));
     assertThat(next()).isEqualTo("disconnected");
   }
 

@@ -77,6 +77,7 @@ public final class ConnectionCommands {
       throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
     }
     session.user = user;
+    session.noteLogin(credentials, isDefault, attempt);
     session.logIn(isDefault ? Access.PASSWORD : Access.USER);
   }
 

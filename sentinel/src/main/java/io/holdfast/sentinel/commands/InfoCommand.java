@@ -64,8 +64,11 @@ public final class InfoCommand {
   }
 
   private List<String> clients() {
-    return List.of(
-        "connected_clients:" + clients.all().size(), "maxclients:" + Clients.MAX_CLIENTS);
+    List<String> lines = new ArrayList<>();
+    lines.add("connected_clients:" + clients.all().size());
+    lines.add("maxclients:" + Clients.MAX_CLIENTS);
+    clients.credentialFields().forEach((name, value) -> lines.add(name + ":" + value));
+    return lines;
   }
 
   private static List<String> sentinel(ClusterView view) {

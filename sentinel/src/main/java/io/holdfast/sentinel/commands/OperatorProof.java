@@ -1,5 +1,7 @@
 package io.holdfast.sentinel.commands;
 
+import io.holdfast.protocol.link.ClusterSecret;
+import io.holdfast.client.ServerException;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Credentials;
 import java.util.HexFormat;
@@ -13,12 +15,21 @@ public final class OperatorProof {
 
   private OperatorProof() {}
 
-  /** Throws {@link io.holdfast.client.ServerException} if the secret is wrong. */
+  /** Throws {@link ServerException} if the secret is wrong. */
   public static void present(ServerConnection sentinel, Credentials credentials) {
+    present(sentinel, credentials.clusterSecret());
+  }
+
+  private static void present(ServerConnection sentinel, ClusterSecret secret) {
     byte[] challenge = sentinel.call("HOLDFAST", "CHALLENGE").asBytes();
-    sentinel.call(
-        "HOLDFAST",
-        "PROVE",
-        HexFormat.of().formatHex(credentials.clusterSecret().derive(LABEL, challenge)));
+    try {
+      sentinel.call("HOLDFAST", "PROVE", HexFormat.of().formatHex(secret.derive(LABEL, challenge)));
+    } catch (ServerException e) {
+      ClusterSecret old = secret.old();
+      if (old == null) {
+        throw e;
+      }
+      present(sentinel, old);
+    }
   }
 }

@@ -10,7 +10,6 @@ import io.holdfast.protocol.link.ClusterSecret;
 import io.holdfast.protocol.link.LinkAcceptor;
 import io.holdfast.protocol.link.LinkDialer;
 import io.holdfast.protocol.link.LinkException;
-import io.holdfast.protocol.link.LinkTls;
 import io.holdfast.protocol.link.Peers;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -100,9 +99,8 @@ public final class RaftTransport implements AutoCloseable {
   public RaftTransport(EventLoop loop, Address self, ClusterSecret secret) {
     this.loop = loop;
     this.self = self;
-    LinkTls tls = new LinkTls(secret);
-    acceptor = new LinkAcceptor(secret, tls);
-    peers = new Peers<>(loop, new LinkDialer(secret, tls), acceptor, Packet.class, new Inbox());
+    acceptor = LinkAcceptor.alwaysEncrypting(secret);
+    peers = new Peers<>(loop, LinkDialer.alwaysEncrypting(secret), acceptor, Packet.class, new Inbox());
     loop.scheduleWithFixedDelay(this::ping, 1, 1, SECONDS);
   }
 

@@ -64,6 +64,11 @@ public final class Clients {
     return List.copyOf(sessions.values());
   }
 
+  /** See {@link Credentials#infoFields}. */
+  public Map<String, String> credentialFields() {
+    return credentials.infoFields();
+  }
+
   public long everConnected() {
     return lastId;
   }

@@ -1,5 +1,7 @@
 package io.holdfast.sentinel.server;
 
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Sightings;
 import io.holdfast.protocol.link.Channels;
 import io.holdfast.protocol.resp.Resp;
 import io.holdfast.protocol.resp.RespEncoder;
@@ -44,6 +46,7 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
   public @Nullable String challenge;
 
   private final Channel channel;
+  private Sightings.Visit visit = Sightings.Visit.NONE;
   private final RespEncoder encoder;
   private final CommandTable commands;
   private final MemoryBudget budget;
@@ -109,6 +112,12 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
   /** Under RESP2 a subscriber could not tell replies from messages, so few commands are allowed. */
   public boolean onlyListens() {
     return protocol() == 2 && subscriptions.count() > 0;
+  }
+
+  /** Notes a login among the sightings, until the next one or the end of the connection. */
+  public void noteLogin(Credentials credentials, boolean defaultUser, byte[] password) {
+    visit.end();
+    visit = credentials.noteLogin(Sightings.hostOf(channel), defaultUser, password);
   }
 
   public String address() {
@@ -224,6 +233,8 @@ public final class Session extends SimpleChannelInboundHandler<Resp> {
   /** Also when the connection turns out to be a link. */
   @Override
   public void handlerRemoved(ChannelHandlerContext context) {
+    visit.end();
+    visit = Sightings.Visit.NONE;
     budget.release(this);
     ended.run();
   }

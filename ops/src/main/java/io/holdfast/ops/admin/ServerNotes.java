@@ -1,0 +1,64 @@
+package io.holdfast.ops.admin;
+
+import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Sightings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The findings that come from the servers' own {@code INFO}, of which the sentinels know nothing. */
+final class ServerNotes {
+  private static final int MOST_NAMED = 10;
+
+  private final Map<Address, Info> servers;
+  private final List<Health.Finding> notes = new ArrayList<>();
+
+  private ServerNotes(Map<Address, Info> servers) {
+    this.servers = servers;
+  }
+
+  static List<Health.Finding> of(Map<Address, Info> servers) {
+    ServerNotes found = new ServerNotes(servers);
+    found.checkRotation("password", Sightings.Kind.OLD_PASSWORD, "HOLDFAST_OLD_PASSWORD");
+    found.checkRotation("secret", Sightings.Kind.OLD_SECRET, "HOLDFAST_OLD_CLUSTER_SECRET");
+    return found.notes;
+  }
+
+  private void checkRotation(String what, Sightings.Kind kind, String variable) {
+    List<String> accepting =
+        servers.keySet().stream()
+            .filter(server -> servers.get(server).text(Credentials.ACCEPTS_OLD).contains(what))
+            .map(Address::toString)
+            .toList();
+    List<String> hosts = hosts(kind);
+    if (!hosts.isEmpty()) {
+      add(
+          "The old " + what + " is still used from " + some(hosts) + ".",
+          "Give the new one to what runs there. A host stays listed for two minutes after its last use.");
+    } else if (!accepting.isEmpty()) {
+      add(
+          "The old " + what + " is still accepted by " + some(accepting) + ", where nobody uses it.",
+          "Once every server has the new one, restart each without " + variable + " or its file.");
+    }
+  }
+
+  private List<String> hosts(Sightings.Kind kind) {
+    return servers.values().stream()
+        .map(info -> info.text(kind.field()))
+        .flatMap(list -> list.isEmpty() ? Stream.empty() : Arrays.stream(list.split(",", -1)))
+        .distinct()
+        .toList();
+  }
+
+  private static String some(List<String> names) {
+    String first = String.join(", ", names.stream().sorted().limit(MOST_NAMED).toList());
+    return names.size() > MOST_NAMED ? first + " and " + (names.size() - MOST_NAMED) + " more" : first;
+  }
+
+  private void add(String problem, String advice) {
+    notes.add(new Health.Finding(Health.Level.NOTE, problem, advice));
+  }
+}
