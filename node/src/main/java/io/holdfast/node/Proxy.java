@@ -1,5 +1,6 @@
 package io.holdfast.node;
 
+import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.commands.cluster.ClusterCommands;
 import io.holdfast.node.control.ReplicationCommands;
@@ -44,6 +45,7 @@ public final class Proxy implements Closeable {
     engine.admission().setServingState(new ServingState(ServingState.Mode.MASTER, Long.MAX_VALUE));
     LinkDialer dialer = new LinkDialer(config.credentials());
     settings = new SharedSettings(engine, dialer, workers.all().getFirst().loop(), () -> sentinels);
+    settings.ignore(ClusterSetting.MAXMEMORY); // A proxy holds no data.
     engine.parameters().shareWith(settings::change);
     engine.users().keepWith(settings::change);
     routing = new Routing(workers, dialer, id);

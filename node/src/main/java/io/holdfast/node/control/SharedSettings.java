@@ -1,5 +1,7 @@
 package io.holdfast.node.control;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -38,6 +40,7 @@ public final class SharedSettings {
   private final LinkDialer dialer;
   private final EventLoop loop;
   private final Supplier<List<Address>> sentinels;
+  private final Set<String> ignored = new HashSet<>();
   private long version;
   private long wanted;
   private boolean fetching;
@@ -52,6 +55,11 @@ public final class SharedSettings {
     this.loop = loop;
     this.sentinels = sentinels;
     level.awaitMap();
+  }
+
+  /** Keeps this process's own value for a setting. */
+  public synchronized void ignore(ClusterSetting setting) {
+    ignored.add(setting.toString());
   }
 
   /** Applies a map's settings, unless a later map's are in force. */
@@ -130,7 +138,7 @@ public final class SharedSettings {
   }
 
   private void apply(String name, String value) {
-    if (value.equals(applied.get(name)) || parameters.named(name).isEmpty()) {
+    if (value.equals(applied.get(name)) || ignored.contains(name) || parameters.named(name).isEmpty()) {
       return;
     }
     try {

@@ -42,6 +42,7 @@ public final class Health {
 
   private final List<Finding> findings = new ArrayList<>();
 
+  private final Map<Address, Info> servers;
   private final Verdict verdict;
 
   public Health(Status status) {
@@ -50,13 +51,14 @@ public final class Health {
 
   /** With the notes that the servers' {@code INFO} gives cause for. */
   Health(Status status, Map<Address, Info> servers) {
+    this.servers = servers;
     status.shards().forEach(view -> checkLosses(view.shard()));
     if (status.behind()) {
       explainDoubt(status);
     } else {
       checkCluster(status);
     }
-    findings.addAll(ServerNotes.of(servers));
+    findings.addAll(ServerNotes.of(status, servers));
     findings.sort(Comparator.comparing(Finding::level));
     verdict = status.behind() ? Verdict.UNKNOWN : gravest();
   }
@@ -292,7 +294,7 @@ if (voter.down() && voter.fault() == null && !rejected) {
           "It keeps trying, and syncs by itself once the cause is gone.");
     } else if (!node.online() && !node.master() && !shard.failingOver()) {
       add(Level.WARNING, subject + " is catching up.", WAIT);
-    } else if (node.inSync() && node.info().maxmemory() < shard.masterNode().maxmemory()) {
+    } else if (node.inSync() && !status.map().settings().containsKey(ClusterSetting.MAXMEMORY.toString()) && !servers.containsKey(node.info().address()) && node.info().maxmemory() < shard.masterNode().maxmemory()) {
       add(
           Level.NOTE,
           subject

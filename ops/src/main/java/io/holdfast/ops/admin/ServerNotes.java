@@ -1,5 +1,13 @@
 package io.holdfast.ops.admin;
 
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.sentinel.control.Status;
+import io.holdfast.ops.terminal.Text;
+import java.util.TreeMap;
+import java.util.Set;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Sightings;
@@ -20,10 +28,11 @@ final class ServerNotes {
     this.servers = servers;
   }
 
-  static List<Health.Finding> of(Map<Address, Info> servers) {
+  static List<Health.Finding> of(Status status, Map<Address, Info> servers) {
     ServerNotes found = new ServerNotes(servers);
     found.checkRotation("password", Sightings.Kind.OLD_PASSWORD, "HOLDFAST_OLD_PASSWORD");
     found.checkRotation("secret", Sightings.Kind.OLD_SECRET, "HOLDFAST_OLD_CLUSTER_SECRET");
+    status.shards().forEach(view -> found.checkMemory(view.shard(), status.map()));
     return found.notes;
   }
 
@@ -42,6 +51,29 @@ final class ServerNotes {
       add(
           "The old " + what + " is still accepted by " + some(accepting) + ", where nobody uses it.",
           "Once every server has the new one, restart each without " + variable + " or its file.");
+    }
+  }
+
+  /** A standby may be of any size, since it never sets the shard's limit. */
+  private void checkMemory(Shard shard, ClusterMap map) {
+    Map<String, Long> limits = new TreeMap<>();
+    for (NodeInfo node : shard.nodes()) {
+      Info info = servers.get(node.address());
+      if (info != null && !node.standby()) {
+        limits.put(node.address().toString(), info.number("maxmemory"));
+      }
+    }
+    List<String> sizes =
+        limits.entrySet().stream().map(e -> e.getKey() + " has " + Text.bytes(e.getValue())).toList();
+    long shared = Long.parseLong(map.settings().getOrDefault(ClusterSetting.MAXMEMORY.toString(), "0"));
+    if (Set.copyOf(limits.values()).size() > 1) {
+      add(
+          "The nodes of shard " + shard.name() + " have unequal maxmemory: " + some(sizes) + ".",
+          "The shard holds no more than fits in the smallest. To make them equal: holdfast set maxmemory SIZE");
+    } else if (shared > 0 && !limits.isEmpty() && !limits.containsValue(shared)) {
+      add(
+          "Shard " + shard.name() + " does not have the cluster's maxmemory of " + Text.bytes(shared) + ": " + some(sizes) + ".",
+          "If CONFIG SET did not change it, the nodes' logs say why. Restart them with that --maxmemory.");
     }
   }
 

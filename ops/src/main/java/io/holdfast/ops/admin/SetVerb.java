@@ -1,5 +1,11 @@
 package io.holdfast.ops.admin;
 
+import picocli.CommandLine.TypeConversionException;
+import io.holdfast.ops.terminal.Failure;
+import io.holdfast.node.NodeConfig;
+import io.holdfast.ops.terminal.Text;
+import io.holdfast.ops.config.Values;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.protocol.cluster.ClusterMap;
 import java.util.List;
@@ -34,8 +40,22 @@ public final class SetVerb extends ClusterVerb {
       consent.require(
           terminal, "This lets a shard lose acknowledged writes, unasked, to serve again sooner.");
     }
-    cluster.orderWithSecret(List.of("HOLDFAST", "SET", setting, value));
+    boolean isSize = setting.equals(ClusterSetting.MAXMEMORY.toString());
+    cluster.orderWithSecret(List.of("HOLDFAST", "SET", setting, isSize ? maxmemory() : value));
     terminal.print(setting + " is now " + value + ".");
     return true;
+  }
+
+  private long maxmemory() {
+    long bytes;
+    try {
+      bytes = Values.size(value.strip()).bytes();
+    } catch (TypeConversionException e) {
+      throw new Failure("maxmemory: " + e.getMessage(), e);
+    }
+    if (bytes != 0 && bytes < NodeConfig.LEAST_MEMORY) {
+      throw new Failure("maxmemory must be at least " + Text.bytes(NodeConfig.LEAST_MEMORY));
+    }
+    return bytes;
   }
 }

@@ -98,7 +98,7 @@ record UsersAndSettings(Map<String, String> users, Map<String, String> settings)
     Map<String, String> settings = new TreeMap<>();
     for (ClusterSetting setting : ClusterSetting.values()) {
       List<Resp> found = node.call("CONFIG", "GET", setting).asList();
-      if (!found.isEmpty()) {
+      if (!found.isEmpty() && setting.followsConfigSet()) {
         settings.put(setting.toString(), found.getLast().asText());
       }
     }

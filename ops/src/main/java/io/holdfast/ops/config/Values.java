@@ -110,7 +110,7 @@ public final class Values {
   }
 
   /** As in redis.conf, {@code 1g} is 10^9 and {@code 1gb} is 2^30. */
-  private static Size size(String text) {
+  public static Size size(String text) {
     Function<String, Long> units =
         unit -> {
           if (unit.matches("|b|bytes?")) {

@@ -61,6 +61,24 @@ class SecretsTest {
     awaitWhole(cluster);
   }
 
+  @Test
+  void maxmemoryIsSharedBySetButNotByConfigSet() throws Exception {
+    Cluster cluster = startAll();
+    try (var node = cluster.open(nodes.getFirst(), Duration.ofSeconds(30))) {
+      node.call("CONFIG", "SET", "maxmemory", "40mb");
+    }
+    awaitProblem(cluster, "unequal maxmemory");
+    cluster.orderWithSecret(List.of("HOLDFAST", "SET", "maxmemory", 48 << 20));
+    restart(nodes.getLast(), OLD);
+    awaitWhole(cluster);
+    for (Address address : nodes) {
+      try (var node = cluster.open(address, Duration.ofSeconds(30))) {
+        patiently().until(() -> Info.of(node).number("maxmemory") == 48 << 20);
+      }
+    }
+    assertThat(problems(cluster)).noneMatch(problem -> problem.contains("memory"));
+  }
+
   /** The steps of docs/security.md. */
   @Test
   void bothRotateWhileTheShardTakesWrites() throws Exception {

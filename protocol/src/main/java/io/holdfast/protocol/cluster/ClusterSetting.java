@@ -15,6 +15,8 @@ public enum ClusterSetting {
   LOSSY_FAILOVER(word("yes|no", "yes or no")),
   DURABILITY(word("memory|log|flush", "memory, log or flush")),
   MIN_REPLICAS_TO_WRITE(number(0, Integer.MAX_VALUE)),
+  /** In bytes. Only {@code holdfast set} shares it: see {@link #followsConfigSet}. */
+  MAXMEMORY(number(0, Long.MAX_VALUE)),
   MAXMEMORY_POLICY(
       word(
           "(allkeys|volatile)-(lru|lfu|random)|volatile-ttl|noeviction",
@@ -66,11 +68,17 @@ public enum ClusterSetting {
     }
   }
 
+  /** Whether {@code CONFIG SET} changes it for the whole cluster, and so a backup holds it. */
+  public boolean followsConfigSet() {
+    return this != MAXMEMORY;
+  }
+
   /** The {@link FormatLevel} at which every node honours this value. */
   public int since(String value) {
     boolean isNew =
         switch (this) {
           case DURABILITY -> !value.equals("memory");
+          case MAXMEMORY -> true;
           case MIN_REPLICAS_TO_WRITE -> !value.equals("0");
           case NOTIFY_KEYSPACE_EVENTS -> value.contains("n") || value.contains("m");
           default -> false;
