@@ -1,6 +1,5 @@
 package io.holdfast.node;
 
-import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.node.cluster.ServingState;
 import io.holdfast.node.commands.cluster.ClusterCommands;
 import io.holdfast.node.control.ReplicationCommands;
@@ -16,6 +15,7 @@ import io.holdfast.node.session.Entrance;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.link.LinkDialer;
 import java.io.Closeable;
 import java.io.IOException;

@@ -18,6 +18,7 @@ import io.holdfast.node.state.Clock;
 import io.holdfast.node.store.Store;
 import io.holdfast.protocol.Binding;
 import io.holdfast.protocol.CrashProof;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.link.LinkAcceptor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -83,6 +84,14 @@ final class ServerCore {
   void listen(
       Binding binding, Entrance entrance, @Nullable Routing routing, @Nullable LinkAcceptor links)
       throws IOException {
+    if (routing != null
+        && config.credentials().tls() == null
+        && !binding.bind().isLoopbackAddress()) {
+      config.credentials().clusterSecret().rehearseTls();
+    }
+    if (links != null) {
+      links.refuseClearWhile(() -> engine.admission().level().allows(FormatLevel.SECOND));
+    }
     port = listen(binding, config.port(), resp(entrance, routing, links));
     if (config.unixSocket() != null) {
       listener.listen(config.unixSocket(), resp(entrance, routing, null));

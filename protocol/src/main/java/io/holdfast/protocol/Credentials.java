@@ -1,6 +1,5 @@
 package io.holdfast.protocol;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.protocol.link.ClusterSecret;
@@ -10,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.security.MessageDigest;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +20,16 @@ import org.jspecify.annotations.Nullable;
  * @param tls null if connections are in the clear
  * @param oldPassword the one that is being replaced, which is still accepted
  * @param oldSecret the same for the secret
- * @param sightings who has used the old ones at the server that has these credentials
+ * @param sightings who has used the old ones, or logged in without TLS, at the server that has
+ *     these credentials
  */
-public record Credentials(String password, String secret, @Nullable Tls tls, String oldPassword, String oldSecret, Sightings sightings) {
+public record Credentials(
+    String password,
+    String secret,
+    @Nullable Tls tls,
+    String oldPassword,
+    String oldSecret,
+    Sightings sightings) {
   /** The field of {@code INFO} that says what old credentials a server accepts. */
   public static final String ACCEPTS_OLD = "accepts_old";
 
@@ -78,9 +85,18 @@ public record Credentials(String password, String secret, @Nullable Tls tls, Str
 
   /** Notes a client that has logged in from {@code host} with {@code attempt}. */
   public Sightings.Visit noteLogin(String host, boolean defaultUser, byte[] attempt) {
-    return defaultUser && isOldPassword(attempt)
-        ? sightings.begin(Sightings.Kind.OLD_PASSWORD, host)
-        : Sightings.Visit.NONE;
+    Sightings.Visit old =
+        defaultUser && isOldPassword(attempt)
+            ? sightings.begin(Sightings.Kind.OLD_PASSWORD, host)
+            : Sightings.Visit.NONE;
+    if (tls != null || !Sightings.isRemote(host)) {
+      return old;
+    }
+    Sightings.Visit clear = sightings.begin(Sightings.Kind.CLEARTEXT, host);
+    return () -> {
+      old.end();
+      clear.end();
+    };
   }
 
   /** The fields that {@code INFO} has for a rotation and for the {@link Sightings}. */

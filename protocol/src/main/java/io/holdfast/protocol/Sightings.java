@@ -25,7 +25,8 @@ public final class Sightings {
 
   public enum Kind {
     OLD_PASSWORD,
-    OLD_SECRET;
+    OLD_SECRET,
+    CLEARTEXT;
 
     /** Its field in {@code INFO}. */
     public String field() {
@@ -104,7 +105,7 @@ public final class Sightings {
   }
 
   /** Whether this is an IP address, and not one of loopback. */
-  public static boolean isRemote(String host) {
+  static boolean isRemote(String host) {
     InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
     return address != null && !address.isLoopbackAddress();
   }

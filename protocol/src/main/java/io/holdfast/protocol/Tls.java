@@ -187,12 +187,19 @@ public final class Tls {
     EmbeddedChannel from = new EmbeddedChannel(dialing);
     EmbeddedChannel to = new EmbeddedChannel(server.newHandler(ByteBufAllocator.DEFAULT));
     try {
+      converse(from, to);
+    } catch (RuntimeException e) {
+      throw new SSLException(e);
+    }
+  }
+
+  /** Passes bytes between two channels until the first has no more to say, and closes both. */
+  public static void converse(EmbeddedChannel from, EmbeddedChannel to) {
+    try {
       while (!from.outboundMessages().isEmpty()) {
         relay(from, to);
         relay(to, from);
       }
-    } catch (RuntimeException e) {
-      throw new SSLException(e);
     } finally {
       List.of(from, to).forEach(end -> end.close().addListener(closed -> end.releaseOutbound()));
     }

@@ -24,6 +24,7 @@ class SightingsTest {
     for (int i = 0; i < 200; i++) {
       sightings.begin(OLD_PASSWORD, "10.0.0." + i);
     }
-    assertThat(sightings.fields().get("old_password_hosts").split(",", -1)).hasSize(Sightings.MOST_HOSTS);
+    assertThat(sightings.fields().get("old_password_hosts").split(",", -1))
+        .hasSize(Sightings.MOST_HOSTS);
   }
 }

@@ -1,7 +1,5 @@
 package io.holdfast.node.control;
 
-import java.util.HashSet;
-import java.util.Set;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -18,8 +16,10 @@ import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.protocol.link.LinkDialer;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -138,7 +138,9 @@ public final class SharedSettings {
   }
 
   private void apply(String name, String value) {
-    if (value.equals(applied.get(name)) || ignored.contains(name) || parameters.named(name).isEmpty()) {
+    if (value.equals(applied.get(name))
+        || ignored.contains(name)
+        || parameters.named(name).isEmpty()) {
       return;
     }
     try {

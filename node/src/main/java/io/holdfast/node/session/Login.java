@@ -1,9 +1,9 @@
 package io.holdfast.node.session;
 
-import io.holdfast.protocol.Sightings;
 import io.holdfast.node.acl.User;
 import io.holdfast.node.acl.Users;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Sightings;
 import org.jspecify.annotations.Nullable;
 
 /** Who a client is, and so what it may do. */
@@ -33,7 +33,10 @@ public final class Login {
 
   private String host() {
     String address = link.remoteAddress();
-    return address.substring(0, Math.max(0, address.lastIndexOf(':'))).replace("[", "").replace("]", "");
+    return address
+        .substring(0, Math.max(0, address.lastIndexOf(':')))
+        .replace("[", "")
+        .replace("]", "");
   }
 
   /** The client has gone, or is about to be someone else. */

@@ -1,6 +1,5 @@
 package io.holdfast.ops.admin;
 
-import org.jspecify.annotations.Nullable;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.client.ServerException;
 import io.holdfast.ops.config.Spelling;
@@ -23,6 +22,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** A running cluster, as an operator reaches it. */
 public record Cluster(List<Address> sentinels, Credentials credentials) {

@@ -1,11 +1,9 @@
 package io.holdfast.ops.admin;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
 
 import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.Address;
-import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.ClusterSetting;
 import io.holdfast.protocol.cluster.CopyStatus;
 import io.holdfast.protocol.cluster.FormatLevel;
@@ -16,6 +14,7 @@ import io.holdfast.sentinel.core.ShardView;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
@@ -179,7 +178,7 @@ public final class Health {
     }
     for (Status.Voter voter : status.sentinels()) {
       boolean rejected = status.rejections().containsKey(voter.address().toString());
-if (voter.down() && voter.fault() == null && !rejected) {
+      if (voter.down() && voter.fault() == null && !rejected) {
         add(Level.WARNING, "Sentinel " + voter.address() + " is down.", restart(voter.address()));
       }
     }
@@ -222,7 +221,10 @@ if (voter.down() && voter.fault() == null && !rejected) {
     List<ShardView.Node> copies = copies(view);
     int leastReplicas =
         Integer.parseInt(
-            status.map().settings().getOrDefault(ClusterSetting.MIN_REPLICAS_TO_WRITE.toString(), "0"));
+            status
+                .map()
+                .settings()
+                .getOrDefault(ClusterSetting.MIN_REPLICAS_TO_WRITE.toString(), "0"));
     if (!isServing(view)) {
       add(
           Level.DANGER,
@@ -294,7 +296,10 @@ if (voter.down() && voter.fault() == null && !rejected) {
           "It keeps trying, and syncs by itself once the cause is gone.");
     } else if (!node.online() && !node.master() && !shard.failingOver()) {
       add(Level.WARNING, subject + " is catching up.", WAIT);
-    } else if (node.inSync() && !status.map().settings().containsKey(ClusterSetting.MAXMEMORY.toString()) && !servers.containsKey(node.info().address()) && node.info().maxmemory() < shard.masterNode().maxmemory()) {
+    } else if (node.inSync()
+        && !status.map().settings().containsKey(ClusterSetting.MAXMEMORY.toString())
+        && !servers.containsKey(node.info().address())
+        && node.info().maxmemory() < shard.masterNode().maxmemory()) {
       add(
           Level.NOTE,
           subject

@@ -1,23 +1,25 @@
 package io.holdfast.ops.admin;
 
-import io.holdfast.protocol.cluster.ClusterSetting;
-import io.holdfast.protocol.cluster.NodeInfo;
-import io.holdfast.protocol.cluster.ClusterMap;
-import io.holdfast.protocol.cluster.Shard;
-import io.holdfast.sentinel.control.Status;
 import io.holdfast.ops.terminal.Text;
-import java.util.TreeMap;
-import java.util.Set;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Sightings;
+import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.protocol.cluster.NodeInfo;
+import io.holdfast.protocol.cluster.Shard;
+import io.holdfast.sentinel.control.Status;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The findings that come from the servers' own {@code INFO}, of which the sentinels know nothing. */
+/**
+ * The findings that come from the servers' own {@code INFO}, of which the sentinels know nothing.
+ */
 final class ServerNotes {
   private static final int MOST_NAMED = 10;
 
@@ -33,14 +35,15 @@ final class ServerNotes {
     found.checkRotation("password", Sightings.Kind.OLD_PASSWORD, "HOLDFAST_OLD_PASSWORD");
     found.checkRotation("secret", Sightings.Kind.OLD_SECRET, "HOLDFAST_OLD_CLUSTER_SECRET");
     status.shards().forEach(view -> found.checkMemory(view.shard(), status.map()));
+    found.checkCleartext();
     return found.notes;
   }
 
   private void checkRotation(String what, Sightings.Kind kind, String variable) {
     List<String> accepting =
-        servers.keySet().stream()
-            .filter(server -> servers.get(server).text(Credentials.ACCEPTS_OLD).contains(what))
-            .map(Address::toString)
+        servers.entrySet().stream()
+            .filter(server -> server.getValue().text(Credentials.ACCEPTS_OLD).contains(what))
+            .map(server -> server.getKey().toString())
             .toList();
     List<String> hosts = hosts(kind);
     if (!hosts.isEmpty()) {
@@ -49,7 +52,11 @@ final class ServerNotes {
           "Give the new one to what runs there. A host stays listed for two minutes after its last use.");
     } else if (!accepting.isEmpty()) {
       add(
-          "The old " + what + " is still accepted by " + some(accepting) + ", where nobody uses it.",
+          "The old "
+              + what
+              + " is still accepted by "
+              + some(accepting)
+              + ", where nobody uses it.",
           "Once every server has the new one, restart each without " + variable + " or its file.");
     }
   }
@@ -64,16 +71,34 @@ final class ServerNotes {
       }
     }
     List<String> sizes =
-        limits.entrySet().stream().map(e -> e.getKey() + " has " + Text.bytes(e.getValue())).toList();
-    long shared = Long.parseLong(map.settings().getOrDefault(ClusterSetting.MAXMEMORY.toString(), "0"));
+        limits.entrySet().stream()
+            .map(e -> e.getKey() + " has " + Text.bytes(e.getValue()))
+            .toList();
+    long shared =
+        Long.parseLong(map.settings().getOrDefault(ClusterSetting.MAXMEMORY.toString(), "0"));
     if (Set.copyOf(limits.values()).size() > 1) {
       add(
           "The nodes of shard " + shard.name() + " have unequal maxmemory: " + some(sizes) + ".",
           "The shard holds no more than fits in the smallest. To make them equal: holdfast set maxmemory SIZE");
     } else if (shared > 0 && !limits.isEmpty() && !limits.containsValue(shared)) {
       add(
-          "Shard " + shard.name() + " does not have the cluster's maxmemory of " + Text.bytes(shared) + ": " + some(sizes) + ".",
+          "Shard "
+              + shard.name()
+              + " does not have the cluster's maxmemory of "
+              + Text.bytes(shared)
+              + ": "
+              + some(sizes)
+              + ".",
           "If CONFIG SET did not change it, the nodes' logs say why. Restart them with that --maxmemory.");
+    }
+  }
+
+  private void checkCleartext() {
+    List<String> hosts = hosts(Sightings.Kind.CLEARTEXT);
+    if (!hosts.isEmpty()) {
+      add(
+          "Clients connect without TLS from " + some(hosts) + ".",
+          "Their passwords and data can be read on the network. To encrypt them, set tls-cert-file, tls-key-file and tls-ca-file.");
     }
   }
 
@@ -87,7 +112,9 @@ final class ServerNotes {
 
   private static String some(List<String> names) {
     String first = String.join(", ", names.stream().sorted().limit(MOST_NAMED).toList());
-    return names.size() > MOST_NAMED ? first + " and " + (names.size() - MOST_NAMED) + " more" : first;
+    return names.size() > MOST_NAMED
+        ? first + " and " + (names.size() - MOST_NAMED) + " more"
+        : first;
   }
 
   private void add(String problem, String advice) {

@@ -1,19 +1,19 @@
 package io.holdfast.ops.admin;
 
-import picocli.CommandLine.TypeConversionException;
-import io.holdfast.ops.terminal.Failure;
 import io.holdfast.node.NodeConfig;
-import io.holdfast.ops.terminal.Text;
 import io.holdfast.ops.config.Values;
-import io.holdfast.protocol.cluster.ClusterSetting;
+import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
+import io.holdfast.ops.terminal.Text;
 import io.holdfast.protocol.cluster.ClusterMap;
+import io.holdfast.protocol.cluster.ClusterSetting;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(name = "set", description = "Change a setting of the whole cluster.")
 @SuppressWarnings("NullAway.Init") // Picocli sets them.

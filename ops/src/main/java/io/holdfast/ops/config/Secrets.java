@@ -13,7 +13,8 @@ import picocli.CommandLine.Option;
 
 /** Secrets come from variables or files: anyone can read a process's arguments. */
 public final class Secrets {
-  public static final Set<String> KEYS = Set.of("password", "cluster-secret", "old-password", "old-cluster-secret", "source-password");
+  public static final Set<String> KEYS =
+      Set.of("password", "cluster-secret", "old-password", "old-cluster-secret", "source-password");
   private static final int MAX_FILE_BYTES = 64 * 1024;
 
   @Option(
@@ -45,8 +46,8 @@ public final class Secrets {
 
   public Credentials credentials(Map<String, String> environment) {
     return new Credentials(
-        read("password", passwordFile, environment),
-        read("cluster-secret", clusterSecretFile, environment))
+            read("password", passwordFile, environment),
+            read("cluster-secret", clusterSecretFile, environment))
         .replacing(
             read("old-password", oldPasswordFile, environment),
             read("old-cluster-secret", oldClusterSecretFile, environment));

@@ -1,10 +1,10 @@
 package io.holdfast.ops.web;
 
-import io.holdfast.protocol.Sightings;
 import static io.netty.handler.codec.http.HttpResponseStatus.INTERNAL_SERVER_ERROR;
 import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static io.netty.handler.codec.http.HttpResponseStatus.UNAUTHORIZED;
 
+import io.holdfast.protocol.Sightings;
 import io.holdfast.protocol.link.Channels;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -39,13 +39,15 @@ final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
   private boolean answered;
 
   private Exchange(Routes routes, String host) {
-this.host = host;
+    this.host = host;
     this.routes = routes;
   }
 
   static void begin(Channel channel, Routes routes) {
     HttpDecoderConfig limits = new HttpDecoderConfig().setMaxHeaderSize(LONGEST_HEAD);
-    channel.pipeline().addLast(new HttpServerCodec(limits), new Exchange(routes, Sightings.hostOf(channel)));
+    channel
+        .pipeline()
+        .addLast(new HttpServerCodec(limits), new Exchange(routes, Sightings.hostOf(channel)));
   }
 
   @Override

@@ -60,7 +60,8 @@ record Routes(Credentials credentials, @Nullable Site site) {
     };
   }
 
-  private Page guarded(HttpRequest request, String host, String path, Map<String, List<String>> query) {
+  private Page guarded(
+      HttpRequest request, String host, String path, Map<String, List<String>> query) {
     if (credentials.hasPassword()) {
       if (!presentsPassword(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), host)) {
         return Page.line(UNAUTHORIZED, "this needs the password, under any user name");

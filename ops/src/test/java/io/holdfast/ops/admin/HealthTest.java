@@ -93,7 +93,8 @@ class HealthTest {
                   List.of(),
                   0,
                   List.of(),
-                  false, Map.of()));
+                  false,
+                  Map.of()));
       assertThat(health.isWhole()).isFalse();
       assertThat(health.findings())
           .filteredOn(finding -> finding.problem().contains("host-0:26379"))
@@ -208,7 +209,8 @@ class HealthTest {
             status.shards(),
             0,
             List.of(),
-            behind, Map.of()));
+            behind,
+            Map.of()));
   }
 
   private static Status status(
@@ -275,6 +277,7 @@ class HealthTest {
         List.of(new ShardView(shard, nodes, shardWaits, null, 0)),
         0,
         List.of(),
-        false, Map.of());
+        false,
+        Map.of());
   }
 }

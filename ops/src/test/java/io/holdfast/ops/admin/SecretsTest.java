@@ -1,8 +1,7 @@
 package io.holdfast.ops.admin;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.holdfast.sentinel.control.Status;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.node.Node;
@@ -12,6 +11,7 @@ import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.Ports;
 import io.holdfast.sentinel.Sentinel;
 import io.holdfast.sentinel.SentinelConfig;
+import io.holdfast.sentinel.control.Status;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -108,7 +108,9 @@ class SecretsTest {
           .hasMessageContaining("WRONGPASS");
     }
     assertThatThrownBy(
-            () -> new Cluster(sentinels, new Credentials(fresh.password(), OLD.secret())).orderWithSecret(List.of("PING")))
+            () ->
+                new Cluster(sentinels, new Credentials(fresh.password(), OLD.secret()))
+                    .orderWithSecret(List.of("PING")))
         .hasMessageContaining("NOPERM");
   }
 
@@ -153,12 +155,20 @@ class SecretsTest {
     int raftPort = raftPorts.get(sentinels.indexOf(address)).port();
     return Sentinel.start(
         new SentinelConfig(
-            address.port(), raftPort, home, sentinels, HOST, null, Duration.ofSeconds(2), credentials));
+            address.port(),
+            raftPort,
+            home,
+            sentinels,
+            HOST,
+            null,
+            Duration.ofSeconds(2),
+            credentials));
   }
 
   private static List<String> problems(Cluster cluster) throws InterruptedException {
     Status status = cluster.status();
-    return new Health(status, StatusVerb.usage(cluster, status)).findings().stream().map(Health.Finding::problem).toList();
+    return new Health(status, StatusVerb.usage(cluster, status))
+        .findings().stream().map(Health.Finding::problem).toList();
   }
 
   private static void awaitProblem(Cluster cluster, String part) {

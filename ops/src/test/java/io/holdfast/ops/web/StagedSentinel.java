@@ -78,7 +78,8 @@ final class StagedSentinel implements Site {
         SHARDS.stream().map(this::shard).toList(),
         0,
         List.of(),
-        behind, Map.of());
+        behind,
+        Map.of());
   }
 
   private ShardView shard(String name) {

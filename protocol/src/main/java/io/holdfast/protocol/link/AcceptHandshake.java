@@ -1,13 +1,13 @@
 package io.holdfast.protocol.link;
 
-import io.netty.channel.Channel;
-import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The acceptor's half of the {@link Handshake}, up to the opening message. */
@@ -27,10 +27,13 @@ final class AcceptHandshake extends Handshake {
   private @Nullable LinkTls tls;
 
   AcceptHandshake(
-      ClusterSecret secret, boolean tlsAfterAnswer, Consumer<Channel> provedOld, BiConsumer<String, LinkRequest> requested) {
+      ClusterSecret secret,
+      boolean tlsAfterAnswer,
+      Consumer<Channel> provedOld,
+      BiConsumer<String, LinkRequest> requested) {
     super(secret);
     this.tlsAfterAnswer = tlsAfterAnswer;
-this.provedOld = provedOld;
+    this.provedOld = provedOld;
     this.requested = requested;
   }
 
@@ -52,7 +55,10 @@ this.provedOld = provedOld;
     awaiting = Awaiting.PROOF;
     Channels.send(
         context.channel(),
-        Unpooled.wrappedBuffer(new byte[] {VERSION}, drawNonce(ClusterSecret.BYTES)));
+        Unpooled.wrappedBuffer(
+            new byte[] {VERSION},
+            drawNonce(
+                ClusterSecret.BYTES, tlsAfterAnswer ? Offer.UNABLE : Offer.on(context.channel()))));
     if (version != VERSION) {
       Channels.close(context.channel());
     }
@@ -63,7 +69,9 @@ this.provedOld = provedOld;
       return;
     }
     ClusterSecret proven = readProof(DIALER, in);
-    if (proven != null) {
+    boolean encrypts = Offer.agreed(nonces);
+    // Bytes that came in the clear must not pass for the first ones inside TLS.
+    if (proven != null && !(encrypts && in.isReadable())) {
       if (!proven.equals(secret)) {
         provedOld.accept(context.channel());
       }
@@ -72,6 +80,9 @@ this.provedOld = provedOld;
       Channels.send(
           context.channel(),
           Unpooled.wrappedBuffer(new byte[] {YES}, proven.derive(ACCEPTOR, nonces)));
+      if (encrypts) {
+        proven.tls().start(context.channel(), false);
+      }
     } else {
       Channels.send(context.channel(), Unpooled.wrappedBuffer(new byte[] {NO}));
       Channels.close(context.channel());

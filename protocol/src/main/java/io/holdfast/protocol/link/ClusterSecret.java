@@ -1,13 +1,15 @@
 package io.holdfast.protocol.link;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.holdfast.protocol.Tls;
+import io.netty.channel.embedded.EmbeddedChannel;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /** The key that a cluster's processes share. Only values derived from it ever leave this class. */
 public final class ClusterSecret {
@@ -42,6 +44,15 @@ public final class ClusterSecret {
       each.tls();
     }
     return this;
+  }
+
+  /** A process's first TLS handshake is slow enough to miss probes, so it is made in memory. */
+  public void rehearseTls() {
+    EmbeddedChannel dialing = new EmbeddedChannel();
+    EmbeddedChannel accepting = new EmbeddedChannel();
+    tls().start(accepting, false);
+    tls().start(dialing, true);
+    Tls.converse(dialing, accepting);
   }
 
   synchronized LinkTls tls() {

@@ -1,19 +1,24 @@
 package io.holdfast.protocol.link;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.link.LinkException.Kind;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
-/** The dialer's half of the {@link Handshake}. It reports exactly one outcome, or has the dial repeated with the old secret. */
+/**
+ * The dialer's half of the {@link Handshake}. It reports exactly one outcome, or has the dial
+ * repeated with the old secret.
+ */
 final class DialHandshake extends Handshake {
   private enum Awaiting {
     NONCE,
@@ -22,6 +27,7 @@ final class DialHandshake extends Handshake {
     NOTHING
   }
 
+  private final Function<Channel, Offer> offer;
   private final String purpose;
   private final byte[] opening;
   private final Consumer<RawLink> opened;
@@ -31,22 +37,27 @@ final class DialHandshake extends Handshake {
 
   DialHandshake(
       ClusterSecret secret,
+      Function<Channel, Offer> offer,
       String purpose,
       byte[] opening,
       Consumer<RawLink> opened,
-      BiConsumer<Kind, String> failed, @Nullable Runnable tryOldSecret) {
+      BiConsumer<Kind, String> failed,
+      @Nullable Runnable tryOldSecret) {
     super(secret);
+    this.offer = offer;
     this.purpose = purpose;
     this.opening = opening;
     this.opened = opened;
     this.failed = failed;
-this.tryOldSecret = tryOldSecret;
+    this.tryOldSecret = tryOldSecret;
   }
 
   @Override
   public void channelActive(ChannelHandlerContext context) {
     Channels.send(
-        context.channel(), Unpooled.wrappedBuffer(new byte[] {MARK, VERSION}, drawNonce(0)));
+        context.channel(),
+        Unpooled.wrappedBuffer(
+            new byte[] {MARK, VERSION}, drawNonce(0, offer.apply(context.channel()))));
   }
 
   @Override
@@ -67,13 +78,20 @@ this.tryOldSecret = tryOldSecret;
     } else if (in.readableBytes() > ClusterSecret.BYTES) {
       in.skipBytes(1).readBytes(nonces, ClusterSecret.BYTES, ClusterSecret.BYTES);
       awaiting = Awaiting.PROOF;
-      Channels.send(
-          context.channel(),
-          Unpooled.wrappedBuffer(
-              Unpooled.wrappedBuffer(secret.derive(DIALER, nonces)),
-              frame(purpose.getBytes(UTF_8)),
-              frame(opening)));
+      Channels.send(context.channel(), Unpooled.wrappedBuffer(secret.derive(DIALER, nonces)));
     }
+  }
+
+  private void sendRequest(ChannelHandlerContext context, ByteBuf in) {
+    if (in.isReadable()) {
+      fail(context, Kind.REJECTED, "answered before it was asked");
+      return;
+    }
+    if (Offer.agreed(nonces)) {
+      secret.tls().start(context.channel(), true);
+    }
+    Channels.send(
+        context.channel(), Unpooled.wrappedBuffer(frame(purpose.getBytes(UTF_8)), frame(opening)));
   }
 
   private void readVerdict(ChannelHandlerContext context, ByteBuf in) {
@@ -83,6 +101,7 @@ this.tryOldSecret = tryOldSecret;
     }
     if (admitted && secret.equals(readProof(ACCEPTOR, in.skipBytes(1)))) {
       awaiting = Awaiting.ANSWER;
+      sendRequest(context, in);
     } else if (tryOldSecret != null) {
       awaiting = Awaiting.NOTHING;
       Channels.close(context.channel());

@@ -16,14 +16,19 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * dialer:    0x00 | version 1 | nonce 32
  * acceptor:  version 1 | nonce 32
- * dialer:    proof 32 | frame: purpose | frame: opening JSON
+ * dialer:    proof 32
  * acceptor:  NO, or: YES | proof 32
+ * dialer:    frame: purpose | frame: opening JSON
  * acceptor:  YES | frame: answer JSON, or: NO | frame: reason
  * </pre>
  *
  * A frame is a four-byte length and that many bytes. A proof covers both nonces and its sender's
  * role, so it can be neither replayed nor reflected. The dialer proves itself first: a stranger who
  * connects gets nothing to guess the secret against, and is shut out on its 66th byte.
+ *
+ * <p>If the {@link Offer}s in the nonces agree on it, all that follows the acceptor's proof is
+ * inside {@link LinkTls}. A dialer of the first release sends its frames without waiting for that
+ * proof.
  */
 abstract class Handshake extends ByteToMessageDecoder {
   static final byte MARK = 0;
@@ -74,8 +79,9 @@ abstract class Handshake extends ByteToMessageDecoder {
   }
 
   /** Draws this end's nonce into its place in {@link #nonces}, and returns it. */
-  byte[] drawNonce(int offset) {
+  byte[] drawNonce(int offset, Offer offer) {
     byte[] nonce = ClusterSecret.nonce();
+    offer.writeInto(nonce);
     System.arraycopy(nonce, 0, nonces, offset, nonce.length);
     return nonce;
   }

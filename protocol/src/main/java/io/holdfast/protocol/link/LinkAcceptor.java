@@ -1,7 +1,7 @@
 package io.holdfast.protocol.link;
 
-import io.holdfast.protocol.Sightings;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Sightings;
 import io.holdfast.protocol.Tls;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -14,6 +14,7 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public final class LinkAcceptor {
 
   private final ClusterSecret secret;
   private final Map<String, Service> services = new ConcurrentHashMap<>();
+  private volatile BooleanSupplier refusesClear = () -> false;
   private final boolean tlsAfterAnswer;
   private final @Nullable Sightings sightings;
   private final @Nullable Tls certificates;
@@ -45,11 +47,15 @@ public final class LinkAcceptor {
     return new LinkAcceptor(secret.withTlsReady(), true, null, null);
   }
 
-  private LinkAcceptor(ClusterSecret secret, boolean tlsAfterAnswer, @Nullable Tls certificates, @Nullable Sightings sightings) {
+  private LinkAcceptor(
+      ClusterSecret secret,
+      boolean tlsAfterAnswer,
+      @Nullable Tls certificates,
+      @Nullable Sightings sightings) {
     this.certificates = certificates;
     this.secret = secret;
     this.tlsAfterAnswer = tlsAfterAnswer;
-this.sightings = sightings;
+    this.sightings = sightings;
   }
 
   /**
@@ -62,6 +68,14 @@ this.sightings = sightings;
   /** Links for this purpose are handled on the loop that accepted them. */
   public void serve(String purpose, Consumer<LinkRequest> handler) {
     services.put(purpose, new Service(null, handler));
+  }
+
+  /**
+   * While the condition holds, a dialer on another host that cannot encrypt gets only a control
+   * link, which carries no keys or values, and on which it may be told why it is turned away.
+   */
+  public void refuseClearWhile(BooleanSupplier condition) {
+    refusesClear = condition;
   }
 
   /**
@@ -88,7 +102,9 @@ this.sightings = sightings;
     if (certificates != null) {
       channel.pipeline().addLast(new TlsPrelude(certificates));
     }
-    channel.pipeline().addLast(new AcceptHandshake(secret, tlsAfterAnswer, this::noteOldSecret, this::route));
+    channel
+        .pipeline()
+        .addLast(new AcceptHandshake(secret, tlsAfterAnswer, this::noteOldSecret, this::route));
   }
 
   private void noteOldSecret(Channel channel) {
@@ -116,6 +132,13 @@ this.sightings = sightings;
     Service service = services.get(purpose);
     if (service == null) {
       request.refuse("it is still starting, or serves no '" + purpose + "' links");
+      return;
+    }
+    if (refusesClear.getAsBoolean()
+        && !purpose.equals(Peers.PURPOSE)
+        && Offer.isExposed(request.channel())) {
+      request.refuse(
+          "this cluster encrypts its links, which the dialer's release cannot; upgrade it");
       return;
     }
     EventLoopGroup loops =

@@ -56,7 +56,7 @@ public final class LinkDialer {
 
   private LinkDialer(
       ClusterSecret secret,
-boolean tlsAfterAnswer,
+      boolean tlsAfterAnswer,
       @Nullable Tls certificates,
       @Nullable RecvByteBufAllocator reads) {
     this.reads = reads;
@@ -74,8 +74,9 @@ boolean tlsAfterAnswer,
   }
 
   /**
-   * Makes one attempt, and during a rotation a second if the peer has only the old secret. One of the callbacks runs later, on the loop; {@code opened} must add its
-   * handlers to the channel before it returns.
+   * Makes one attempt, and during a rotation a second if the peer has only the old secret. One of
+   * the callbacks runs later, on the loop; {@code opened} must add its handlers to the channel
+   * before it returns.
    */
   public void dial(
       EventLoop loop,
@@ -89,7 +90,7 @@ boolean tlsAfterAnswer,
     Consumer<RawLink> open =
         link -> {
           if (tlsAfterAnswer) {
- secret.tls().start(link.channel(), true);
+            secret.tls().start(link.channel(), true);
           }
           opened.accept(link);
         };
@@ -97,9 +98,13 @@ boolean tlsAfterAnswer,
     Runnable tryOld =
         old == null
             ? null
-            : () -> new LinkDialer(old, tlsAfterAnswer, certificates, reads).dial(loop, address, purpose, opening, opened, failed);
+            : () ->
+                new LinkDialer(old, tlsAfterAnswer, certificates, reads)
+                    .dial(loop, address, purpose, opening, opened, failed);
     ChannelHandler handshake =
-        secured(address, new DialHandshake(secret, purpose, Json.bytes(opening), open, fail, tryOld));
+        secured(
+            address,
+            new DialHandshake(secret, Offer::on, purpose, Json.bytes(opening), open, fail, tryOld));
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(address.host());
     if (literal != null) {
       loop.execute(() -> connect(loop, literal, address.port(), handshake, fail));

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * from within {@link #send}.
  */
 public final class Peers<M> {
-  private static final String PURPOSE = "control";
+  static final String PURPOSE = "control";
   private static final int MAX_WAITING = 32;
 
   /** A link that ends sooner than this does not earn an immediate redial. */

@@ -1,7 +1,5 @@
 package io.holdfast.protocol.link;
 
-import io.holdfast.protocol.Json;
-import io.holdfast.protocol.Credentials;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.protocol.Address;
+import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.Json;
+import io.holdfast.protocol.Tls;
 import io.holdfast.protocol.Transport;
+import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -20,15 +22,20 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -88,8 +95,76 @@ class LinkTest {
     assertThat(rotating.infoFields()).containsOnlyKeys("accepts_old");
     assertThat(call(dialer, "echo")).isEqualTo(new Note("hello"));
     assertThat(rotating.infoFields()).containsEntry("old_secret_hosts", "127.0.0.1");
-    assertThatThrownBy(() -> call(new LinkDialer(new Credentials("", "a").replacing("", "b")), "echo"))
+    assertThatThrownBy(
+            () -> call(new LinkDialer(new Credentials("", "a").replacing("", "b")), "echo"))
         .hasMessageEndingWith("has a different cluster secret");
+  }
+
+  @Test
+  void aLinkIsEncryptedIfEitherEndWantsItAndBothAreAble() throws Exception {
+    acceptor.serve(
+        "ask",
+        control,
+        request ->
+            request.reply(
+                new Note("tls " + (request.channel().pipeline().first() instanceof SslHandler))));
+    assertThat(askOffering(Offer.WANTED)).isEqualTo("tls true");
+    assertThat(askOffering(Offer.ABLE)).isEqualTo("tls false");
+    assertThat(askOffering(Offer.UNABLE)).isEqualTo("tls false");
+  }
+
+  @Test
+  void anOfferThatIsChangedOnItsWayBreaksTheHandshake() {
+    assertThat(handshakeBetweenHosts(Offer.WANTED, hello -> {})).isEqualTo("opened");
+    assertThat(handshakeBetweenHosts(Offer.WANTED, hello -> hello.setZero(26, 8)))
+        .isEqualTo("has a different cluster secret");
+  }
+
+  @Test
+  void anotherHostThatCannotEncryptIsServedOnlyDuringAnUpgrade() {
+    assertThat(handshakeBetweenHosts(Offer.UNABLE, hello -> {})).isEqualTo("opened");
+    acceptor.refuseClearWhile(() -> true);
+    assertThat(handshakeBetweenHosts(Offer.UNABLE, hello -> {})).contains("encrypts its links");
+    assertThat(handshakeBetweenHosts(Offer.ABLE, hello -> {})).isEqualTo("opened");
+  }
+
+  private DialHandshake asking(Offer offer, Consumer<RawLink> opened) {
+    return new DialHandshake(
+        SECRET,
+        channel -> offer,
+        "ask",
+        Json.bytes(Map.of()),
+        opened,
+        (kind, why) -> heard.add(why),
+        null);
+  }
+
+  private String askOffering(Offer offer) throws Exception {
+    new Bootstrap()
+        .group(remote)
+        .channel(Transport.BEST.channel())
+        .handler(asking(offer, link -> heard.add(link.answer(Note.class).text())))
+        .connect(server.localAddress())
+        .sync();
+    return next();
+  }
+
+  /** In memory, with an acceptor that takes the dialer for another host. */
+  private String handshakeBetweenHosts(Offer offer, Consumer<ByteBuf> onHello) {
+    acceptor.serve("ask", request -> request.accept(Map.of()));
+    EmbeddedChannel accepting =
+        new EmbeddedChannel() {
+          @Override
+          protected SocketAddress remoteAddress0() {
+            return new InetSocketAddress(
+                NetUtil.createInetAddressFromIpAddressString("192.0.2.1"), 1);
+          }
+        };
+    acceptor.demandLink(accepting);
+    EmbeddedChannel dialing = new EmbeddedChannel(asking(offer, link -> heard.add("opened")));
+    onHello.accept((ByteBuf) dialing.outboundMessages().element());
+    Tls.converse(dialing, accepting);
+    return heard.remove();
   }
 
   @Test

@@ -1,9 +1,9 @@
 package io.holdfast.sentinel.commands;
 
-import io.holdfast.protocol.link.ClusterSecret;
-import io.holdfast.client.ServerException;
 import io.holdfast.client.ServerConnection;
+import io.holdfast.client.ServerException;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.link.ClusterSecret;
 import java.util.HexFormat;
 
 /**

@@ -1,6 +1,5 @@
 package io.holdfast.sentinel.control;
 
-import java.util.Map;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.Member;
 import io.holdfast.sentinel.core.ClusterState;
@@ -9,6 +8,7 @@ import io.holdfast.sentinel.core.ShardView;
 import io.holdfast.sentinel.group.Contact;
 import io.holdfast.sentinel.group.Roster;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param rejections see {@link Status#rejections}
  */
 public record ClusterView(
-    ClusterState state, SentinelView health, Roster roster, long newestReported, boolean caughtUp, Map<String, String> rejections) {
+    ClusterState state,
+    SentinelView health,
+    Roster roster,
+    long newestReported,
+    boolean caughtUp,
+    Map<String, String> rejections) {
   /**
    * Why clients must not be shown the map, or null if they may. A sentinel with a fault hears of no
    * change. It vouches for its map only while the nodes bear it out: every master answers, and no
@@ -43,7 +48,8 @@ public record ClusterView(
         List.copyOf(health.shards().values()),
         state.lastEvent(),
         health.holdouts(),
-        !caughtUp || newestReported > state.map().version(), rejections);
+        !caughtUp || newestReported > state.map().version(),
+        rejections);
   }
 
   public List<Status.Voter> voters() {

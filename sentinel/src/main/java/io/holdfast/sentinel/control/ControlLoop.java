@@ -240,7 +240,12 @@ public final class ControlLoop implements AutoCloseable {
     SentinelView health = machine.view(publishedAt);
     view =
         new ClusterView(
-            state, health, roster.current(), newestReported, catchUp.isDone(health, publishedAt), peers.rejections());
+            state,
+            health,
+            roster.current(),
+            newestReported,
+            catchUp.isDone(health, publishedAt),
+            peers.rejections());
     if (wasCurrent && view.whyOutdated() != null) {
       outdated.run();
     }

@@ -1,11 +1,11 @@
 package io.holdfast.sentinel.control;
 
-import java.util.Map;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.cluster.ClusterMap;
 import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.sentinel.core.ShardView;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,8 @@ public record Status(
     List<ShardView> shards,
     long lastEvent,
     List<FormatLevel.Holdout> holdouts,
-    boolean behind, Map<String, String> rejections) {
+    boolean behind,
+    Map<String, String> rejections) {
 
   public Status {
     // A sentinel that says nothing of format levels is itself at the first.

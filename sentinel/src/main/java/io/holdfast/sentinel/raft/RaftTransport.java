@@ -100,7 +100,8 @@ public final class RaftTransport implements AutoCloseable {
     this.loop = loop;
     this.self = self;
     acceptor = LinkAcceptor.alwaysEncrypting(secret);
-    peers = new Peers<>(loop, LinkDialer.alwaysEncrypting(secret), acceptor, Packet.class, new Inbox());
+    peers =
+        new Peers<>(loop, LinkDialer.alwaysEncrypting(secret), acceptor, Packet.class, new Inbox());
     loop.scheduleWithFixedDelay(this::ping, 1, 1, SECONDS);
   }
 

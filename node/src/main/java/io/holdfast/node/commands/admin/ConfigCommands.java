@@ -91,7 +91,9 @@ public final class ConfigCommands {
       if (changes.put(parameter.name(), prepare(parameter, args, i)) != null) {
         throw failure(name, "duplicate parameter");
       }
-      if (ClusterSetting.named(parameter.name()).filter(ClusterSetting::followsConfigSet).isPresent()) {
+      if (ClusterSetting.named(parameter.name())
+          .filter(ClusterSetting::followsConfigSet)
+          .isPresent()) {
         shared.put(parameter.name(), args.text(i + 1));
       }
     }
