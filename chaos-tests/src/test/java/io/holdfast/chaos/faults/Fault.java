@@ -3,6 +3,7 @@ package io.holdfast.chaos.faults;
 import io.holdfast.protocol.Address;
 import java.util.EnumSet;
 import java.util.Random;
+import java.util.Set;
 
 /**
  * What a {@link RandomRun} can do to a shard: to its master, unless the name says otherwise. {@link
@@ -31,20 +32,51 @@ enum Fault {
   MOVE,
   CRASH_DURING_MOVE,
   CRASH_WITH_LEADERS_DISK_FULL,
-  HANDOVER_WITH_DISKS_FULL;
+  DISK_FULL,
+  DISK_STALL,
+  POWER_CUT,
+  REPLICA_DISK_FULL,
+  REPLICA_DISK_STALL,
+  SHARD_DISKS_FULL,
 
-  /** Returns when the shard takes writes again, with the fault still in force. */
+  // So do these, which end every node of the shard, or every process, and start them again.
+  SHARD_CRASH_DURING_MOVE,
+  TOTAL_CRASH,
+  TOTAL_CRASH_DURING_SNAPSHOT,
+  TOTAL_CRASH_DURING_RECOVERY,
+  SHARD_POWER_CUT,
+  TOTAL_POWER_CUT,
+  FLUSHED_SHARD_POWER_CUT,
+  FLUSHED_TOTAL_POWER_CUT_DURING_SNAPSHOT,
+  FLUSHED_TOTAL_POWER_CUT_DURING_RECOVERY;
+
+  static final Set<Fault> BLACKOUTS =
+      EnumSet.range(SHARD_CRASH_DURING_MOVE, FLUSHED_TOTAL_POWER_CUT_DURING_RECOVERY);
+
+  private static final Set<Fault> SPARE_THE_MASTER =
+      EnumSet.of(
+          REPLICA_CRASH,
+          REPLICA_FREEZE,
+          REPLICA_CUT_OFF,
+          DELAY,
+          MOVE,
+          REPLICA_DISK_FULL,
+          REPLICA_DISK_STALL,
+          SHARD_DISKS_FULL);
+
+  /** Returns when the shard takes writes again, with the fault still in force if it allows that. */
   void strike(Testbed<?> bed, Random random) throws Exception {
     Address master = bed.master();
-    inflict(bed, master, bed.replicas().get(random.nextInt(2)));
-    if (EnumSet.of(REPLICA_CRASH, REPLICA_FREEZE, REPLICA_CUT_OFF, DELAY, MOVE).contains(this)) {
+    inflict(bed, master, bed.replicas().get(random.nextInt(2)), random);
+    if (SPARE_THE_MASTER.contains(this) || BLACKOUTS.contains(this)) {
       bed.load().awaitWrites();
     } else {
       bed.load().awaitSuccessorTo(master);
     }
   }
 
-  private void inflict(Testbed<?> bed, Address master, Address replica) throws Exception {
+  private void inflict(Testbed<?> bed, Address master, Address replica, Random random)
+      throws Exception {
     switch (this) {
       case CRASH -> bed.kill(master);
       case FREEZE -> bed.freeze(master);
@@ -65,16 +97,39 @@ enum Fault {
           bed.cluster.sentinels().forEach(one -> bed.sites().forbid(one, master));
       case REPLICA_CUT_OFF -> bed.sites().separate(master, replica);
       case DELAY -> bed.sites().slowDown();
-      case MOVE -> ((WideTestbed) bed).moveSlots(() -> {});
-      case CRASH_DURING_MOVE -> ((WideTestbed) bed).moveSlots(() -> bed.kill(master));
+      default -> inflictOnWide((WideTestbed) bed, master, replica, random);
+    }
+  }
+
+  private void inflictOnWide(WideTestbed bed, Address master, Address replica, Random random)
+      throws Exception {
+    Blackout shard = Blackout.ofShard(bed, random);
+    Blackout total = Blackout.ofEverything(bed, random);
+    switch (this) {
+      case MOVE -> bed.moveSlots(() -> {});
+      case CRASH_DURING_MOVE -> bed.moveSlots(() -> bed.kill(master));
       case CRASH_WITH_LEADERS_DISK_FULL -> {
-        ((WideTestbed) bed).fillLeadersDisk();
+        bed.fillLeadersDisk();
         bed.kill(master);
       }
-      case HANDOVER_WITH_DISKS_FULL -> {
-        ((WideTestbed) bed).fillNodesDisks();
-        bed.cluster.handOver();
-      }
+      case DISK_FULL -> bed.fillDisk(master);
+      case DISK_STALL -> bed.stallDisk(master);
+      case POWER_CUT -> Blackout.ofHost(bed, master, random).cutPower();
+      case REPLICA_DISK_FULL -> bed.fillDisk(replica);
+      case REPLICA_DISK_STALL -> bed.stallDisk(replica);
+      case SHARD_DISKS_FULL -> bed.fillEveryDisk();
+      case SHARD_CRASH_DURING_MOVE -> bed.moveSlots(() -> shard.kill().restart());
+      case TOTAL_CRASH -> total.kill().restart();
+      case TOTAL_CRASH_DURING_SNAPSHOT -> total.duringSnapshot().kill().countDrafts().restart();
+      case TOTAL_CRASH_DURING_RECOVERY -> total.kill().duringRecovery().kill().restart();
+      case SHARD_POWER_CUT -> bed.measurePowerCut(shard);
+      case TOTAL_POWER_CUT -> bed.measurePowerCut(total);
+      case FLUSHED_SHARD_POWER_CUT -> bed.underFlush(() -> shard.cutPower().restart());
+      case FLUSHED_TOTAL_POWER_CUT_DURING_SNAPSHOT ->
+          bed.underFlush(() -> total.duringSnapshot().kill().countDrafts().cutPower().restart());
+      case FLUSHED_TOTAL_POWER_CUT_DURING_RECOVERY ->
+          bed.underFlush(() -> total.cutPower().duringRecovery().cutPower().restart());
+      default -> throw new AssertionError(this);
     }
   }
 }

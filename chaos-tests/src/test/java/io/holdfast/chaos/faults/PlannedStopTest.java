@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class PlannedStopTest extends Scenario {
   @Test
   void handoversUnderLoadNeedNoFullSync() throws Exception {
-    long before = fullSyncs();
+    long before = cluster.fullSyncs();
 
     for (int i = 0; i < 5; i++) {
       Address old = bed.master();
@@ -23,7 +23,7 @@ class PlannedStopTest extends Scenario {
       cluster.awaitWhole();
     }
 
-    assertThat(fullSyncs()).isEqualTo(before);
+    assertThat(cluster.fullSyncs()).isEqualTo(before);
   }
 
   @Test
@@ -74,9 +74,5 @@ class PlannedStopTest extends Scenario {
     bed.mend();
 
     assertThat(events()).doesNotContain("+lossy-failover", "+empty-start");
-  }
-
-  private long fullSyncs() {
-    return cluster.nodes().stream().mapToLong(node -> info(node).number("sync_full")).sum();
   }
 }

@@ -1,6 +1,7 @@
 package io.holdfast.chaos.faults;
 
 import io.holdfast.chaos.load.Verdict;
+import io.holdfast.chaos.load.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,6 +40,7 @@ final class RandomRun {
 
   /** Deals from the deck, shuffled afresh for each round, so that every fault gets its share. */
   Verdict strike(List<Fault> deck, int count) throws Exception {
+    System.out.println("Seed " + seed);
     var random = new Random(seed);
     List<Fault> hand = new ArrayList<>();
     for (int number = 1; number <= count; number++) {
@@ -57,11 +59,15 @@ final class RandomRun {
     // Or every fault would fall at the same point between two heartbeats.
     Thread.sleep(random.nextInt(LONGEST_PAUSE_MILLIS));
     System.out.printf("%tT fault %d, %s: ", System.currentTimeMillis(), number, fault);
-    bed.load().takeOutage();
+    Workload load = bed.load();
+    load.takeOutage();
     fault.strike(bed, random);
-    Duration outage = bed.load().takeOutage();
-    outages.computeIfAbsent(fault, _ -> new ArrayList<>()).add(outage);
+    Duration outage = load.takeOutage();
     bed.mend();
+    if (!load.equals(bed.load())) {
+      return; // The fault fell between two loads, so nobody has timed it.
+    }
+    outages.computeIfAbsent(fault, _ -> new ArrayList<>()).add(outage);
     bed.load().awaitWrites();
     System.out.printf(
         "writes stopped for %d ms, and for %d ms as it was mended%n",

@@ -1,5 +1,6 @@
 package io.holdfast.chaos.faults;
 
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.chaos.load.ExactCounters;
@@ -62,8 +63,9 @@ class RandomRunTest {
 
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
-  void everyFaultOnce() throws Exception {
-    run(1, List.of(Fault.values()), Fault.values().length);
+  void everyFaultOnceButTheBlackouts() throws Exception {
+    List<Fault> deck = Stream.of(Fault.values()).filter(not(Fault.BLACKOUTS::contains)).toList();
+    run(1, deck, deck.size());
   }
 
   @Test

@@ -75,15 +75,11 @@ abstract class Scenario {
   }
 
   Resp call(Address server, Object... words) {
-    try (ServerConnection connection = cluster.open(server)) {
-      return connection.call(words);
-    }
+    return cluster.call(server, words);
   }
 
   Info info(Address node) {
-    try (ServerConnection connection = cluster.open(node)) {
-      return Info.of(connection);
-    }
+    return cluster.info(node);
   }
 
   final class Lifecycle implements BeforeEachCallback, AfterEachCallback {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.holdfast.chaos.load.Verdict;
 import io.holdfast.chaos.load.Workload;
 import io.holdfast.chaos.rig.Deployment;
+import io.holdfast.chaos.rig.Disks;
 import io.holdfast.chaos.rig.Hosts;
 import io.holdfast.chaos.rig.LocalCluster;
 import io.holdfast.chaos.rig.Program;
@@ -81,6 +82,10 @@ class Testbed<D extends Deployment> implements AutoCloseable {
 
   Sites sites() {
     return (Sites) hosts;
+  }
+
+  Disks disks() {
+    return (Disks) hosts;
   }
 
   Workload load() {

@@ -2,7 +2,10 @@ package io.holdfast.chaos.faults;
 
 import static io.holdfast.chaos.faults.ReshardingTest.OTHER;
 import static io.holdfast.chaos.rig.Deployment.SHARD;
+import static io.holdfast.chaos.rig.LocalCluster.patiently;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.chaos.load.Audited;
 import io.holdfast.chaos.load.ExactCounters;
@@ -10,6 +13,7 @@ import io.holdfast.chaos.load.Finding;
 import io.holdfast.chaos.load.FullCache;
 import io.holdfast.chaos.load.NearCaches;
 import io.holdfast.chaos.load.Queues;
+import io.holdfast.chaos.load.Receipts;
 import io.holdfast.chaos.load.Verdict;
 import io.holdfast.chaos.rig.Disks;
 import io.holdfast.chaos.rig.LocalCluster;
@@ -27,7 +31,7 @@ import java.util.concurrent.FutureTask;
 import redis.clients.jedis.RedisSentinelClient;
 
 /**
- * A testbed as users run one: nodes with many threads, a second shard, disks that can fill up, and
+ * A testbed as users run one: nodes with many threads, a second shard, disks that can fail, and
  * queues, exactly-once counters, near caches and a full cache beside the usual clients. Needs root.
  */
 final class WideTestbed extends Testbed<LocalCluster> {
@@ -147,8 +151,55 @@ final class WideTestbed extends Testbed<LocalCluster> {
     }
   }
 
-  void fillNodesDisks() {
-    cluster.nodes().forEach(disks::fill);
+  void fillDisk(Address node) {
+    disks.fill(node);
+    awaitDisk(node, "full");
+  }
+
+  void stallDisk(Address node) {
+    disks.stall(node);
+    awaitDisk(node, "stalled");
+  }
+
+  /** Fills the disks of the whole shard until it refuses writes, and frees them. */
+  void fillEveryDisk() {
+    cluster.nodes().stream().limit(NODES).forEach(disks::fill);
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> cluster.call(master(), "SET", "{b}refused", 1))
+                    .hasMessageContaining("MISCONF"));
+    disks.heal();
+  }
+
+  /** Has the blackout happen under {@code flush}, where the usual loads may lose nothing. */
+  void underFlush(Runnable blackout) {
+    Blackout.setDurability(this, "flush");
+    load().awaitWrites();
+    blackout.run();
+    Blackout.setDurability(this, "log");
+  }
+
+  /**
+   * Cuts the power under {@code log}. The usual loads excuse no loss, so they are judged before it,
+   * and begin again after it.
+   */
+  void measurePowerCut(Blackout blackout) throws InterruptedException {
+    Verdict before = finishLoad();
+    System.out.printf("so far, %s%n", before);
+    before.assertSafe();
+    Receipts.Audit audit = blackout.measurePowerCut();
+    System.out.println(audit);
+    assertThat(audit.faults()).isEmpty();
+    mend();
+    cluster.run("verify").success();
+    startLoad();
+  }
+
+  private void awaitDisk(Address node, String status) {
+    patiently()
+        .alias(node + " finds its disk " + status)
+        .until(() -> cluster.info(node).text("disk_status").equals(status));
   }
 
   @Override
@@ -167,6 +218,7 @@ final class WideTestbed extends Testbed<LocalCluster> {
   @Override
   public void close() {
     try {
+      disks.heal(); // A process whose disk is stalled cannot be killed.
       stopAudited();
     } finally {
       super.close();

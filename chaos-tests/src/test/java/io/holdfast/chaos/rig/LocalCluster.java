@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.client.ServerConnection;
 import io.holdfast.ops.Main;
 import io.holdfast.ops.admin.Cluster;
+import io.holdfast.ops.admin.Info;
 import io.holdfast.ops.terminal.Terminal;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.Credentials;
+import io.holdfast.protocol.resp.Resp;
 import io.holdfast.sentinel.control.Status;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -146,6 +148,32 @@ public final class LocalCluster implements Deployment {
     return cluster.open(address, PATIENCE);
   }
 
+  public Resp call(Address server, Object... words) {
+    try (ServerConnection connection = open(server)) {
+      return connection.call(words);
+    }
+  }
+
+  public Info info(Address node) {
+    try (ServerConnection connection = open(node)) {
+      return Info.of(connection);
+    }
+  }
+
+  /** How many full syncs the nodes have sent since they started. */
+  public long fullSyncs() {
+    return nodes.stream().mapToLong(node -> info(node).number("sync_full")).sum();
+  }
+
+  /** Waits until every node answers reads, whatever {@code status} says. */
+  public void awaitServing() {
+    patiently().untilAsserted(this::readFromEveryNode);
+  }
+
+  private void readFromEveryNode() {
+    nodes.forEach(node -> call(node, "DBSIZE"));
+  }
+
   /**
    * Waits until every sentinel is in the group, and every node that was added serves or follows.
    */
@@ -154,11 +182,7 @@ public final class LocalCluster implements Deployment {
     patiently()
         .untilAsserted(
             () -> {
-              for (Address node : nodes) {
-                try (ServerConnection connection = open(node)) {
-                  connection.call("DBSIZE"); // The sentinels may not know yet that it restarted.
-                }
-              }
+              readFromEveryNode(); // The sentinels may not know yet that one has restarted.
               assertThat(status().sentinels())
                   .hasSameSizeAs(sentinels())
                   .noneMatch(Status.Voter::down);

@@ -1,6 +1,7 @@
 package io.holdfast.chaos.rig;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
 
 import java.io.File;
 import java.io.IOException;
@@ -116,6 +117,16 @@ public final class Program implements AutoCloseable {
   public void kill() {
     process.destroyForcibly();
     exit();
+  }
+
+  /** Sends SIGKILL to them all from one process, so that none has time to notice the others. */
+  public static void killAll(List<Program> programs) {
+    Shell.run(
+        programs.stream()
+            .filter(Program::isAlive)
+            .map(program -> Long.toString(program.process.pid()))
+            .collect(joining(" ", "set -- ", "; [ $# = 0 ] || kill -KILL \"$@\"")));
+    programs.forEach(Program::exit);
   }
 
   /** Sends a signal by name, such as STOP or CONT. */
