@@ -71,11 +71,12 @@ final class ServerCore {
     parameters.add(Parameter.fixed("bind", config::bind));
     parameters.add(
         Parameter.integer(
-            "maxclients",
-            1,
-            NodeConfig.MOST_CLIENTS,
-            listener::maxClients,
-            listener::setMaxClients));
+                "maxclients",
+                1,
+                NodeConfig.MOST_CLIENTS,
+                listener::maxClients,
+                listener::setMaxClients)
+            .cappedAt(NodeConfig.MOST_CLIENTS));
   }
 
   /**

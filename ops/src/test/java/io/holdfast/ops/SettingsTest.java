@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.holdfast.ops.config.Clearable;
 import io.holdfast.ops.config.Port;
 import io.holdfast.ops.config.Secrets;
 import io.holdfast.ops.config.Settings;
@@ -70,6 +71,26 @@ class SettingsTest {
   @ValueSource(strings = {"", "# Nothing yet.\n", "---\n"})
   void anEmptyFileSetsNothing(String text) throws IOException {
     assertThat(port(fill(Map.of(), "node", "--config", file(text)))).isEqualTo(6379);
+  }
+
+  @Test
+  void keyspaceEventsMayBeEmptyOrQuotedAsInValkeyConf() throws IOException {
+    String key = "notify-keyspace-events";
+    var none = new Clearable("");
+    assertThat(value(fill(Map.of(), "node", "--" + key, ""), key)).isEqualTo(none);
+    assertThat(value(fill(Map.of(), "node", "--config", file(key + ": \"\"")), key))
+        .isEqualTo(none);
+    assertThat(value(fill(Map.of(Settings.variable(key), "\"Ex\""), "node"), key))
+        .isEqualTo(new Clearable("Ex"));
+    CommandSpec set = fill(Map.of(), "set", key, "");
+    assertThat(set.positionalParameters().getLast().<Clearable>getValue()).isEqualTo(none);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"debug", "verbose", "notice", "warning", "nothing"})
+  void valkeysLogLevelsAreTaken(String level) {
+    assertThat(value(fill(Map.of(), "node", "--log-level", level), "log-level").toString())
+        .isEqualToIgnoringCase(level);
   }
 
   @Test

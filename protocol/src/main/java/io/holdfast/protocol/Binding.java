@@ -18,7 +18,8 @@ public record Binding(InetAddress bind, String announcedHost, int announcedPort)
    * @throws IllegalArgumentException with one line for the operator
    */
   public static Binding of(
-      String bind, @Nullable String announce, Credentials credentials, boolean inCluster) {
+      String typed, @Nullable String announce, Credentials credentials, boolean inCluster) {
+    String bind = oneHost(typed);
     InetAddress address;
     try {
       address = InetAddress.getByName(bind);
@@ -42,6 +43,25 @@ public record Binding(InetAddress bind, String announcedHost, int announcedPort)
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("--announce " + announce + ": " + e.getMessage(), e);
     }
+  }
+
+  /**
+   * Reads valkey.conf's forms too: {@code *} and {@code ::*} are every interface, and a dash marks
+   * an address as optional. The optional IPv6 twin that ends its usual lines is left out.
+   */
+  private static String oneHost(String typed) {
+    String host = typed.replaceFirst("[\\s,]+-::[1*]$", "").replaceFirst("^-(?=.)", "");
+    if (host.matches(".*[\\s,].*")) {
+      throw new IllegalArgumentException(
+          "--bind "
+              + typed
+              + " names several addresses, and a server listens on one: choose it, or give * for all");
+    }
+    return switch (host) {
+      case "*" -> "0.0.0.0";
+      case "::*" -> "::";
+      default -> host;
+    };
   }
 
   /** Where others reach the main port. */

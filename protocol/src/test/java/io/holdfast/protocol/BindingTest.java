@@ -32,6 +32,28 @@ class BindingTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"127.0.0.1 -::1, 127.0.0.1", "'127.0.0.1,-::1', 127.0.0.1", "-::1, ::1"})
+  void valkeysOptionalAddressesAreUnderstood(String bind, String host) {
+    assertThat(Binding.of(bind, null, Credentials.NONE, true).announcedHost()).isEqualTo(host);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"*", "* -::*", "::*"})
+  void aStarIsEveryInterfaceAndSoNeedsAPassword(String bind) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Binding.of(bind, null, Credentials.NONE, false))
+        .withMessageContaining("open to other hosts");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"127.0.0.1 10.0.0.1", "127.0.0.1 -10.0.0.1", "'127.0.0.1,::1'"})
+  void severalAddressesAreRefusedWithTheReason(String bind) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Binding.of(bind, null, Credentials.NONE, false))
+        .withMessageContaining("listens on one");
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "cache, cache:6379, cache:7379",
     "cache:16379, cache:16379, cache:17379",

@@ -89,6 +89,13 @@ public record Parameter(List<String> names, Supplier<String> getter, @Nullable S
         names, getter, text -> sized.prepare(parseBytes(text) == 0 ? Long.toString(most) : text));
   }
 
+  /** For a capacity that Redis does not limit: asking for more than {@code most} gets that much. */
+  public Parameter cappedAt(long most) {
+    Setter bounded = Objects.requireNonNull(setter);
+    return new Parameter(
+        names, getter, text -> bounded.prepare(Long.toString(Math.min(parseInteger(text), most))));
+  }
+
   public Parameter alias(String alias) {
     return new Parameter(Stream.concat(names.stream(), Stream.of(alias)).toList(), getter, setter);
   }

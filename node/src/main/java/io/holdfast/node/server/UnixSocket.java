@@ -36,13 +36,14 @@ public record UnixSocket(Path path, int mode) {
   /** Checks the settings as an operator gave them. */
   public static UnixSocket of(Path path, String octalMode) {
     Path absolute = path.toAbsolutePath();
+    String mode = octalMode.equals("0") ? USUAL_MODE : octalMode; // 0 is valkey.conf's default.
     if (absolute.toString().getBytes(StandardCharsets.UTF_8).length > LONGEST_PATH) {
       throw new IllegalArgumentException(
           "--unixsocket " + absolute + " is longer than " + LONGEST_PATH + " bytes");
-    } else if (!octalMode.matches("0?[0-7]{3}")) {
+    } else if (!mode.matches("0?[0-7]{3}")) {
       throw new IllegalArgumentException("--unixsocketperm must be octal, such as 660");
     }
-    return new UnixSocket(absolute, Integer.parseInt(octalMode, 8));
+    return new UnixSocket(absolute, Integer.parseInt(mode, 8));
   }
 
   /** Goes with {@link Transport#BEST}. */

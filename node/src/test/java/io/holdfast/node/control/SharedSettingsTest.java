@@ -44,6 +44,8 @@ class SharedSettingsTest {
       until(() -> get(master, "notify-keyspace-events").equals("xE"));
       until(() -> get(master, "busy-reply-threshold").equals("7"));
       assertThat(get(master, "maxmemory")).as("a node's own").isEqualTo("1073741824");
+      replica.call("CONFIG", "SET", "slowlog-max-len", 1_000_000);
+      until(() -> get(master, "slowlog-max-len").equals("16384"));
 
       assertThatThrownBy(() -> master.call("CONFIG", "SET", "slowlog-max-len", -1))
           .hasMessageContaining("between 0 and");
@@ -66,7 +68,7 @@ class SharedSettingsTest {
       ServerConnection heir = shard.connect(again);
       assertThatThrownBy(() -> heir.call("CONFIG", "SET", "slowlog-max-len", 5))
           .hasMessageStartingWith("ERR the sentinels did not confirm");
-      assertThat(get(heir, "slowlog-max-len")).isEqualTo("128");
+      assertThat(get(heir, "slowlog-max-len")).isEqualTo("16384");
     }
   }
 

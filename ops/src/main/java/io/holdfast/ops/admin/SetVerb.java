@@ -1,6 +1,7 @@
 package io.holdfast.ops.admin;
 
 import io.holdfast.node.NodeConfig;
+import io.holdfast.ops.config.Clearable;
 import io.holdfast.ops.config.Values;
 import io.holdfast.ops.terminal.Failure;
 import io.holdfast.ops.terminal.Terminal;
@@ -28,13 +29,14 @@ public final class SetVerb extends ClusterVerb {
       index = "1",
       paramLabel = "VALUE",
       description = "Its value; yes or no for lossy-failover.")
-  String value;
+  Clearable given;
 
   @Mixin Consent consent;
 
   @Override
   protected boolean run(Cluster cluster, Terminal terminal, Map<String, String> environment)
       throws InterruptedException {
+    String value = given.text();
     String setting = name.toLowerCase(Locale.ROOT);
     if (setting.equals(ClusterMap.LOSSY_FAILOVER) && !value.equalsIgnoreCase("no")) {
       consent.require(
@@ -42,14 +44,14 @@ public final class SetVerb extends ClusterVerb {
     }
     boolean isSize = setting.equals(ClusterSetting.MAXMEMORY.toString());
     cluster.orderWithSecret(List.of("HOLDFAST", "SET", setting, isSize ? maxmemory() : value));
-    terminal.print(setting + " is now " + value + ".");
+    terminal.print(setting + " is now " + (value.isEmpty() ? "empty" : value) + ".");
     return true;
   }
 
   private long maxmemory() {
     long bytes;
     try {
-      bytes = Values.size(value.strip()).bytes();
+      bytes = Values.size(given.text()).bytes();
     } catch (TypeConversionException e) {
       throw new Failure("maxmemory: " + e.getMessage(), e);
     }

@@ -24,6 +24,7 @@ public final class Values {
   private static final Map<Class<?>, Function<String, ?>> READERS =
       Map.ofEntries(
           reader(String.class, text -> text),
+          reader(Clearable.class, Clearable::of),
           reader(Path.class, Values::path),
           reader(boolean.class, Values::truth),
           reader(int.class, text -> (int) whole(text, 0, Integer.MAX_VALUE)),
@@ -59,7 +60,7 @@ public final class Values {
   /** Throws {@link TypeConversionException}, saying what would do, if the text will not. */
   static Object parse(Class<?> type, String typed) {
     String text = typed.strip();
-    if (text.isEmpty()) {
+    if (text.isEmpty() && type != Clearable.class) {
       throw new TypeConversionException("the value is missing");
     }
     if (type.isEnum()) {

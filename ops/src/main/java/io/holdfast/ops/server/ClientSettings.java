@@ -59,7 +59,7 @@ final class ClientSettings {
         .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
         .memcachedOpen(memcachedOpen)
         .unixSocket(unixSocket == null ? null : UnixSocket.of(unixSocket, unixSocketMode))
-        .maxClients(maxClients)
+        .maxClients(Math.min(maxClients, NodeConfig.MOST_CLIENTS))
         .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
   }
 }

@@ -18,11 +18,26 @@ public final class Logging extends ContextAwareBase implements Configurator {
   private static final String PATTERN =
       "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %replace(%msg){'\\p{Cc}', '?'}%n";
 
+  /** The levels, and after them the other names that Valkey's {@code loglevel} takes. */
   enum Detail {
     ERROR,
     WARN,
     INFO,
-    DEBUG
+    DEBUG,
+    NOTHING,
+    WARNING,
+    NOTICE,
+    VERBOSE;
+
+    Level level() {
+      return switch (this) {
+        case NOTHING -> Level.OFF;
+        case ERROR -> Level.ERROR;
+        case WARN, WARNING -> Level.WARN;
+        case INFO, NOTICE, VERBOSE -> Level.INFO;
+        case DEBUG -> Level.DEBUG;
+      };
+    }
   }
 
   @Override
@@ -50,9 +65,12 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
   static void show(Detail detail) {
     var context = (LoggerContext) LoggerFactory.getILoggerFactory();
-    context.getLogger("io.holdfast").setLevel(Level.toLevel(detail.name()));
+    context.getLogger("io.holdfast").setLevel(detail.level());
     if (detail == Detail.DEBUG) {
       context.getLogger("org.apache.ratis").setLevel(Level.INFO);
+    } else if (detail == Detail.NOTHING) {
+      context.getLogger("org.apache.ratis").setLevel(Level.OFF);
+      context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.OFF);
     }
   }
 }

@@ -7,6 +7,7 @@ import io.holdfast.node.NodeConfig;
 import io.holdfast.node.memory.ProcessMemory;
 import io.holdfast.node.store.EvictionPolicy;
 import io.holdfast.ops.config.Addresses;
+import io.holdfast.ops.config.Clearable;
 import io.holdfast.ops.config.Port;
 import io.holdfast.ops.config.Size;
 import io.holdfast.ops.terminal.Failure;
@@ -17,7 +18,6 @@ import io.holdfast.protocol.Credentials;
 import io.holdfast.protocol.cluster.Durability;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -76,7 +76,7 @@ public final class NodeVerb extends ServerVerb {
       paramLabel = "CLASSES",
       description =
           "Keyspace notifications to send, in Redis's letters, such as Ex. None unless given.")
-  @Nullable String keyspaceEvents;
+  @Nullable Clearable keyspaceEvents;
 
   @Option(
       names = "--sentinels",
@@ -116,7 +116,7 @@ public final class NodeVerb extends ServerVerb {
             .maxMemory(memory(terminal))
             .policy(policy)
             .durability(durability)
-            .keyspaceEvents(Objects.requireNonNullElse(keyspaceEvents, ""));
+            .keyspaceEvents(keyspaceEvents == null ? "" : keyspaceEvents.text());
     if (sentinels != null && shard != null) {
       config.join(sentinels.list(), checked(shard), standby);
     } else if (sentinels != null || shard != null || standby) {

@@ -69,7 +69,8 @@ abstract class ServerVerb implements Verb {
       names = "--log-level",
       paramLabel = "LEVEL",
       defaultValue = "info",
-      description = "How much goes to standard error: error, warn, info or debug.")
+      description =
+          "How much goes to standard error: error, warn, info or debug. Valkey's names work too.")
   Logging.Detail logLevel;
 
   /** For {@code dev}: stop when standard input closes, and leave Ctrl-C to the parent. */

@@ -24,7 +24,7 @@ public enum ClusterSetting {
   NOTIFY_KEYSPACE_EVENTS(
       value -> matching(value, "[Ag$lshzxetdnmKE]{0,4096}", "made of the letters Ag$lshzxetdnmKE")),
   SLOWLOG_LOG_SLOWER_THAN(number(-1, Long.MAX_VALUE)),
-  SLOWLOG_MAX_LEN(number(0, ClusterSetting.LONGEST_SLOWLOG)),
+  SLOWLOG_MAX_LEN(capacity(ClusterSetting.LONGEST_SLOWLOG)),
   BUSY_REPLY_THRESHOLD(number(0, Long.MAX_VALUE));
 
   /** An entry takes up to 6 kB of a node's heap. */
@@ -100,6 +100,12 @@ public enum ClusterSetting {
       throw new IllegalArgumentException(expected);
     }
     return value;
+  }
+
+  /** Asking for more than {@code most} gets that much. */
+  private static UnaryOperator<String> capacity(long most) {
+    UnaryOperator<String> whole = number(0, Long.MAX_VALUE);
+    return value -> Long.toString(Math.min(Long.parseLong(whole.apply(value)), most));
   }
 
   private static UnaryOperator<String> number(long least, long most) {

@@ -80,15 +80,17 @@ public final class ObservationCommands {
             micros -> slowLog.thresholdMicros = micros));
     parameters.add(
         Parameter.integer(
-            ClusterSetting.SLOWLOG_MAX_LEN.toString(),
-            0,
-            ClusterSetting.LONGEST_SLOWLOG,
-            slowLog::capacity,
-            slowLog::setCapacity));
+                ClusterSetting.SLOWLOG_MAX_LEN.toString(),
+                0,
+                ClusterSetting.LONGEST_SLOWLOG,
+                slowLog::capacity,
+                slowLog::setCapacity)
+            .cappedAt(ClusterSetting.LONGEST_SLOWLOG));
     AclLog aclLog = statistics.aclLog();
     parameters.add(
         Parameter.integer(
-            "acllog-max-len", 0, AclLog.LONGEST, aclLog::capacity, aclLog::setCapacity));
+                "acllog-max-len", 0, AclLog.LONGEST, aclLog::capacity, aclLog::setCapacity)
+            .cappedAt(AclLog.LONGEST));
   }
 
   private void addTo(InfoSections info) {

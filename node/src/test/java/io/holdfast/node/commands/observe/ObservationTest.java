@@ -15,6 +15,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,6 +72,17 @@ class ObservationTest {
     client.call("SAVE");
     client.call("DEL", "b");
     assertThat(figure("rdb_changes_since_last_save")).isEqualTo(1);
+  }
+
+  @Test
+  void aCapacityAboveOursGetsOurs() {
+    Map.of("slowlog-max-len", "16384", "acllog-max-len", "16384", "maxclients", "100000")
+        .forEach(
+            (name, most) -> {
+              client.call("CONFIG", "SET", name, 1_000_000);
+              assertThat(client.call("CONFIG", "GET", name).asList().getLast().asText())
+                  .isEqualTo(most);
+            });
   }
 
   @Test
