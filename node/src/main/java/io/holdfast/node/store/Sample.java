@@ -26,7 +26,10 @@ final class Sample {
   /** How many items that may not go are passed over, besides the open ones, before giving up. */
   private static final int MOST_SPARED = 1024;
 
-  /** The worth of a large value that a snapshot would have to save at once. */
+  /** A victim that a snapshot still needs is saved at once. Past this size that stalls everyone. */
+  private static final long MOST_SAVED_AT_ONCE = 8 << 20;
+
+  /** The worth of a larger one. */
   static final double LAST_RESORT = Double.MAX_VALUE;
 
   private final Keyspace keyspace;
@@ -82,6 +85,7 @@ final class Sample {
       double worth = worth(partition, item, policy);
       if (worth < worths[VICTIMS - 1]
           && keyspace.store.hasSnapshots()
+          && partition.recency.size(item) > MOST_SAVED_AT_ONCE
           && Snapshot.defers(partition, item)) {
         worth = LAST_RESORT;
       }

@@ -148,6 +148,22 @@ class LargeValueTest {
   }
 
   @Test
+  void evictionStillTakesColdValuesOfAFewMegabytesBeforeKeysInUse() {
+    for (int i = 0; i < 6; i++) {
+      client.call("SETRANGE", "cold" + i, 3 << 20, "x");
+    }
+    for (int i = 0; i < 20; i++) {
+      client.call("INCR", "hot");
+    }
+    begin();
+
+    engine.store().pool().setLimit(engine.store().pool().used() - (1 << 20));
+    until(() -> engine.executors().total(Executor::evictedKeys) > 0);
+
+    assertThat(client.call("GET", "hot").asText()).isEqualTo("20");
+  }
+
+  @Test
   void aSnapshotThatIsGivenUpLetsItsWriterGo() {
     fill("'rpush', 'big', v");
     begin();
