@@ -18,15 +18,13 @@ x-process: &process
   environment: *settings
   secrets: [ca.pem, cert.pem, key.pem]
 
-# Asks the HTTP port in $1 for readiness. The image has OpenSSL, but no HTTP client.
-x-ready: &ready >-
-  printf 'GET /health/ready HTTP/1.0\r\n\r\n' | openssl s_client -quiet -connect 127.0.0.1:$$1 | head -n 1 | grep -q ' 200'
-
 x-sentinel: &sentinel
   <<: *process
   mem_limit: 384m
-  healthcheck:
-    test: [CMD, bash, -c, *ready, ready, "28379"]
+  stop_grace_period: 30s
+  healthcheck: # The image has OpenSSL, but no HTTP client.
+    test: >-
+      printf 'GET /health/ready HTTP/1.0\r\n\r\n' | openssl s_client -quiet -connect 127.0.0.1:28379 | head -n 1 | grep -q ' 200'
     interval: 5s
     start_period: 1m
 
@@ -36,7 +34,8 @@ x-node: &node
   stop_grace_period: 2m # A node hands over and saves its data before it stops.
   depends_on: [sentinel-1, sentinel-2, sentinel-3] # So that the nodes stop first.
   healthcheck:
-    test: [CMD, bash, -c, *ready, ready, "8379"]
+    test: >-
+      printf 'GET /health/ready HTTP/1.0\r\n\r\n' | openssl s_client -quiet -connect 127.0.0.1:8379 | head -n 1 | grep -q ' 200'
     interval: 5s
     start_period: 1m
 
