@@ -12,6 +12,8 @@ final class Batch {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Part(int database, byte[] commands, int count) {}
 
+  static final int FULL_BYTES = 512 << 10;
+
   private final long time;
   private byte[] bytes = new byte[16 << 10];
   private int[] ends = new int[256];
@@ -45,7 +47,7 @@ final class Batch {
   void add(int database, int slot, long offset, byte[] command, int from, int length) {
     int at = size();
     if (length > bytes.length - at) {
-      bytes = Arrays.copyOf(bytes, Math.max(at + length, 4 * at));
+      bytes = Arrays.copyOf(bytes, Math.max(at + length, Math.min(8 * at, FULL_BYTES)));
     }
     if (count == ends.length) {
       ends = Arrays.copyOf(ends, 4 * count);
@@ -61,7 +63,7 @@ final class Batch {
   /** The commands past an offset that may concern these slots. */
   List<Part> select(BitSet slots, long after) {
     List<Part> parts = new ArrayList<>();
-    var out = new ByteArrayOutputStream();
+    var out = new ByteArrayOutputStream(size());
     for (int i = 0; i < count; ) {
       int database = databaseOf(i);
       int taken = 0;

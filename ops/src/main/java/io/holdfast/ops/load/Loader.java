@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * gathered while the last was on its way, so a trickle is not delayed and a flood goes in bulk.
  *
  * <p>Any method throws {@link Failure} once a command has failed or the destination is gone. {@link
- * #add} waits while 64 MB are queued.
+ * #add} waits while the queue is full.
  */
 public final class Loader implements AutoCloseable {
   /** For a command whose keys the caller does not know. Each shard takes what is its own. */
@@ -25,8 +25,10 @@ public final class Loader implements AutoCloseable {
   /** Commands run at the destination's own time unless they are given an earlier one. */
   private static final long NOW = Long.MAX_VALUE;
 
-  private static final int BATCH_BYTES = 512 << 10;
-  private static final long QUEUE_BYTES = 64 << 20;
+  /** Changes are queued through a failover, to spare the source. A file or a snapshot can wait. */
+  private static final long QUEUED_CHANGES = 64 << 20;
+
+  private static final long QUEUED_VALUES = 4 * Batch.FULL_BYTES;
   private static final int LONGEST_COMMAND = 512 << 20;
 
   private final Sink sink;
@@ -100,11 +102,11 @@ public final class Loader implements AutoCloseable {
     if (length > LONGEST_COMMAND) {
       throw new Failure("the copy is incomplete: a command or a stream is larger than 512 MB");
     }
-    while (failure != null || queuedBytes > QUEUE_BYTES) {
+    while (failure != null || queuedBytes > (endOffset < 0 ? QUEUED_VALUES : QUEUED_CHANGES)) {
       await();
     }
     // A flush may be sent twice if slots move, which does no harm if nothing comes with it.
-    if (slot == EVERY_SHARD || (open != null && open.size() > BATCH_BYTES - length)) {
+    if (slot == EVERY_SHARD || (open != null && open.size() > Batch.FULL_BYTES - length)) {
       seal();
     }
     batch().add(database, slot, endOffset, bytes, from, length);
