@@ -103,7 +103,7 @@ class ThreeHostsTest {
             System.getProperty("java.class.path"),
             Application.class.getName(),
             sentinels,
-            dir.toString())
+            dir.resolve("holdfast-hosts").toString())
         .redirectErrorStream(true)
         .start();
   }
