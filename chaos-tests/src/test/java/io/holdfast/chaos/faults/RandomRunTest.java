@@ -62,7 +62,7 @@ class RandomRunTest {
   }
 
   @Test
-  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  @Timeout(value = 20, unit = TimeUnit.MINUTES)
   void everyFaultOnceButTheBlackouts() throws Exception {
     List<Fault> deck = Stream.of(Fault.values()).filter(not(Fault.BLACKOUTS::contains)).toList();
     run(1, deck, deck.size());

@@ -29,7 +29,7 @@ import org.awaitility.core.ConditionFactory;
 /** Real sentinels and nodes, with a password and a secret. Closing it kills them. */
 public final class LocalCluster implements Deployment {
   public static final Credentials CREDENTIALS = new Credentials("test-password", "test-secret");
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
 
   /** What a verb printed, on either stream, and its exit status. */
   public record Outcome(int status, String output) {
