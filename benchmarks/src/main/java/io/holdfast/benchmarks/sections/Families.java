@@ -136,8 +136,9 @@ final class Families {
 
   private void streams() throws IOException, InterruptedException {
     String add = "XADD stream:{n} 1-* field {value}";
-    given(10_000, Collections.nCopies(10, add).toArray(String[]::new));
-    given(10_000, "XGROUP CREATE stream:{n} workers 0 MKSTREAM");
+    Stream<String> group = Stream.of("XGROUP CREATE stream:{n} workers 0");
+    given(
+        10_000, Stream.concat(Collections.nCopies(10, add).stream(), group).toArray(String[]::new));
     row("XRANGE of 10", "XRANGE stream:{n} - + COUNT 10");
     // Two connections may meet at one stream, and then one of them reads past its end.
     Traffic consume =
