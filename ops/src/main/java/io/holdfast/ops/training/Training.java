@@ -52,7 +52,11 @@ public final class Training {
   private void alone() throws IOException, InterruptedException {
     Address memcached = freeAddress();
     Address node =
-        node("--maxmemory=128mb", "--memcached-port=" + memcached.port(), "--memcached-open");
+        node(
+            "--threads=1",
+            "--maxmemory=128mb",
+            "--memcached-port=" + memcached.port(),
+            "--memcached-open");
     Exercises exercises = new Exercises(node, credentials);
     exercises.strings();
     exercises.families();
@@ -63,17 +67,22 @@ public final class Training {
 
   private void together() throws IOException, InterruptedException {
     serve("sentinel", sentinel, "--sentinels=" + sentinel);
-    Address master = node("--sentinels=" + sentinel, "--shard=first");
+    Address master = member("first");
     Exercises exercises = new Exercises(master, credentials);
     exercises.fill();
-    node("--sentinels=" + sentinel, "--shard=first");
+    member("first");
     operate("status", "--wait=" + PATIENCE.toSeconds() + "s");
     exercises.strings();
     operate("verify");
     operate("failover", "first");
-    node("--sentinels=" + sentinel, "--shard=second");
+    member("second");
     operate("rebalance");
     operate("events", "--once", "--since=0");
+  }
+
+  /** Has several threads on any host, or code compiled from this run would not expect their locks. */
+  private Address member(String shard) throws InterruptedException {
+    return node("--threads=2", "--sentinels=" + sentinel, "--shard=" + shard);
   }
 
   private Address node(String... flags) throws InterruptedException {
@@ -90,8 +99,7 @@ public final class Training {
             "--port=" + address.port(),
             "--dir=" + dir.resolve(verb + address.port()),
             "--log-level=error");
-    Stream<String> threads = verb.equals("node") ? Stream.of("--threads=1") : Stream.of();
-    Thread.ofPlatform().start(() -> run(Stream.of(own, threads, Stream.of(flags)).flatMap(s -> s)));
+    Thread.ofPlatform().start(() -> run(Stream.concat(own, Stream.of(flags))));
     Deadline deadline = Deadline.after(PATIENCE);
     while (!isReady(address)) {
       if (deadline.hasPassed()) {
