@@ -1,5 +1,7 @@
 package io.holdfast.node.disk;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import java.util.concurrent.CompletableFuture;
 import com.sun.management.OperatingSystemMXBean;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
@@ -15,8 +17,8 @@ import java.util.function.Function;
 import java.util.function.IntConsumer;
 
 /**
- * Fills the store from a snapshot and its log. The caller's thread reads, and the first worker
- * replays a megabyte at a time, at the times that the log recorded.
+ * Fills the store from a snapshot and its log. The caller's thread reads a megabyte while the
+ * first worker replays the one before, at the times that the log recorded.
  *
  * <p>Nothing is evicted meanwhile, since a later record may build on any key. So files that hold
  * more than {@code maxmemory} are loaded whole if the host can take them, and a master then evicts
@@ -38,6 +40,14 @@ final class Loader {
   private final long total;
   private boolean hasSnapshot;
 
+  /** What the worker is replaying, and afterwards the start of a record that was not all there. */
+  private Buffer pending = new Buffer();
+
+  private Buffer ahead = new Buffer();
+
+  /** Gives why a record failed, if one did. */
+  private CompletableFuture<Optional<String>> replay = completedFuture(Optional.empty());
+
   /** {@code progress} hears the percentage before each step, and may throw to end the loading. */
   Loader(Workers workers, Disk disk, StoredFiles files, IntConsumer progress) {
     this.workers = workers;
@@ -56,35 +66,44 @@ final class Loader {
   /** Returns the log's context at the end. */
   ReplicationLog.Context load() throws IOException {
     engine.publishing().setMuted(true); // Subscribers had these messages before the restart.
-    try (Buffer pending = new Buffer()) {
-      loadSnapshot(pending);
+    try {
+      loadSnapshot();
       hasSnapshot = true;
-      return files.segments().isEmpty() ? files.header().context() : loadLog(pending);
+      return files.segments().isEmpty() ? files.header().context() : loadLog();
     } finally {
+      replay.join();
+      pending.close();
+      ahead.close();
       engine.publishing().setMuted(false);
     }
   }
 
-  private void loadSnapshot(Buffer pending) throws IOException {
+  private void loadSnapshot() throws IOException {
     try (SnapshotFile.Reader file = new SnapshotFile.Reader(disk)) {
       file.readHeader();
       Replayer replayer = workers.exclusively(Replayer::ofSnapshot).join();
-      while (file.readFrame(pending)) {
-        step(replayer, pending, file.position(), file::damaged);
+      for (boolean more = true; more; ) {
+        more = file.readFrame(ahead);
+        if (!more || ahead.size() >= STEP_BYTES) {
+          awaitStep(file::damaged);
+          beginStep(replayer, file.position());
+        }
       }
+      awaitStep(file::damaged);
       if (!pending.isEmpty()) {
         throw file.damaged("its last command is unfinished");
       }
     }
   }
 
-  private ReplicationLog.Context loadLog(Buffer pending) throws IOException {
+  private ReplicationLog.Context loadLog() throws IOException {
     Replayer replayer = Replayer.ofLog(engine, files.header().context());
     long start = files.header().label().offset();
     try (LogReader reader = new LogReader(disk, files.segments())) {
       for (long at = start; at < files.offset(); ) {
-        at = reader.copy(at, files.offset(), STEP_BYTES, pending);
-        step(replayer, pending, files.snapshotBytes() + at - start, reader::damaged);
+        at = reader.copy(at, files.offset(), STEP_BYTES, ahead);
+        beginStep(replayer, files.snapshotBytes() + at - start);
+        awaitStep(reader::damaged); // Before the reader leaves the segment that an error would name.
       }
       if (!pending.isEmpty()) {
         throw reader.damaged("its last record is unfinished");
@@ -93,12 +112,21 @@ final class Loader {
     return new ReplicationLog.Context(replayer.db(), replayer.now());
   }
 
-  private void step(
-      Replayer replayer, Buffer pending, long done, Function<String, DamagedFile> damaged)
-      throws IOException {
+  private void beginStep(Replayer replayer, long done) {
     progress.accept(Math.clamp(100 * done / Math.max(1, total), 0, 99));
-    Optional<String> failure =
-        workers.exclusively(executor -> apply(replayer, pending, executor)).join();
+    if (pending.isEmpty()) {
+      Buffer empty = pending;
+      pending = ahead;
+      ahead = empty;
+    } else {
+      pending.append(ahead.address(), ahead.size());
+      ahead.truncate(0);
+    }
+    replay = workers.exclusively(executor -> apply(replayer, executor));
+  }
+
+  private void awaitStep(Function<String, DamagedFile> damaged) throws IOException {
+    Optional<String> failure = replay.join();
     if (failure.isPresent()) {
       throw damaged.apply("this release cannot load it (" + failure.get() + ")");
     }
@@ -118,8 +146,7 @@ final class Loader {
     return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
   }
 
-  /** Returns why a record failed, if one did. */
-  private static Optional<String> apply(Replayer replayer, Buffer pending, Executor executor) {
+  private Optional<String> apply(Replayer replayer, Executor executor) {
     try {
       long applied = replayer.apply(pending.address(), pending.end(), executor) - pending.address();
       if (applied > 0) {

@@ -183,7 +183,7 @@ public final class PagePool implements AutoCloseable {
     if (start != 0) {
       span = spans.create(start, pages, kind);
       spans.recordAllPages(span);
-      region.openThrough(start + bytes);
+      region.openThrough(start + bytes + PAGE); // A prefetch may read past the last chunk.
       if (start + bytes > highestEnd) {
         highestEnd = start + bytes;
         Shadow.free(highestEnd, PAGE);

@@ -1,5 +1,7 @@
 package io.holdfast.node.snapshot;
 
+import static io.holdfast.node.command.Flag.WHOLE_STORE;
+import io.holdfast.protocol.cluster.FormatLevel;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.SEES_PLACEHOLDERS;
 import static io.holdfast.node.command.Flag.WRITE;
@@ -17,6 +19,9 @@ import io.holdfast.node.text.RespWriter;
 
 /** What the engine needs to put a whole value in the log, and to replay a snapshot. */
 public final class SnapshotCommands {
+  /** {@code HF.KEYCOUNT count} says how many keys of the database a snapshot is about to bring. */
+  static final String KEY_COUNT = "HF.KEYCOUNT";
+
   private static final Family FAMILY =
       new Family(
           "server",
@@ -27,7 +32,9 @@ public final class SnapshotCommands {
               SnapshotCommands::restore,
               WRITE,
               INTERNAL,
-              SEES_PLACEHOLDERS));
+              SEES_PLACEHOLDERS),
+          new Row(KEY_COUNT, 2, Keys.NONE, SnapshotCommands::expect, WHOLE_STORE, INTERNAL)
+              .since(FormatLevel.SECOND));
 
   private SnapshotCommands() {}
 
@@ -41,6 +48,10 @@ public final class SnapshotCommands {
     for (long cursor = 0; cursor != Snapshot.DONE; ) {
       cursor = encoder.encode(entry, cursor);
     }
+  }
+
+  private static void expect(Call call) {
+    call.keyspace().databases().expect(call.session().db, call.args().integer(1));
   }
 
   private static void restore(Call call) {

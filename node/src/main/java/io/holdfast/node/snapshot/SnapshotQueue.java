@@ -1,5 +1,7 @@
 package io.holdfast.node.snapshot;
 
+import io.holdfast.node.store.Store;
+import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Engine;
@@ -69,6 +71,9 @@ public final class SnapshotQueue implements AutoCloseable {
   /** Begins a snapshot of this moment, at which the caller holds every partition. */
   public SnapshotQueue(Worker worker, Executor executor) {
     this(worker, executor, executor.engine().shardState().all(), (_, _) -> true, (_, _) -> {});
+    if (engine.admission().level().allows(FormatLevel.SECOND)) {
+      announceKeys();
+    }
   }
 
   /**
@@ -224,6 +229,19 @@ public final class SnapshotQueue implements AutoCloseable {
       enter(stringsDb, now);
       ValueEncoder.encode(strings, open);
       sealIfFull();
+    }
+  }
+
+  /** Lets the reader size its indexes once. */
+  private synchronized void announceKeys() {
+    for (int each = 0; each < Store.DATABASES; each++) {
+      long keys = engine.store().items(each);
+      if (keys > 0) {
+        enter(each, now);
+        open.array(2);
+        open.bulk(SnapshotCommands.KEY_COUNT);
+        open.bulkLong(keys);
+      }
     }
   }
 

@@ -14,6 +14,12 @@ public final class Databases {
   /** How many expired keys {@link #random} passes over before it scans for a live one. */
   private static final int RANDOM_TRIES = 100;
 
+  /** With this many, chance leaves no partition an eighth short of its share. */
+  private static final int FEWEST_EXPECTED = 10_000;
+
+  /** A key of one byte, with its header and its slot. */
+  private static final int LEAST_KEY_BYTES = 16;
+
   private final Keyspace keyspace;
   private final Partition[] partitions;
   private final Entry view;
@@ -98,6 +104,17 @@ public final class Databases {
     origins[b] = first;
     keyspace.store.movingKeys.swapped(a, b);
     keyspace.changedEverything();
+  }
+
+  /** Sizes a database's indexes for keys that a snapshot is about to bring. */
+  public void expect(int db, long keys) {
+    long each = Math.min(keys, keyspace.store.effectiveLimit() / LEAST_KEY_BYTES) / partitions.length;
+    if (each >= FEWEST_EXPECTED) {
+      for (Partition partition : partitions) {
+        partition.indexes[db].expect(each);
+        partition.layout++;
+      }
+    }
   }
 
   /** Drops every key and every log offset, before the node takes on another's history. */

@@ -39,6 +39,9 @@ final class Index {
   private int buckets;
   private long size;
 
+  /** How many items have room kept for them, and have yet to be inserted. */
+  private long expected;
+
   /** The database this index serves now, or {@link #RETIRED} once flushed. */
   int db;
 
@@ -103,6 +106,18 @@ final class Index {
     }
     place(hash, item);
     size++;
+    expected = Math.max(0, expected - 1);
+  }
+
+  /**
+   * Grows now, while there are few items to move, for about this many more. It does not shrink for
+   * want of them, so at least seven eighths must come.
+   */
+  void expect(long items) {
+    expected = items - items / 8;
+    while (size + items > (long) buckets * SPLIT_ABOVE) {
+      split();
+    }
   }
 
   void replace(long slot, long item) {
@@ -236,6 +251,7 @@ final class Index {
   private boolean isSparse() {
     return snapshots.length == 0
         && buckets > 0
+        && expected == 0
         && (size == 0 || size < (long) (buckets - 1) * MERGE_BELOW);
   }
 

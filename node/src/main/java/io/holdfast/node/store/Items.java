@@ -1,11 +1,11 @@
 package io.holdfast.node.store;
 
-import io.holdfast.node.memory.Mem;
 import java.util.Arrays;
 
 /** A reusable list of the items in a bucket or two. */
 final class Items {
   private long[] items = new long[32];
+  private long[] lines = new long[32];
   private int size;
 
   /** Keeps the JIT from dropping the loads of {@link #prefetch}. */
@@ -30,33 +30,25 @@ final class Items {
     size = 0;
   }
 
-  /** Loads every header in one go, so that the cache misses overlap. */
+  /** Loads every header, and with it most keys, in one go, so that the cache misses overlap. */
   void prefetch() {
-    int sum = 0;
-    for (int i = 0; i < size; i++) {
-      sum += Mem.getByte(items[i]);
-    }
-    touched = sum;
+    touched = Prefetcher.load(items, size, Prefetcher.LINE - 1);
   }
 
-  /** The same for their keys, which may reach into the next cache line. */
-  void prefetchKeys() {
-    prefetch();
-    int sum = 0;
-    for (int i = 0; i < size; i++) {
-      sum += Mem.getByte(Item.value(items[i]) - 1);
-    }
-    touched = sum;
-  }
-
-  /** The same for the start of their values. */
+  /** The same for the start of their values too. */
   void prefetchValues() {
-    int sum = 0;
+    prefetch();
+    int count = 0;
     for (int i = 0; i < size; i++) {
-      int length = Math.min(Item.size(items[i]), Prefetcher.LONGEST_VALUE);
-      sum += Prefetcher.loadLines(items[i] + 1, items[i] + length - 1);
+      long last = items[i] + Math.min(Item.size(items[i]), Prefetcher.LONGEST_VALUE) - 1;
+      for (long at = last; at >= items[i] + Prefetcher.LINE; at -= Prefetcher.LINE) {
+        if (count == lines.length) {
+          lines = Arrays.copyOf(lines, count * 2);
+        }
+        lines[count++] = at;
+      }
     }
-    touched = sum;
+    touched += Prefetcher.load(lines, count, 0);
   }
 
   void retain(MovingKeys.Test wanted) {

@@ -11,6 +11,9 @@ public final class Locks {
   private long wanted;
   private long held;
 
+  /** False after a spin in vain: the holder is slow or has no processor, and may still be. */
+  private boolean spinPays = true;
+
   Locks(Partition[] partitions) {
     this.partitions = partitions;
   }
@@ -33,13 +36,15 @@ public final class Locks {
     wanted = 0;
     for (; left != 0; left &= left - 1) {
       Partition partition = partitions[Long.numberOfTrailingZeros(left)];
-      if (!partition.lock.tryLock() && !spinFor(partition)) {
+      if (!partition.lock.tryLock() && !(spinPays && spinFor(partition))) {
+        spinPays = false;
         partition.lock.willRetry();
         release();
         return false;
       }
       held |= Long.lowestOneBit(left);
     }
+    spinPays = true;
     return true;
   }
 

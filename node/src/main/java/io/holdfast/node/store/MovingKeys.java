@@ -131,7 +131,7 @@ public final class MovingKeys {
         break;
       }
     }
-    items.prefetchKeys();
+    items.prefetch();
     items.retain(test);
     for (int i = 0; i < items.size(); i++) {
       long item = items.get(i);
@@ -150,7 +150,7 @@ public final class MovingKeys {
         for (int bucket = 0; bucket < partition.indexes[db].buckets(); bucket++) {
           items.clear();
           partition.indexes[db].collect(bucket, items);
-          items.prefetchKeys();
+          items.prefetch();
           items.retain(test);
           count += items.size();
         }

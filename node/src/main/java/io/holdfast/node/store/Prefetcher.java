@@ -60,7 +60,7 @@ public final class Prefetcher {
   }
 
   private void loadItems(PagePool pool) {
-    load(count, 0);
+    touched += load(addresses, count, 0);
     int items = count;
     int spills = 0;
     for (int i = 0; i < count; i++) {
@@ -77,7 +77,7 @@ public final class Prefetcher {
         }
       }
     }
-    load(items, LINE - 1);
+    touched += load(addresses, items, LINE - 1);
     for (int i = 0; i < spills; i++) {
       int key = spilled[i];
       long item = pool.readableAddress(Index.guessSpilledReference(addresses[key], hashes[key]));
@@ -116,11 +116,11 @@ public final class Prefetcher {
       addresses[i] = pool.readable(Mem.getLong(Blocks.entry(table, Blocks.ROOT)));
       addresses[values + i] = pool.readable(Mem.getLong(Blocks.entry(table, Blocks.ROOT + 1)));
     }
-    load(2 * values, LINE - 1);
+    touched += load(addresses, 2 * values, LINE - 1);
   }
 
-  /** Loads a byte a line, from {@code last} down to {@code first}. The caller keeps the sum. */
-  static int loadLines(long first, long last) {
+  /** Loads a byte a line, from {@code last} down to {@code first}. */
+  private static int loadLines(long first, long last) {
     int sum = 0;
     for (long at = last; at >= first; at -= LINE) {
       sum += Mem.touch(at);
@@ -128,11 +128,12 @@ public final class Prefetcher {
     return sum;
   }
 
-  private void load(int length, int reach) {
+  /** Loads the bytes at some addresses and {@code reach} past each. The caller keeps the sum. */
+  static int load(long[] addresses, int length, int reach) {
     int sum = 0;
     for (int i = 0; i < length; i++) {
       sum += Mem.touch(addresses[i]) + Mem.touch(addresses[i] + reach);
     }
-    touched += sum;
+    return sum;
   }
 }

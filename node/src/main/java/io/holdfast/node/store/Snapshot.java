@@ -288,7 +288,7 @@ public final class Snapshot {
     }
 
     private void saveCollected() {
-      items.prefetchKeys();
+      items.prefetch();
       items.retain(wanted);
       items.prefetchValues();
       if (sink instanceof BulkSink bulk) {

@@ -136,7 +136,8 @@ public final class Store implements AutoCloseable {
     return Math.max(0, items(db) - movingKeys.hidden(db));
   }
 
-  long items(int db) {
+  /** The same with those that are hidden. */
+  public long items(int db) {
     return sum(partition -> partition.indexes[db].size());
   }
 
