@@ -7,11 +7,11 @@ import io.holdfast.node.memory.Mem;
  *
  * <pre>
  * | 0 string buckets | 8 string count | 12 bucket count | 32 current white | 33 phase |
- * | 112 threshold | 120 bytes in use | 144 pause | 148 step multiplier |
+ * | 40 newest object | 112 threshold | 120 bytes in use | 144 pause | 148 step multiplier |
  * </pre>
  *
- * <p>Strings are interned here in Java, exactly as {@code lstring.c} would, which saves a call down
- * to Lua and one back up to the allocator for each. Nothing is collected while Java works, except
+ * <p>Strings and tables are made here in Java, exactly as {@code lstring.c} and {@code ltable.c}
+ * would, which saves a call down to Lua and others back up to the allocator for each. Nothing is collected while Java works, except
  * in {@link #catchUp} and in calls to Lua code, so addresses of values stay good in between.
  */
 final class Collector {
@@ -20,6 +20,7 @@ final class Collector {
   private static final int BUCKET_COUNT = 12;
   private static final int CURRENT_WHITE = 32;
   private static final int PHASE = 33;
+  private static final int NEWEST = 40;
   private static final int THRESHOLD = 112;
   private static final int IN_USE = 120;
   private static final int PAUSE = 144;
@@ -114,6 +115,21 @@ final class Collector {
     return string;
   }
 
+  /** Returns a new table with room for this much. One with no fields has {@code noNodes}. */
+  long newTable(int elements, int fields, long noNodes) {
+    int nodes = fields <= 1 ? fields : Integer.highestOneBit(fields - 1) << 1;
+    long table = allocate(Values.TABLE_BYTES);
+    Values.initializeTable(
+        table,
+        Mem.getByte(state + CURRENT_WHITE) & WHITES,
+        elements == 0 ? 0 : allocate((long) elements * Values.SLOT_BYTES),
+        elements,
+        nodes == 0 ? noNodes : allocate((long) nodes * Values.NODE_BYTES),
+        nodes);
+    prepend(state + NEWEST, table);
+    return table;
+  }
+
   /** Loads the buckets of these hashes, then their strings, so that the cache misses overlap. */
   void prefetch(int[] hashes, int count) {
     long buckets = Mem.getLong(state + BUCKETS);
@@ -161,9 +177,9 @@ final class Collector {
     return heap.allocate(bytes);
   }
 
-  private static void prepend(long bucket, long string) {
-    Mem.putLong(string, Mem.getLong(bucket));
-    Mem.putLong(bucket, string);
+  private static void prepend(long list, long object) {
+    Mem.putLong(object, Mem.getLong(list));
+    Mem.putLong(list, object);
   }
 
   private static long bucket(long buckets, int count, int hash) {

@@ -20,7 +20,7 @@ final class LuaStack {
     this.thread = thread;
     this.collector = collector;
     this.guard = guard;
-    pushTable(0, 0);
+    LuaApi.createTable(thread, 0, 0);
     noHashNodes = Values.hashNodes(pointer(-1));
     pop(1);
   }
@@ -154,10 +154,7 @@ final class LuaStack {
 
   void pushTable(int elements, int fields) {
     guard.checkGrowth((long) elements * SLOT_BYTES);
-    reserve(1);
-    long held = collector.hold();
-    LuaApi.createTable(thread, elements, fields);
-    collector.release(held);
+    push(Values.TABLE, collector.newTable(elements, fields, noHashNodes));
   }
 
   /** Replaces the upvalues on top with a function that closes over them. */
@@ -229,9 +226,7 @@ final class LuaStack {
   /** Replaces the value on top with a table that holds it in this one field. */
   void wrap(long name) {
     pushTable(0, 1);
-    push(Values.STRING, name);
-    pushCopy(-3);
-    set(-3);
+    Values.setOnlyField(pointer(-1), name, slot(-2));
     replace(-2);
   }
 

@@ -12,7 +12,9 @@ import java.lang.foreign.Arena;
  * slot     | 0 number or pointer | 8 type |                                   16 bytes
  * object   | 0 next | 8 type | 9 colour |                                     begins each below
  * string   | 10 keyword | 12 hash | 16 length | 24 bytes, then a zero |
- * table    | 16 metatable | 24 array of slots | 32 hash nodes | 56 array size |
+ * table    | 11 log of node count | 16 metatable | 24 array of slots |
+ *          | 32 hash nodes | 40 end of the free nodes | 56 array size |       64 bytes
+ * node     | 0 slot of the value | 16 slot of the key | 32 next |             40 bytes
  * closure  | 10 is C | 32 code | 40 upvalue slots, if C |
  * code     | 32 inner functions | 88 their count | 113 parameters | 114 takes ... |
  * </pre>
@@ -32,6 +34,8 @@ final class Values {
   static final int COLOUR = 9;
   static final int HASH = 12;
   static final int STRING_HEADER = 24;
+  static final int TABLE_BYTES = 64;
+  static final int NODE_BYTES = 40;
 
   private static final int LONGEST_TEXT = 1 << 20;
   private static final int BLACK = 4;
@@ -95,6 +99,33 @@ final class Values {
     Mem.putLong(string + 16, length);
     Mem.copy(chars, chars(string), length);
     Mem.putByte(chars(string) + length, 0);
+  }
+
+  /** Makes a table of an array and a number of nodes, which is 0 or a power of two, all nil. */
+  static void initializeTable(
+      long table, int colour, long array, int elements, long nodes, int nodeCount) {
+    int log = nodeCount == 0 ? 0 : Integer.numberOfTrailingZeros(nodeCount);
+    Mem.putInt(table + 8, TABLE | colour << 8 | log << 24);
+    Mem.putLong(table + 16, 0);
+    Mem.putLong(table + 24, array);
+    Mem.putLong(table + 32, nodes);
+    Mem.putLong(table + 40, nodes + (long) nodeCount * NODE_BYTES);
+    Mem.putInt(table + 56, elements);
+    for (int i = 0; i < elements; i++) {
+      set(array + (long) i * SLOT_BYTES, NIL, 0);
+    }
+    for (int i = 0; i < nodeCount; i++) {
+      long node = nodes + (long) i * NODE_BYTES;
+      set(node, NIL, 0);
+      set(node + SLOT_BYTES, NIL, 0);
+      Mem.putLong(node + 2 * SLOT_BYTES, 0);
+    }
+  }
+
+  /** Gives a new table of one node its field. */
+  static void setOnlyField(long table, long name, long valueSlot) {
+    copy(valueSlot, hashNodes(table));
+    set(hashNodes(table) + SLOT_BYTES, STRING, name);
   }
 
   /** Storing into a black table needs the collector's barrier, which only Lua's API applies. */
