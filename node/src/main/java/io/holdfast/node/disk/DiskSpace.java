@@ -33,9 +33,9 @@ final class DiskSpace {
     return Stream.of("No space left", "uota exceeded", "File too large").anyMatch(text::contains);
   }
 
-  /** A log longer than this has outgrown its snapshot. */
+  /** Were it as short as its snapshot, steady writes would spend a third of their time saving. */
   static long longestLog(long snapshotBytes) {
-    return Math.max(SHORTEST_LOG, snapshotBytes);
+    return Math.max(SHORTEST_LOG, 2 * snapshotBytes);
   }
 
   /** How much more the log may grow while a snapshot of so much memory is being written. */

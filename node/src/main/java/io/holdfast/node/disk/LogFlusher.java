@@ -116,13 +116,8 @@ final class LogFlusher {
     hasNewFile = true;
   }
 
-  void written(long offset, long position, Mark mark) {
-    if (note(offset, position, mark)) {
-      listener.acknowledged();
-    }
-  }
-
-  private synchronized boolean note(long offset, long position, Mark mark) {
+  /** Returns whether that much may be acknowledged at once. */
+  synchronized boolean written(long offset, long position, Mark mark) {
     long now = System.nanoTime();
     written = offset;
     writtenPosition = position;

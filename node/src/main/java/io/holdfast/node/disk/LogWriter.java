@@ -239,8 +239,12 @@ final class LogWriter {
     full = false;
     if (!onlyNote) {
       dirtyEnd = position;
+      long from = cursor.offset();
       cursor.moveTo(end);
-      flusher.written(end.offset(), position, latest);
+      // If a replica has none of this yet, its answer will wake the workers.
+      if (flusher.written(end.offset(), position, latest) && log.committed() > from) {
+        listener.acknowledged();
+      }
     }
     return true;
   }

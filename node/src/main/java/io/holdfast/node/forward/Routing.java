@@ -1,5 +1,6 @@
 package io.holdfast.node.forward;
 
+import io.holdfast.node.exec.Batch;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Engine;
@@ -151,6 +152,11 @@ public final class Routing implements AutoCloseable {
     @Override
     public Executor.Outcome serve(Session session, Input input, Executor executor) {
       return protocol.serve(session, input, executor);
+    }
+
+    @Override
+    public @Nullable Parsed parseAhead(Session session, Input input, Batch batch) {
+      return protocol.parseAhead(session, input, batch);
     }
 
     @Override

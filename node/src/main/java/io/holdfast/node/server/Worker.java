@@ -62,6 +62,7 @@ public final class Worker {
   long bytesOut;
 
   private volatile long tickedAt = System.nanoTime();
+  private long shipped;
   private boolean contended;
   private int contendedRounds;
   private boolean timerSet;
@@ -185,6 +186,10 @@ public final class Worker {
     }
     sendBatcher.flush();
     long tail = engine.log().tail();
+    if (tail != shipped) {
+      shipped = tail;
+      shipLog(runner); // First, since the disk's thread may take this one's processor.
+    }
     engine.log().wakeReaders();
     BackgroundTask.Next next = runTasks(runner);
     releaseHeld(runner);
@@ -199,6 +204,7 @@ public final class Worker {
     wasCrowded = crowded;
     contendedRounds = contended ? contendedRounds + 1 : 0;
     if (contended && contendedRounds <= EAGER_RETRIES) {
+      Thread.yield(); // The lock's holder may be waiting for this very processor.
       unpark();
     } else if (contended || next == BackgroundTask.Next.SOON) {
       setTimer();
@@ -220,6 +226,10 @@ public final class Worker {
     if (!engine.shardState().popSettler().logReports(runner)) {
       wake();
     }
+    shipLog(runner);
+  }
+
+  private void shipLog(Executor runner) {
     for (BackgroundTask task : tasks) {
       task.shipLog(runner);
     }
