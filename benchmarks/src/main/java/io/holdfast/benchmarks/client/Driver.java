@@ -1,5 +1,6 @@
 package io.holdfast.benchmarks.client;
 
+import io.holdfast.client.Pipeline;
 import io.holdfast.client.HoldfastClient;
 import io.holdfast.protocol.Address;
 import io.lettuce.core.RedisClient;
@@ -90,7 +91,8 @@ interface Driver {
 
     @Override
     public List<@Nullable String> pipeline(List<String> keys, String value) throws Exception {
-      return withFutures(keys, value, client.async()::set, client.async()::get, () -> {});
+      Pipeline<String> pipeline = client.pipeline();
+      return withFutures(keys, value, pipeline::set, pipeline::get, pipeline::execute);
     }
   }
 

@@ -14,6 +14,8 @@ import java.util.Map;
 
 /** A table of throughputs: running servers, Holdfast first, take turns under the same load. */
 public final class Race {
+  public static final String HEADING = "Thousands a second (µs of CPU each)";
+
   /** A server that is busy for less of a round than this did not set the pace. */
   private static final double BUSY = 0.85;
 
@@ -27,14 +29,16 @@ public final class Race {
   private final Table table;
   private Preparation pending = _ -> {};
   private Preparation settling = _ -> {};
+  private Duration turnLength;
 
   public Race(Bench bench, List<Server> servers) {
-    this(bench, servers, "Thousands a second (µs of CPU each)");
+    this(bench, servers, HEADING);
   }
 
   public Race(Bench bench, List<Server> servers, String heading) {
     this.bench = bench;
     this.servers = servers;
+    turnLength = bench.round();
     table = bench.table(heading, Table.Better.MORE, Server.names(servers));
   }
 
@@ -51,6 +55,10 @@ public final class Race {
   /** Says how to wait for work that a turn leaves behind, which would slow the next server's. */
   public void afterEachTurn(Preparation settling) {
     this.settling = settling;
+  }
+
+  public void turnsOf(Duration length) {
+    turnLength = length;
   }
 
   /** Rows for GET and SET at each of these depths. */
@@ -91,7 +99,7 @@ public final class Race {
       throws IOException, InterruptedException {
     Turns.Turn<Map.Entry<Server, Load>> turn =
         lane -> {
-          Figure figure = thousands(lane.getKey(), lane.getValue(), traffic, bench.round());
+          Figure figure = thousands(lane.getKey(), lane.getValue(), traffic, turnLength);
           settling.apply(lane.getKey());
           return figure;
         };

@@ -1,5 +1,10 @@
 package io.holdfast.benchmarks.measure;
 
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Callable;
+import io.holdfast.ops.bench.Requests;
+import io.holdfast.ops.bench.Load;
 import io.holdfast.benchmarks.peers.Cores;
 import io.holdfast.benchmarks.report.Figure;
 import io.holdfast.ops.admin.Deadline;
@@ -59,6 +64,20 @@ public final class Turns {
       long compiling = nanosCompiling(processes) - before;
       quiet = compiling < QUIET_SHARE * (System.nanoTime() - start) ? quiet + 1 : 0;
     }
+  }
+
+  /** Sends unpipelined requests at this rate for as long as some work takes. */
+  public static Load.Result beside(Load load, Requests requests, double rate, Callable<?> work)
+      throws IOException, InterruptedException {
+    FutureTask<?> task = new FutureTask<>(work);
+    Thread.ofPlatform().daemon().start(task);
+    Load.Result result = load.runBeside(task, requests, 1, rate);
+    try {
+      task.get();
+    } catch (ExecutionException e) {
+      throw new IOException(e.getCause());
+    }
+    return result;
   }
 
   private static long nanosCompiling(List<ProcessHandle> processes) {

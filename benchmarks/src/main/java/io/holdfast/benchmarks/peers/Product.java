@@ -1,5 +1,6 @@
 package io.holdfast.benchmarks.peers;
 
+import io.holdfast.protocol.cluster.Durability;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -34,6 +35,18 @@ public enum Product {
                 List.of("--cluster-allow-replica-migration", "no"));
     return Server.words(
         program, "--bind", Server.HOST, "--port", port, "--dir", dir, "--maxmemory", maxMemory);
+  }
+
+  /** What to add to that for a level of durability, or the peers' nearest to it. */
+  public List<String> at(Durability level) {
+    if (this == HOLDFAST) {
+      return List.of("--durability", level.name().toLowerCase(Locale.ROOT));
+    }
+    return switch (level) {
+      case MEMORY -> List.of();
+      case LOG -> List.of("--appendonly", "yes", "--appendfsync", "everysec");
+      case FLUSH -> List.of("--appendonly", "yes", "--appendfsync", "always");
+    };
   }
 
   /** The start of the command line of any Holdfast process. */

@@ -1,26 +1,35 @@
 package io.holdfast.benchmarks.peers;
 
+import io.holdfast.protocol.cluster.Durability;
 import static io.holdfast.benchmarks.peers.Server.words;
 
 import java.io.IOException;
 import java.util.List;
 
-/** One product's master, to which replicas can be added, at that product's usual durability. */
+/** One product's master, to which replicas can be added. */
 public final class ReplicaSet {
   private final Rig rig;
   private final Product product;
   private final List<String> flags;
   private final Server master;
+  private int replicas;
 
+  /** With no log on disk, and the master on its own core. */
   public ReplicaSet(Rig rig, Product product) throws IOException, InterruptedException {
+    this(rig, product, Durability.MEMORY, Cores.SERVER);
+  }
+
+  public ReplicaSet(Rig rig, Product product, Durability level, Cores cores)
+      throws IOException, InterruptedException {
     this.rig = rig;
     this.product = product;
-    flags =
+    List<String> own =
         product == Product.HOLDFAST
             ? words("--sentinels", rig.startSentinel(), "--shard", "main")
             // Or a replica that lags under full load is cut off, and starts again.
             : words("--client-output-buffer-limit", "replica 0 0 0");
-    master = start(Cores.SERVER);
+    flags = words(own, product.at(level));
+    master = start(cores);
     master.awaitServing();
   }
 
@@ -40,21 +49,23 @@ public final class ReplicaSet {
       replica.connection().call("REPLICAOF", Server.HOST, master.address().port());
     }
     replica.await("sync", server -> server.info().text("master_link_status").equals("up"));
-    master.await("see its replica", server -> replication(server).contains("state=online"));
+    int wanted = ++replicas;
+    master.await("see its replica", server -> online(server) == wanted);
   }
 
-  /** Waits until a master's replica has every write, and fails if it no longer has a replica. */
-  public static void awaitReplica(Server master) throws IOException {
+  /** Waits until a master's replicas have every write, and fails if it has fewer than this. */
+  public static void awaitReplicas(Server master, int count) throws IOException {
     master.connection().call("SET", "last", 1);
-    if (master.connection().call("WAIT", 1, 10_000).asLong() != 1) {
-      throw new IOException(master.name() + " has lost its replica");
+    if (master.connection().call("WAIT", count, 10_000).asLong() != count) {
+      throw new IOException(master.name() + " has lost a replica");
     }
   }
 
   /** Crashes the only replica, and returns once the master goes on without it. */
   public void drop(Server replica) throws IOException, InterruptedException {
     replica.close();
-    master.await("drop its replica", server -> !replication(server).contains("state=online"));
+    replicas--;
+    master.await("drop its replica", server -> online(server) == 0);
     master.awaitServing();
   }
 
@@ -68,7 +79,8 @@ public final class ReplicaSet {
     replica.awaitServing();
   }
 
-  private static String replication(Server server) {
-    return server.connection().call("INFO", "replication").asText();
+  private static long online(Server server) {
+    String info = server.connection().call("INFO", "replication").asText();
+    return info.lines().filter(line -> line.contains("state=online")).count();
   }
 }

@@ -1,5 +1,6 @@
 package io.holdfast.benchmarks.sections;
 
+import java.util.ArrayList;
 import static io.holdfast.benchmarks.measure.Traffic.CONNECTIONS;
 import static io.holdfast.benchmarks.measure.Traffic.GET;
 import static io.holdfast.benchmarks.measure.Traffic.SET;
@@ -26,7 +27,7 @@ final class Latency {
    * A virtual machine stops even a bare loop for milliseconds, several times a second. Most short
    * turns escape that, so their median shows the server. Long ones show only the host.
    */
-  private static final int TURNS = 15;
+  private static final int TURNS = 41;
 
   private Latency() {}
 
@@ -43,9 +44,7 @@ final class Latency {
         if (bench.wants(name)) {
           Traffic traffic = Traffic.of(keys, pipeline, command);
           double rate = halfOfPeak(bench, servers.getLast(), traffic);
-          Turns.Turn<Server> turn = server -> tail(server, traffic, bench.round(), rate);
-          Turns.warmUp(bench, servers.getFirst(), turn);
-          table.add(at(name, rate), 1, Turns.take(servers, TURNS, turn));
+          table.add(at(name, rate), 1, tails(bench, servers, traffic, rate));
         }
       }
     }
@@ -69,12 +68,22 @@ final class Latency {
     return Figure.of((double) result.latency().getValueAtPercentile(99.9));
   }
 
-  private static Figure tail(Server server, Traffic traffic, Duration time, double rate)
-      throws IOException {
-    try (Load load = server.load(CONNECTIONS)) {
-      // Accepting the connections is no part of it.
-      load.send(traffic.ours(), 1, CONNECTIONS);
-      return tail(load.run(traffic.ours(), traffic.pipeline(), time, rate));
+  /** Each server keeps its connections throughout, since accepting them is no part of it. */
+  private static List<Figure> tails(Bench bench, List<Server> servers, Traffic traffic, double rate)
+      throws IOException, InterruptedException {
+    List<Load> loads = new ArrayList<>();
+    try {
+      for (Server server : servers) {
+        loads.add(server.load(CONNECTIONS));
+      }
+      Turns.Turn<Load> turn =
+          load -> tail(load.run(traffic.ours(), traffic.pipeline(), bench.round(), rate));
+      Turns.warmUp(bench, loads.getFirst(), turn);
+      return Turns.take(loads, TURNS, turn);
+    } finally {
+      for (Load load : loads) {
+        load.close();
+      }
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 /** What storing data costs beyond the data. */
 final class Memory {
   private static final int KEY_BYTES = 16;
+  private static final double MB = 1 << 20;
   private static final String SMALL_HASHES = "HSETEX key:{n} EX 3600 FIELDS 1 f {value}";
 
   /** Each field stands for a key. */
@@ -33,6 +34,7 @@ final class Memory {
         List.of(
             new Items("32 B values", SET, 32, 6_000_000),
             new Items("100 B values", SET, 100, 6_000_000),
+            new Items("717 B values, which fit their chunks badly", SET, 717, 1_200_000),
             new Items("1,000 B values", SET, 1000, 1_200_000),
             new Items("32 B values with a TTL", SET + " EX 3600", 32, 6_000_000),
             new Items("32 B entries of one stream", ONE_STREAM, 32, 6_000_000),
@@ -43,6 +45,23 @@ final class Memory {
         table.add(
             items.name(), 2, Turns.take(bench.start(VALKEY), 1, s -> overhead(s, items, keys)));
         bench.rig().stopAll();
+      }
+    }
+    wholeProcess(bench);
+  }
+
+  /** The JVM's own memory counts here, and outweighs the saving on a small cache. */
+  private static void wholeProcess(Bench bench) throws IOException, InterruptedException {
+    Table table = bench.table("The whole process, MB", Table.Better.LESS, bench.titles(VALKEY));
+    List<Server> servers = bench.start(VALKEY);
+    int held = 0;
+    for (int count : List.of(100_000, 1_000_000, 5_000_000, 20_000_000)) {
+      Items items = new Items("%,d values of 100 B".formatted(count), SET, 100, bench.scaled(count));
+      int first = held;
+      if (bench.wants(items.name())) {
+        Turns.Turn<Server> fill = s -> Figure.of(residentAfter(s, items, first, items.keys()) / MB);
+        table.add(items.name(), 1, Turns.take(servers, 1, fill));
+        held = items.keys();
       }
     }
   }

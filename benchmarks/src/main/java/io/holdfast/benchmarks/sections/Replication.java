@@ -28,35 +28,12 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
-/** Data on its way to another node: each write to a replica, all of it at once, or some slots. */
+/** Data on its way to another node: all of it at once, or some slots. */
 final class Replication {
   private static final int SYNC_VALUE_BYTES = 256;
   private static final int SYNCS = 3;
 
   private Replication() {}
-
-  /** Holdfast's replies wait for the replica. Valkey's do not, unless the row says WAIT. */
-  static void throughput(Bench bench) throws IOException, InterruptedException {
-    int keys = bench.scaled(3_000_000);
-    List<ReplicaSet> sets = start(bench);
-    for (ReplicaSet set : sets) {
-      set.sync(set.start(Cores.LOAD));
-    }
-    Race race = new Race(bench, sets.stream().map(ReplicaSet::master).toList());
-    race.givenKeys(keys);
-    race.afterEachTurn(ReplicaSet::awaitReplica);
-    for (String command : List.of(GET, SET)) {
-      for (int pipeline : List.of(1, 16, 64)) {
-        race.row(
-            "%.3s, pipeline %d".formatted(command, pipeline),
-            Traffic.of(keys, pipeline, command).aimingAt(pipeline == 64 ? 1.5 : 1));
-      }
-    }
-    Requests waiting = Requests.of(Requests.below(keys), VALUE_BYTES, SET, "WAIT 1 0");
-    race.row(
-        "SET against SET and WAIT, pipeline 1",
-        Traffic.of(keys, 1, SET).against(waiting).aimingAt(1.5));
-  }
 
   static void fullSync(Bench bench) throws IOException, InterruptedException {
     int keys = bench.scaled(3_000_000);
@@ -120,18 +97,17 @@ final class Replication {
     try (Load load = set.master().load(CONNECTIONS)) {
       load.send(requests, 1, CONNECTIONS);
       Server replica = set.start(Cores.SPARE);
-      FutureTask<Server> sync =
-          new FutureTask<>(
+      Load.Result result =
+          Turns.beside(
+              load,
+              requests,
+              rate,
               () -> {
                 set.sync(replica);
-                return replica;
+                return null;
               });
-      Thread.ofPlatform().daemon().start(sync);
-      Load.Result result = load.runBeside(sync, requests, 1, rate);
-      set.drop(sync.get());
+      set.drop(replica);
       return Latency.tail(result);
-    } catch (ExecutionException e) {
-      throw new IOException(e.getCause());
     }
   }
 }

@@ -22,6 +22,9 @@ public record Section(String name, Cores cores, Body body) {
   /** A new section is one line here, and a pair of markers on the page. */
   public static final List<Section> ALL =
       List.of(
+          new Section("durable", Cores.LOAD, Deployed::durable),
+          new Section("replicated", Cores.LOAD, Deployed::replicated),
+          new Section("fresh", Cores.BOTH, Deployed::fresh),
           new Section("strings", Cores.LOAD, Strings::plain),
           new Section("sizes", Cores.LOAD, Strings::sizes),
           new Section("keys", Cores.LOAD, Strings::keys),
@@ -39,7 +42,6 @@ public record Section(String name, Cores cores, Body body) {
           new Section("near", Cores.BOTH, NearComparison::measure),
           new Section("idle", Cores.BOTH, IdleClients::measure),
           new Section("threads", Cores.BOTH, Threads::measure),
-          new Section("replicated", Cores.LOAD, Replication::throughput),
           new Section("latency", Cores.LOAD, Latency::steady),
           new Section("sync", Cores.LOAD, Replication::fullSync),
           new Section("restart", Cores.LOAD, Starts::restart),

@@ -75,7 +75,7 @@ final class Starts {
       Server replica = set.start(Cores.LOAD);
       set.sync(replica);
       starts.fillAndWarm(set.master());
-      ReplicaSet.awaitReplica(set.master());
+      ReplicaSet.awaitReplicas(set.master(), 1);
       set.promote(replica);
       starts.measureFirstSeconds(replica);
       bench.rig().stopAll();
