@@ -1,5 +1,6 @@
 package io.holdfast.client;
 
+import java.util.ArrayList;
 import io.holdfast.protocol.resp.Resp;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -93,12 +94,32 @@ final class Engine {
   /** Starts a call, in parts if its keys are spread. A limited one fails if its node is full. */
   void start(Call<?> call, boolean limited) {
     Routes routes = router.routes();
-    if (call.command.stride() > 0 && routes.topology().kind() != Topology.Kind.SINGLE) {
+    if (isSplit(call, routes)) {
       List<Call<Resp>> parts = Split.of(call, routes);
       parts.forEach(part -> submit(part, routes, limited));
     } else {
       submit(call, routes, limited);
     }
+  }
+
+  /** Starts a pipeline's calls, which the I/O thread then finds all at once. */
+  void startAll(List<Call<?>> calls) {
+    Routes routes = router.routes();
+    List<Call<?>> whole = new ArrayList<>(calls.size());
+    for (Call<?> call : calls) {
+      if (isSplit(call, routes)) {
+        whole.addAll(Split.of(call, routes));
+      } else {
+        whole.add(call);
+      }
+    }
+    int thread = System.identityHashCode(Thread.currentThread());
+    whole.forEach(call -> call.thread = thread);
+    router.submitAll(whole, routes);
+  }
+
+  private static boolean isSplit(Call<?> call, Routes routes) {
+    return call.command.stride() > 0 && routes.topology().kind() != Topology.Kind.SINGLE;
   }
 
   private void submit(Call<?> call, Routes routes, boolean limited) {

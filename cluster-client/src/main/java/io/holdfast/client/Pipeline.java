@@ -21,10 +21,8 @@ public final class Pipeline<V> extends Batch<V> {
   public void execute() {
     List<Call<?>> calls = spend();
     long now = System.nanoTime();
-    for (Call<?> call : calls) {
-      call.restartClock(now);
-      client.engine().start(call, false);
-    }
+    calls.forEach(call -> call.restartClock(now));
+    client.engine().startAll(calls);
     awaitAll(calls);
   }
 }

@@ -79,11 +79,29 @@ final class Router {
   /** Hands a call to the I/O thread, from any thread. */
   void submit(Call<?> call, Endpoint endpoint) {
     charge(call, endpoint);
+    push(call, call);
+  }
+
+  /** The same for many, in their order. */
+  void submitAll(List<Call<?>> calls, Routes known) {
+    Call<?> last = null;
+    for (Call<?> call : calls) {
+      charge(call, known.master(call.command));
+      call.next = last;
+      last = call;
+    }
+    if (last != null) {
+      push(calls.get(0), last);
+    }
+  }
+
+  /** Takes calls that are linked from the last to the first. */
+  private void push(Call<?> first, Call<?> last) {
     Call<?> newest;
     do {
       newest = submitted.get();
-      call.next = newest;
-    } while (!submitted.compareAndSet(newest, call));
+      first.next = newest;
+    } while (!submitted.compareAndSet(newest, last));
     if (newest == null) {
       try {
         threads.io().execute(drain);

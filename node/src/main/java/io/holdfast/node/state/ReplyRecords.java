@@ -53,6 +53,17 @@ public final class ReplyRecords implements ReplicatedState {
       return new Writer(Mem.getLong(token), Mem.getLong(token + Long.BYTES));
     }
 
+    /** A client's writers differ only in their last bytes, which a record's own hash keeps high. */
+    @Override
+    public int hashCode() {
+      return Long.hashCode((high * 31 + Long.reverseBytes(low)) * 0x9e3779b97f4a7c15L);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Writer that && high == that.high && low == that.low;
+    }
+
     /** Ordered, so that writers chosen to collide cost a map no more than a tree's depth. */
     @Override
     public int compareTo(Writer other) {
@@ -125,7 +136,8 @@ public final class ReplyRecords implements ReplicatedState {
     Writer writer = Writer.of(token);
     Stripe stripe = stripeOf(writer);
     synchronized (stripe) {
-      Latest latest = stripe.find(writer);
+      Latest claimed = stripe.young.get(writer); // Spares a second look at the clock.
+      Latest latest = claimed != null && claimed.running ? claimed : stripe.find(writer);
       latest.running = false;
       if (latest.sequence < sequence(token)
           || (latest.sequence == sequence(token) && ranNothing(latest.reply))) {
