@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import java.lang.foreign.MemorySegment;
 
 /**
- * The CRC-64 of RDB: Jones's polynomial, reflected, starting from 0, eight bytes at a step.
+ * The CRC-64 of RDB: Jones's polynomial, reflected, starting from 0, sixteen bytes at a step.
  *
  * <p>It is linear: the checksum of two equally long inputs XORed is their checksums XORed. So a
  * writer can fill in a blank that it has already summed, by {@link #afterZeros}.
@@ -17,7 +17,7 @@ final class Crc64 {
   private static final long ONE = Long.MIN_VALUE;
 
   /** At 256 k + b, the checksum of byte b and k zeros. */
-  private static final long[] TABLE = new long[Long.BYTES * 256];
+  private static final long[] TABLE = new long[2 * Long.BYTES * 256];
 
   static {
     for (int i = 0; i < TABLE.length; i++) {
@@ -33,15 +33,21 @@ final class Crc64 {
 
   static long update(long crc, MemorySegment bytes, long from, long to) {
     long at = from;
-    for (; at + Long.BYTES <= to; at += Long.BYTES) {
-      long word = crc ^ bytes.get(Scratch.LONG, at);
-      crc = 0;
-      for (int k = 0; k < Long.BYTES; k++) {
-        crc ^= TABLE[(7 - k) * 256 + ((int) (word >>> (8 * k)) & 0xff)];
-      }
+    for (; at + 2 * Long.BYTES <= to; at += 2 * Long.BYTES) {
+      long second = ofWord(bytes.get(Scratch.LONG, at + Long.BYTES), 0);
+      crc = second ^ ofWord(crc ^ bytes.get(Scratch.LONG, at), Long.BYTES);
     }
     for (; at < to; at++) {
       crc = TABLE[((int) crc ^ bytes.get(JAVA_BYTE, at)) & 0xff] ^ (crc >>> 8);
+    }
+    return crc;
+  }
+
+  /** The checksum of eight bytes and some zeros. */
+  private static long ofWord(long word, int zeros) {
+    long crc = 0;
+    for (int k = 0; k < Long.BYTES; k++) {
+      crc ^= TABLE[(zeros + 7 - k) * 256 + ((int) (word >>> (8 * k)) & 0xff)];
     }
     return crc;
   }
