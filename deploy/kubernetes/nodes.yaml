@@ -101,4 +101,4 @@ spec:
       spec:
         accessModes: [ReadWriteOnce]
         resources:
-          requests: {storage: 5Gi} # Four times --maxmemory, and some to spare.
+          requests: {storage: 6Gi} # Five times --maxmemory, and some to spare.

@@ -1,7 +1,7 @@
 package io.holdfast.client;
 
-import java.util.ArrayList;
 import io.holdfast.protocol.resp.Resp;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,7 +1,7 @@
 package io.holdfast.benchmarks.client;
 
-import io.holdfast.client.Pipeline;
 import io.holdfast.client.HoldfastClient;
+import io.holdfast.client.Pipeline;
 import io.holdfast.protocol.Address;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;

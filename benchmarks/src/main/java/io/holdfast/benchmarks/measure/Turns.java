@@ -1,18 +1,18 @@
 package io.holdfast.benchmarks.measure;
 
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.Callable;
-import io.holdfast.ops.bench.Requests;
-import io.holdfast.ops.bench.Load;
 import io.holdfast.benchmarks.peers.Cores;
 import io.holdfast.benchmarks.report.Figure;
 import io.holdfast.ops.admin.Deadline;
+import io.holdfast.ops.bench.Load;
+import io.holdfast.ops.bench.Requests;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 
 /**

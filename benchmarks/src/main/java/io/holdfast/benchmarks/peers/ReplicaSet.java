@@ -1,8 +1,8 @@
 package io.holdfast.benchmarks.peers;
 
-import io.holdfast.protocol.cluster.Durability;
 import static io.holdfast.benchmarks.peers.Server.words;
 
+import io.holdfast.protocol.cluster.Durability;
 import java.io.IOException;
 import java.util.List;
 

@@ -53,7 +53,9 @@ final class Deployed {
       for (Server server : logging) {
         waits.add(longestWaitWhileSaving(server, keys));
       }
-      bench.table("Longest wait, ms", Table.Better.LESS, Server.names(logging)).add(saving, 1, waits);
+      bench
+          .table("Longest wait, ms", Table.Better.LESS, Server.names(logging))
+          .add(saving, 1, waits);
     }
     bench.rig().stopAll();
     race = race(bench, start(bench, Durability.FLUSH), "Under `flush`");

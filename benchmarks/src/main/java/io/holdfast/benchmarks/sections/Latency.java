@@ -1,6 +1,5 @@
 package io.holdfast.benchmarks.sections;
 
-import java.util.ArrayList;
 import static io.holdfast.benchmarks.measure.Traffic.CONNECTIONS;
 import static io.holdfast.benchmarks.measure.Traffic.GET;
 import static io.holdfast.benchmarks.measure.Traffic.SET;
@@ -16,7 +15,7 @@ import io.holdfast.benchmarks.report.Figure;
 import io.holdfast.benchmarks.report.Table;
 import io.holdfast.ops.bench.Load;
 import java.io.IOException;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The tail of latency under a fixed schedule, at half the rate that Valkey can just sustain. */

@@ -56,7 +56,8 @@ final class Memory {
     List<Server> servers = bench.start(VALKEY);
     int held = 0;
     for (int count : List.of(100_000, 1_000_000, 5_000_000, 20_000_000)) {
-      Items items = new Items("%,d values of 100 B".formatted(count), SET, 100, bench.scaled(count));
+      Items items =
+          new Items("%,d values of 100 B".formatted(count), SET, 100, bench.scaled(count));
       int first = held;
       if (bench.wants(items.name())) {
         Turns.Turn<Server> fill = s -> Figure.of(residentAfter(s, items, first, items.keys()) / MB);

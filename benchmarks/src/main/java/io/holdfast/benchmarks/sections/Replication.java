@@ -1,14 +1,11 @@
 package io.holdfast.benchmarks.sections;
 
 import static io.holdfast.benchmarks.measure.Traffic.CONNECTIONS;
-import static io.holdfast.benchmarks.measure.Traffic.GET;
 import static io.holdfast.benchmarks.measure.Traffic.SET;
-import static io.holdfast.benchmarks.measure.Traffic.VALUE_BYTES;
 import static io.holdfast.benchmarks.peers.Product.VALKEY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.benchmarks.measure.Bench;
-import io.holdfast.benchmarks.measure.Race;
 import io.holdfast.benchmarks.measure.Traffic;
 import io.holdfast.benchmarks.measure.Turns;
 import io.holdfast.benchmarks.peers.Cores;
@@ -25,8 +22,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 
 /** Data on its way to another node: all of it at once, or some slots. */
 final class Replication {

@@ -1,7 +1,7 @@
 package io.holdfast.node.disk;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import java.util.concurrent.CompletableFuture;
+
 import com.sun.management.OperatingSystemMXBean;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
@@ -13,12 +13,13 @@ import io.holdfast.node.snapshot.Replayer;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 
 /**
- * Fills the store from a snapshot and its log. The caller's thread reads a megabyte while the
- * first worker replays the one before, at the times that the log recorded.
+ * Fills the store from a snapshot and its log. The caller's thread reads a megabyte while the first
+ * worker replays the one before, at the times that the log recorded.
  *
  * <p>Nothing is evicted meanwhile, since a later record may build on any key. So files that hold
  * more than {@code maxmemory} are loaded whole if the host can take them, and a master then evicts
@@ -103,7 +104,8 @@ final class Loader {
       for (long at = start; at < files.offset(); ) {
         at = reader.copy(at, files.offset(), STEP_BYTES, ahead);
         beginStep(replayer, files.snapshotBytes() + at - start);
-        awaitStep(reader::damaged); // Before the reader leaves the segment that an error would name.
+        awaitStep(
+            reader::damaged); // Before the reader leaves the segment that an error would name.
       }
       if (!pending.isEmpty()) {
         throw reader.damaged("its last record is unfinished");

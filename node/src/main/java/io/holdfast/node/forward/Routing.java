@@ -1,8 +1,8 @@
 package io.holdfast.node.forward;
 
-import io.holdfast.node.exec.Batch;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Reply;
+import io.holdfast.node.exec.Batch;
 import io.holdfast.node.exec.Engine;
 import io.holdfast.node.exec.Executor;
 import io.holdfast.node.exec.Router;

@@ -11,8 +11,9 @@ import io.holdfast.node.memory.Mem;
  * </pre>
  *
  * <p>Strings and tables are made here in Java, exactly as {@code lstring.c} and {@code ltable.c}
- * would, which saves a call down to Lua and others back up to the allocator for each. Nothing is collected while Java works, except
- * in {@link #catchUp} and in calls to Lua code, so addresses of values stay good in between.
+ * would, which saves a call down to Lua and others back up to the allocator for each. Nothing is
+ * collected while Java works, except in {@link #catchUp} and in calls to Lua code, so addresses of
+ * values stay good in between.
  */
 final class Collector {
   private static final int BUCKETS = 0;

@@ -1,9 +1,8 @@
 package io.holdfast.node.snapshot;
 
-import static io.holdfast.node.command.Flag.WHOLE_STORE;
-import io.holdfast.protocol.cluster.FormatLevel;
 import static io.holdfast.node.command.Flag.INTERNAL;
 import static io.holdfast.node.command.Flag.SEES_PLACEHOLDERS;
+import static io.holdfast.node.command.Flag.WHOLE_STORE;
 import static io.holdfast.node.command.Flag.WRITE;
 
 import io.holdfast.node.command.Args;
@@ -16,6 +15,7 @@ import io.holdfast.node.exec.Row;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.protocol.cluster.FormatLevel;
 
 /** What the engine needs to put a whole value in the log, and to replay a snapshot. */
 public final class SnapshotCommands {

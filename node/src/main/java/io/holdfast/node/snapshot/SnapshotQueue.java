@@ -1,7 +1,5 @@
 package io.holdfast.node.snapshot;
 
-import io.holdfast.node.store.Store;
-import io.holdfast.protocol.cluster.FormatLevel;
 import io.holdfast.node.command.Args;
 import io.holdfast.node.command.Reply;
 import io.holdfast.node.exec.Engine;
@@ -14,7 +12,9 @@ import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Keyspace;
 import io.holdfast.node.store.MovingKeys;
 import io.holdfast.node.store.Snapshot;
+import io.holdfast.node.store.Store;
 import io.holdfast.node.store.StringRun;
+import io.holdfast.protocol.cluster.FormatLevel;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -108,7 +108,8 @@ public final class Databases {
 
   /** Sizes a database's indexes for keys that a snapshot is about to bring. */
   public void expect(int db, long keys) {
-    long each = Math.min(keys, keyspace.store.effectiveLimit() / LEAST_KEY_BYTES) / partitions.length;
+    long each =
+        Math.min(keys, keyspace.store.effectiveLimit() / LEAST_KEY_BYTES) / partitions.length;
     if (each >= FEWEST_EXPECTED) {
       for (Partition partition : partitions) {
         partition.indexes[db].expect(each);

@@ -80,7 +80,9 @@ public final class Training {
     operate("events", "--once", "--since=0");
   }
 
-  /** Has several threads on any host, or code compiled from this run would not expect their locks. */
+  /**
+   * Has several threads on any host, or code compiled from this run would not expect their locks.
+   */
   private Address member(String shard) throws InterruptedException {
     return node("--threads=2", "--sentinels=" + sentinel, "--shard=" + shard);
   }
