@@ -73,11 +73,11 @@ class ReferencePageTest {
     page.append(
         isShared.get(true).stream()
             .map(setting -> "`" + setting.longestName() + "`")
-            .collect(joining(", ", "\n[Shared](#shared-settings): ", ".\n")));
+            .collect(joining(", ", "\n[Common flags](#common-flags): ", ".\n")));
   }
 
   private static void sharedSection(Map<String, List<String>> verbsByRow, StringBuilder page) {
-    page.append("\n## Shared settings\n\n").append(HEADING);
+    page.append("\n## Common flags\n\n").append(HEADING);
     verbsByRow.forEach(
         (row, verbs) -> {
           if (verbs.size() >= SHARED_BY) {

@@ -74,7 +74,7 @@ class SettingsTest {
   }
 
   @Test
-  void keyspaceEventsMayBeEmptyOrQuotedAsInValkeyConf() throws IOException {
+  void settingsThatCanBeOffMayBeEmptyOrQuotedAsInValkeyConf() throws IOException {
     String key = "notify-keyspace-events";
     var none = new Clearable("");
     assertThat(value(fill(Map.of(), "node", "--" + key, ""), key)).isEqualTo(none);
@@ -82,6 +82,7 @@ class SettingsTest {
         .isEqualTo(none);
     assertThat(value(fill(Map.of(Settings.variable(key), "\"Ex\""), "node"), key))
         .isEqualTo(new Clearable("Ex"));
+    assertThat(value(fill(Map.of(), "node", "--unixsocket", "\"\""), "unixsocket")).isEqualTo(none);
     CommandSpec set = fill(Map.of(), "set", key, "");
     assertThat(set.positionalParameters().getLast().<Clearable>getValue()).isEqualTo(none);
   }
@@ -150,6 +151,8 @@ class SettingsTest {
         .isEqualTo("unknown flag --prot; did you mean --port?");
     assertThat(Run.of("node", "--port", 70_000).failure())
         .isEqualTo("--port: '70000' is not a whole number from 1 to 65535");
+    assertThat(Run.of("node", "--port", 0).failure())
+        .isEqualTo("--port: 0 cannot turn a port off; with --tls-cert-file it speaks only TLS");
     assertThat(Run.of("failover").failure()).contains("SHARD");
     assertThat(Run.with(Map.of("HOLDFAST_DOWN_AFTER", "1000"), "sentinel").failure())
         .isEqualTo("HOLDFAST_DOWN_AFTER: '1000' is not a time with its unit, such as 500ms or 2s");

@@ -30,7 +30,7 @@ public final class Values {
           reader(int.class, text -> (int) whole(text, 0, Integer.MAX_VALUE)),
           reader(Integer.class, text -> (int) whole(text, 0, Integer.MAX_VALUE)),
           reader(Long.class, text -> whole(text, 0, Long.MAX_VALUE)),
-          reader(Port.class, text -> new Port((int) whole(text, 1, Port.MAX))),
+          reader(Port.class, Values::port),
           reader(Size.class, Values::size),
           reader(Duration.class, Values::duration),
           reader(Address.class, Values::address),
@@ -82,13 +82,22 @@ public final class Values {
   }
 
   /** No shell reads a file or a flag's {@code =value}, so a leading {@code ~} is ours to expand. */
-  private static Path path(String text) {
+  public static Path path(String text) {
     try {
       return Path.of(
           text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text);
     } catch (InvalidPathException e) {
       throw bad(text, "a path");
     }
+  }
+
+  /** In valkey.conf, 0 closes the port in clear beside one with TLS. */
+  private static Port port(String text) {
+    if (text.equals("0")) {
+      throw new TypeConversionException(
+          "0 cannot turn a port off; with --tls-cert-file it speaks only TLS");
+    }
+    return new Port((int) whole(text, 1, Port.MAX));
   }
 
   private static boolean truth(String text) {

@@ -2,8 +2,9 @@ package io.holdfast.ops.server;
 
 import io.holdfast.node.NodeConfig;
 import io.holdfast.node.server.UnixSocket;
+import io.holdfast.ops.config.Clearable;
 import io.holdfast.ops.config.Port;
-import java.nio.file.Path;
+import io.holdfast.ops.config.Values;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -30,7 +31,7 @@ final class ClientSettings {
       paramLabel = "PATH",
       description =
           "A Unix socket for Redis clients, beside --port. It needs the password, but has no TLS.")
-  @Nullable Path unixSocket;
+  @Nullable Clearable unixSocket;
 
   @Option(
       names = "--unixsocketperm",
@@ -58,7 +59,10 @@ final class ClientSettings {
     return config
         .memcachedPort(memcachedPort == null ? 0 : memcachedPort.number())
         .memcachedOpen(memcachedOpen)
-        .unixSocket(unixSocket == null ? null : UnixSocket.of(unixSocket, unixSocketMode))
+        .unixSocket(
+            unixSocket == null || unixSocket.text().isEmpty()
+                ? null
+                : UnixSocket.of(Values.path(unixSocket.text()), unixSocketMode))
         .maxClients(Math.min(maxClients, NodeConfig.MOST_CLIENTS))
         .threads(Objects.requireNonNullElse(threads, Math.min(cores, MOST_DEFAULT_THREADS)));
   }
