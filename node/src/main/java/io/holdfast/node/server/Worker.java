@@ -204,12 +204,17 @@ public final class Worker {
     wasCrowded = crowded;
     contendedRounds = contended ? contendedRounds + 1 : 0;
     if (contended && contendedRounds <= EAGER_RETRIES) {
-      Thread.yield(); // The lock's holder may be waiting for this very processor.
-      unpark();
+      retrySoon();
     } else if (contended || next == BackgroundTask.Next.SOON) {
       setTimer();
     }
     return next == BackgroundTask.Next.NOW || !ready.isEmpty();
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the scheduler does.
+  private void retrySoon() {
+    Thread.yield(); // The lock's holder may be waiting for this very processor.
+    unpark();
   }
 
   private BackgroundTask.Next runTasks(Executor runner) {
