@@ -1,5 +1,7 @@
 package io.holdfast.sentinel;
 
+import org.junit.jupiter.api.BeforeEach;
+import org.awaitility.Awaitility;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,8 +31,15 @@ class DiskFaultTest {
   @TempDir Path root;
   private TestCluster cluster;
 
+  /** A leader's threads in Ratis die of the log that a full disk closed, at any time afterwards. */
+  @BeforeEach
+  void letThreadsDie() {
+    Awaitility.doNotCatchUncaughtExceptionsByDefault();
+  }
+
   @AfterEach
   void stop() throws Exception {
+    Awaitility.catchUncaughtExceptionsByDefault();
     cluster.close();
     for (Path mount : mounts) {
       // Ratis leaves a segment that it could not flush for the garbage collector to close.
@@ -128,9 +137,8 @@ class DiskFaultTest {
     assertThat(full.status().map().settings()).containsEntry("slowlog-max-len", "2");
   }
 
-  /** A leader's threads in Ratis die of the log that a full disk closed, which is no failure. */
   private static void await(Callable<Boolean> condition) {
-    TestCluster.patiently().dontCatchUncaughtExceptions().until(condition);
+    TestCluster.patiently().until(condition);
   }
 
   /** Uses up the segment of the log that is open, and so already has its room. */
