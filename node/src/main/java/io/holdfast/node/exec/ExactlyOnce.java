@@ -63,7 +63,7 @@ public final class ExactlyOnce {
               FOLLOWS_SLOTS));
 
   private static final MemorySegment VERBS = Arena.global().allocateFrom(ONCE + AGAIN);
-  static final int LONGEST_REPLY = 64 << 10;
+  private static final int LONGEST_REPLY = 64 << 10;
   private static final byte[] TOO_LARGE =
       "-UNKNOWN the write was applied, but its reply was too large to keep\r\n".getBytes(US_ASCII);
   private static final byte[] NO_SCRIPT = "-NOSCRIPT".getBytes(US_ASCII);
@@ -168,7 +168,9 @@ public final class ExactlyOnce {
     long changes = executor.keyspace().changes();
     Outcome outcome = executor.run(session, command, args, reply);
     Buffer out = reply.buffer();
+    // A pop that is undone when its reply is lost must run again, or its job would go out twice.
     if (outcome != Outcome.DONE
+        || (command.is(Flag.BLOCKING) && RelayedReceipt.coversCommand(session))
         || (executor.keyspace().changes() == changes && lacksScript(out, mark))) {
       records.release(token);
       return outcome;

@@ -70,7 +70,6 @@ public final class PopSettler {
    * every partition, before it runs any command.
    */
   public void putBackAll(Executor executor) {
-    pops.forgetAll(pop -> !pop.logged); // From an earlier term: their senders have asked again.
     putBack((_, _) -> true, executor);
   }
 
@@ -97,7 +96,7 @@ public final class PopSettler {
     if (!report.sent() && pop.isAmong(this::isServedHere)) {
       pop.putBack(new Call(executor, journal, false));
     }
-    if (pop.logged && journal.isLogging()) {
+    if (journal.isLogging()) {
       RespWriter out = journal.gather(pop.db);
       out.array(2);
       out.bulk(PopsInDoubt.SETTLED);

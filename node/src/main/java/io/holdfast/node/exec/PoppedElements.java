@@ -66,9 +66,6 @@ public final class PoppedElements {
   /** Changes only with every partition held. */
   int db;
 
-  /** Whether the replicas have it too. */
-  boolean logged = true;
-
   private final Origin origin;
   private final long expiry;
   private final int keyLength;

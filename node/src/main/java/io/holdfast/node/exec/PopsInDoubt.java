@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * reply has been sent or the elements have been put back.
  *
  * <p>Those entries change only with the log, under a partition's lock, so they are the same on
- * every node at the same offset. A forwarded pop has a token, which sees it through a failover.
- * Only the master keeps its elements, in case the forwarding node dies with the reply.
+ * every node at the same offset. A forwarded pop is among them, though it has a token: the node
+ * that would ask again may die together with the master.
  */
 public final class PopsInDoubt implements ReplicatedState {
   static final String SETTLED = "HF.SETTLED";
@@ -80,21 +80,17 @@ public final class PopsInDoubt implements ReplicatedState {
         || session.options.repliesToSkip > 0) {
       return;
     }
-    RelayedReceipt relayed = session.stateIfAny(RelayedReceipt.class);
-    RelayedReceipt promised = relayed != null && relayed.isPromised() ? relayed : null;
-    boolean logged = isLogged(call, promised != null);
-    if (!logged && promised == null) {
-      return;
+    RelayedReceipt promised = RelayedReceipt.promisedOn(session);
+    if (!call.engine().admission().level().allows(FormatLevel.SECOND)
+        || (call.args().isWrapped() && promised == null)) {
+      return; // A client with a token of its own asks again instead.
     }
     long id = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
     PoppedElements pop =
         new PoppedElements(
             id, from.db(), from.keyAddress(), from.keyLength(), origin, from.expiry());
     copier.accept(pop);
-    pop.logged = logged;
-    if (logged) {
-      pop.writeTo(call::log);
-    }
+    pop.writeTo(call::log);
     add(pop);
     Receipt receipt = call.engine().shardState().popSettler().receiptFor(pop);
     if (promised != null) {
@@ -102,16 +98,6 @@ public final class PopsInDoubt implements ReplicatedState {
     } else {
       session.link.afterReply(receipt);
     }
-  }
-
-  /**
-   * The one place that decides whether a pop's records are written. After a failover, a client with
-   * a token asks again instead. So does a forwarding node, but a long reply is not kept for it.
-   */
-  private static boolean isLogged(Call call, boolean forwarded) {
-    return call.engine().admission().level().allows(FormatLevel.SECOND)
-        && (!call.args().isWrapped()
-            || (forwarded && call.reply().mark() > ExactlyOnce.LONGEST_REPLY));
   }
 
   /** While this is on no blocking command starts, so that the table runs empty. */
@@ -153,7 +139,7 @@ public final class PopsInDoubt implements ReplicatedState {
           out.array(words);
           return out;
         };
-    pops.values().stream().filter(pop -> pop.logged).forEach(pop -> pop.writeTo(begin));
+    pops.values().forEach(pop -> pop.writeTo(begin));
   }
 
   @Override
@@ -167,7 +153,7 @@ public final class PopsInDoubt implements ReplicatedState {
     return pop.equals(pops.get(pop.id));
   }
 
-  synchronized void forgetAll(Predicate<PoppedElements> which) {
+  private void forgetAll(Predicate<PoppedElements> which) {
     pops.values().stream().filter(which).toList().forEach(pop -> forget(pop.id));
   }
 

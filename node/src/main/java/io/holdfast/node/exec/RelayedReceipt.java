@@ -10,11 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RelayedReceipt implements Session.State {
   private boolean promised;
+  private boolean covers;
   private @Nullable Receipt awaited;
 
   /** Says whether the sender will confirm the reply to the command that runs next. */
   public void setPromised(boolean promised) {
     this.promised = promised;
+    covers = false;
   }
 
   public void confirm() {
@@ -26,13 +28,22 @@ public final class RelayedReceipt implements Session.State {
     settle(false);
   }
 
-  boolean isPromised() {
-    return promised;
+  /** Returns the session's, if its sender will confirm the reply to the running command. */
+  static @Nullable RelayedReceipt promisedOn(Session session) {
+    RelayedReceipt receipt = session.stateIfAny(RelayedReceipt.class);
+    return receipt != null && receipt.promised ? receipt : null;
+  }
+
+  /** Whether the running command is a pop that will be undone unless its reply is confirmed. */
+  static boolean coversCommand(Session session) {
+    RelayedReceipt receipt = promisedOn(session);
+    return receipt != null && receipt.covers;
   }
 
   void await(Receipt receipt) {
     confirm(); // The client has gone on to another pop, so it has had the last reply.
     awaited = receipt;
+    covers = true;
   }
 
   private void settle(boolean sent) {

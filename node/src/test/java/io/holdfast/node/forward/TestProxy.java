@@ -28,7 +28,7 @@ public final class TestProxy implements AutoCloseable {
     catchUp();
   }
 
-  void catchUp() {
+  public void catchUp() {
     proxy.follow(Json.read(sentinel.call("HOLDFAST", "MAP").asBytes(), ClusterMap.class));
   }
 

@@ -160,6 +160,49 @@ class PopsInDoubtTest {
     assertThat(client.call("LRANGE", "q", 0, -1)).isEqualTo(Resp.array("third", "fourth"));
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aForwardedPopOutlivesItsMasterOnceWhetherOrNotItsProxyDoes(
+      boolean proxyDies, @TempDir Path dir) throws IOException {
+    try (TestShard own = new TestShard(dir)) {
+      Node first = own.add("a");
+      List<Node> heirs = List.of(own.add("b"), own.add("c"));
+      own.connect(first).call("RPUSH", "q", "job", "next");
+      Locks slow = new Keyspace(heirs.getLast().engine().store(), Keyspace.Listener.NONE).locks();
+      try (TestProxy proxy = new TestProxy(own)) {
+        ServerConnection consumer = proxy.connect();
+        until(
+            () -> {
+              slow.wantAll();
+              return slow.acquire();
+            });
+        consumer.send("BLPOP", "q", 0);
+        until(() -> inDoubt(heirs.getFirst()) == 1);
+        first.stopped().completeExceptionally(new IOException("killed"));
+        first.close();
+        ServerConnection sentinel = own.connectToSentinel();
+        until(
+            () ->
+                sentinel
+                    .call("SENTINEL", "GET-MASTER-ADDR-BY-NAME", "main")
+                    .asList()
+                    .contains(Resp.bulk(String.valueOf(heirs.getFirst().port()))));
+        if (!proxyDies) {
+          slow.release();
+          proxy.catchUp();
+          assertThat(consumer.read()).isEqualTo(Resp.array("q", "job"));
+          until(() -> heirs.stream().allMatch(heir -> inDoubt(heir) == 0));
+        }
+      } finally {
+        slow.release();
+      }
+
+      until(() -> heirs.stream().allMatch(heir -> inDoubt(heir) == 0));
+      assertThat(own.connect(heirs.getFirst()).call("LRANGE", "q", 0, -1))
+          .isEqualTo(proxyDies ? Resp.array("job", "next") : Resp.array("next"));
+    }
+  }
+
   @Test
   void aFlushTakesWhatIsInDoubtInItsDatabaseAndASwapMovesIt() throws IOException {
     Socket swapped = popWithoutReading("swapped");
