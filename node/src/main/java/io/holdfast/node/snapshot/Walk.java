@@ -12,7 +12,8 @@ import java.util.concurrent.TimeUnit;
  * first to those in which a writer is waiting for a large value.
  */
 final class Walk implements BackgroundTask {
-  private static final long SLICE = TimeUnit.MICROSECONDS.toNanos(500);
+  private static final long SHORTEST_SLICE = TimeUnit.MICROSECONDS.toNanos(50);
+  private static final long LONGEST_SLICE = TimeUnit.MICROSECONDS.toNanos(500);
 
   /** Where a snapshot goes. */
   interface Target extends Snapshot.Sink {
@@ -31,6 +32,7 @@ final class Walk implements BackgroundTask {
   private final Snapshot snapshot;
   private int partition;
   private int lastAwaited;
+  private long sliceEnded = System.nanoTime();
   private volatile boolean cancelled;
 
   /** The snapshot is of this moment, at which the caller holds every partition. */
@@ -68,6 +70,7 @@ final class Walk implements BackgroundTask {
     }
     int chosen = choosePartition();
     boolean ran = executor.withLocks(locks -> locks.wantPartition(chosen), () -> slice(chosen));
+    sliceEnded = System.nanoTime();
     return ran ? Next.NOW : Next.SOON;
   }
 
@@ -84,11 +87,13 @@ final class Walk implements BackgroundTask {
     return lastAwaited;
   }
 
+  /** Takes as long as the other work did, since a write needs several short rounds to commit. */
   private void slice(int chosen) {
     if (cancelled) {
       snapshot.abandon(chosen);
     }
-    long deadline = System.nanoTime() + SLICE;
+    long now = System.nanoTime();
+    long deadline = now + Math.clamp(now - sliceEnded, SHORTEST_SLICE, LONGEST_SLICE);
     while (snapshot.step(chosen)) {
       target.stepped();
       if (target.hasEnough() || System.nanoTime() - deadline > 0) {
