@@ -35,8 +35,6 @@
     <excluded.tags>root,peer,slow,long</excluded.tags>
     <!-- A test that hangs is interrupted after this long, and fails. -->
     <test.timeout>5m</test.timeout>
-    <!-- Tests of servers mostly wait for timers, so two JVMs share them. Ports has a lane for each. -->
-    <test.forks>2</test.forks>
     <errorprone.options>-Xep:EnumOrdinal:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <ratis.version>3.3.0</ratis.version>
   </properties>
@@ -186,7 +184,6 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
-            <forkCount>${test.forks}</forkCount>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <includes>
               <include>**/*Test.java</include>
@@ -195,7 +192,6 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <holdfast.root>${maven.multiModuleProjectDirectory}</holdfast.root>
-              <holdfast.portLane>$${surefire.forkNumber}</holdfast.portLane>
               <holdfast.checkMemory>true</holdfast.checkMemory>
               <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
@@ -237,8 +233,6 @@
       <id>full</id>
       <properties>
         <excluded.tags>long</excluded.tags>
-        <!-- Peers and browsers need the other core. -->
-        <test.forks>1</test.forks>
       </properties>
     </profile>
 

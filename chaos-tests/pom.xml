@@ -11,11 +11,6 @@
   <artifactId>holdfast-chaos-tests</artifactId>
   <description>The simulator, real processes under real faults, stock clients and the history checker.</description>
 
-  <properties>
-    <!-- One cluster of real processes at a time is all that two cores can carry. -->
-    <test.forks>1</test.forks>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.holdfast</groupId>

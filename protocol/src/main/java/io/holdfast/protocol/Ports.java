@@ -18,10 +18,6 @@ public final class Ports {
   private static final int BAND = 1000;
 
   private static final int COUNT = 4 * BAND;
-
-  /** Two JVMs that run side by side are given lanes 1 and 2, and so never choose the same port. */
-  private static final int LANE = Integer.getInteger("holdfast.portLane", 0) % 2;
-
   private static final AtomicInteger NEXT =
       new AtomicInteger(ThreadLocalRandom.current().nextInt(COUNT));
 
@@ -29,8 +25,8 @@ public final class Ports {
 
   /** A port for a server, with the two that follow from it free as well. */
   public static int free() {
-    return IntStream.generate(() -> (2 * NEXT.getAndIncrement() + LANE) % COUNT)
-        .limit(COUNT / 2)
+    return IntStream.generate(() -> NEXT.getAndIncrement() % COUNT)
+        .limit(COUNT)
         .map(n -> FIRST + n / BAND * 3 * BAND + n % BAND)
         .filter(port -> isFree(port) && isFree(port + BAND) && isFree(port + 2 * BAND))
         .findFirst()
