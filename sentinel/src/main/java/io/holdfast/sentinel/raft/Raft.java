@@ -116,7 +116,7 @@ public final class Raft implements AutoCloseable {
             .setServerId(RaftPeerId.valueOf(id))
             .setGroup(RaftGroup.valueOf(groupId, peers(founders)))
             .setOption(used ? StartupOption.RECOVER : StartupOption.FORMAT)
-            .setProperties(RaftSettings.storingIn(root(directory, id)))
+            .setProperties(RaftSettings.storingIn(root(directory, id), founders.size()))
             .setParameters(
                 LinkRpcType.using(built -> new LinkRpc(transport, built, machine, health, vote)))
             .setStateMachine(machine)

@@ -28,12 +28,16 @@ final class RaftSettings {
 
   private RaftSettings() {}
 
-  static RaftProperties storingIn(Path directory) {
+  static RaftProperties storingIn(Path directory, int founders) {
     RaftProperties properties = new RaftProperties();
     RaftConfigKeys.Rpc.setType(properties, new LinkRpcType());
     RaftServerConfigKeys.setStorageDir(properties, List.of(directory.toFile()));
     setTimes(properties);
     setSizes(properties);
+    if (founders == 1) { // It has no leader to wait for, or the pre-vote will tell it of one.
+      Rpc.setFirstElectionTimeoutMin(properties, millis(20));
+      Rpc.setFirstElectionTimeoutMax(properties, millis(40));
+    }
     return properties;
   }
 
