@@ -31,6 +31,7 @@ import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -98,6 +99,7 @@ class GroupTest {
   }
 
   @Test
+  @Tag("slow")
   void eachSentinelLosesItsDiskThreeTimesAndThreeVotersRemain() throws IOException {
     cluster.start();
     FakeNode master = cluster.addNode("a", 1);
@@ -121,6 +123,7 @@ class GroupTest {
   }
 
   @Test
+  @Tag("slow")
   void twoBlankSentinelsCannotOutvoteTheOneThatRemembers() throws IOException {
     cluster.start();
     FakeNode master = cluster.addNode("a", 1);

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,6 +29,7 @@ class ClientOutageTest {
   private static final long SLACK_BYTES = 8 << 20;
 
   @Test
+  @Tag("slow")
   void tenThousandThreadsInASmallHeapKeepFlatMemory(@TempDir Path home) throws Exception {
     try (var cluster = new TestShard(home)) {
       cluster.add("live");

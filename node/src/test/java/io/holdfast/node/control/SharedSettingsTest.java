@@ -14,6 +14,7 @@ import io.holdfast.protocol.cluster.ClusterSetting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ class SharedSettingsTest {
   @TempDir Path dir;
 
   @Test
+  @Tag("slow")
   void aSettingReachesEveryNodeAndOutlivesFailoverAndRestart() throws IOException {
     try (TestShard shard = new TestShard(dir)) {
       Node first = shard.add("first", config -> config.keyspaceEvents("Kg"));

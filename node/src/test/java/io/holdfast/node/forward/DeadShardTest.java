@@ -17,12 +17,14 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The key "b" is the first shard's, and "a" the second's. */
 class DeadShardTest {
   @Test
+  @Tag("slow")
   void aDeadShardTakesOnlyItsOwnSlotsDown(@TempDir Path dir) throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     try (TestShard cluster = new TestShard(dir)) {

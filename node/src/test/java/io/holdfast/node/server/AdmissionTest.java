@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,6 +52,7 @@ class AdmissionTest {
   }
 
   @Test
+  @Tag("slow")
   void aConnectionThatDoesNotLogInIsClosed() throws Exception {
     NodeConfig config = NodeConfig.in(dir).credentials(new Credentials("password", "")).build();
     try (Node node = Node.start(config);
