@@ -104,8 +104,8 @@ final class Loader {
       for (long at = start; at < files.offset(); ) {
         at = reader.copy(at, files.offset(), STEP_BYTES, ahead);
         beginStep(replayer, files.snapshotBytes() + at - start);
-        awaitStep(
-            reader::damaged); // Before the reader leaves the segment that an error would name.
+        // At once, while the reader is in the segment that an error would name.
+        awaitStep(reader::damaged);
       }
       if (!pending.isEmpty()) {
         throw reader.damaged("its last record is unfinished");
