@@ -80,6 +80,7 @@ class FollowAtScaleTest {
   }
 
   private void fill() {
+    source.awaitWhole();
     for (Address node : source.nodes()) {
       try (ServerConnection server = target.open(node)) {
         server.call("CONFIG", "SET", "repl-backlog-size", "256mb");
