@@ -224,9 +224,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       keepUnsentMessages(backedUp);
     }
     pressure.throttle(unconsumed > 0 && (paused || mayHaveMore || outcome != Outcome.DONE));
-    if (pressure.isOverdrawn()) {
-      dropBecause("too many large replies are unread");
-    }
+    dropIfOverdrawn();
     arrangeNext(yielded ? Outcome.DONE : outcome, mayHaveMore && !paused);
   }
 
@@ -359,6 +357,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
       closeOnceSent();
     }
     resumeIfAble();
+    dropIfOverdrawn();
     return output.isHolding();
   }
 
@@ -419,6 +418,12 @@ final class Connection extends ChannelInboundHandlerAdapter {
         && !receipts.anyUnsettled()
         && (forwarded == null || forwarded.isIdle())) {
       writer.closeOnceSent();
+    }
+  }
+
+  private void dropIfOverdrawn() {
+    if (!closed && pressure.isOverdrawn()) {
+      dropBecause("too many large replies are unread");
     }
   }
 
