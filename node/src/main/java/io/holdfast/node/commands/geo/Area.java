@@ -5,9 +5,7 @@ import static io.holdfast.node.commands.geo.Sphere.radians;
 
 /** The circle, box or polygon that a search covers. It is reused from one search to the next. */
 final class Area {
-  static final double OUTSIDE = -1;
-
-  /** Keeps a quick rejection from overruling the exact distance through rounding. */
+  /** Keeps an estimate from overruling the exact distance through rounding. */
   private static final double MARGIN = 1 + 1e-9;
 
   private static final double[] NO_VERTICES = {};
@@ -18,6 +16,7 @@ final class Area {
     POLYGON
   }
 
+  private final Window window = new Window();
   private Sphere sphere = Sphere.QUICK;
   private Shape shape = Shape.CIRCLE;
   private double longitude;
@@ -38,8 +37,8 @@ final class Area {
   private double south;
   private double north;
 
-  /** No place further than this from the centre's meridian, in degrees, is inside. */
-  private double widest;
+  /** The haversine of the angle that {@link #halfWidth} spans. */
+  private double edge;
 
   void begin(Sphere sphere) {
     this.sphere = sphere;
@@ -71,21 +70,40 @@ final class Area {
 
   /** Works out the bounds, once the shape and the centre are known. */
   void finish() {
+    window.open();
     if (shape == Shape.POLYGON) {
       boundPolygon();
+      window.narrow(west, east, south, north);
       return;
     }
     cosine = sphere.cos(radians(latitude));
     double height = degrees(halfHeight / Sphere.RADIUS);
     south = latitude - height;
     north = latitude + height;
-    double poleward = latitude < 0 ? south : north;
-    double narrowest = sphere.cos(radians(poleward));
-    double width = degrees(halfWidth / Sphere.RADIUS / narrowest);
+    double width = widthAtNarrowest(halfWidth, height);
     west = longitude - width;
     east = longitude + width;
+    narrowWindow(width, height);
+    double sine = sphere.sin(Math.min(halfWidth / Sphere.RADIUS, Math.PI) / 2);
+    edge = sine * sine;
+  }
+
+  /** Says that no place further than this from the centre is wanted any more. */
+  void forgetBeyond(double metres) {
+    double height = degrees(metres / Sphere.RADIUS);
+    narrowWindow(widthAtNarrowest(metres, height), height);
+  }
+
+  /** The degrees that a length spans on the shortest parallel within a height of the centre. */
+  private double widthAtNarrowest(double metres, double height) {
+    double poleward = latitude < 0 ? latitude - height : latitude + height;
+    return degrees(metres / Sphere.RADIUS / sphere.cos(radians(poleward)));
+  }
+
+  private void narrowWindow(double width, double height) {
     // A chord is shorter than its parallel, but by under a tenth across 60 degrees.
-    widest = Math.abs(poleward) < 90 && width < 50 ? width * 1.1 + 1e-9 : 360;
+    double across = Math.abs(latitude) + height < 90 && width < 50 ? width * 1.1 : 360;
+    window.narrow(longitude - across, longitude + across, latitude - height, latitude + height);
   }
 
   /** The centre is the mean of the vertices as points in space. */
@@ -121,21 +139,27 @@ final class Area {
                 Math.max(fromCentre(west, south), fromCentre(east, south)));
   }
 
-  /** Returns a place's distance from the centre, or {@link #OUTSIDE}. */
-  double locate(double x, double y) {
+  /**
+   * Only a place near the edge needs a sine. For the rest it is enough that a sine lies between
+   * {@code t - t³/6} and {@code t}, and that a cosine changes by no more than its angle does.
+   */
+  boolean contains(double x, double y) {
     if (shape == Shape.POLYGON) {
-      return isInPolygon(x, y) ? fromCentre(x, y) : OUTSIDE;
+      return isInPolygon(x, y);
     }
-    double rise = Sphere.alongMeridian(y, latitude);
-    double across = Math.abs(x - longitude);
-    if (rise > halfHeight * MARGIN || (across > widest && 360 - across > widest)) {
-      return OUTSIDE;
-    } else if (shape == Shape.BOX) {
-      boolean inside = rise <= halfHeight && sphere.distance(x, y, longitude, y) <= halfWidth;
-      return inside ? fromCentre(x, y) : OUTSIDE;
+    double up = Math.abs(radians(y) - radians(latitude)) / 2;
+    double across = Math.abs(radians(x) - radians(longitude)) / 2;
+    double mostCosine = cosine + 2 * up;
+    if (shape == Shape.BOX) {
+      return Sphere.alongMeridian(y, latitude) <= halfHeight
+          && (mostCosine * mostCosine * across * across * MARGIN < edge
+              || sphere.distance(x, y, longitude, y) <= halfWidth);
+    } else if ((up * up + cosine * mostCosine * across * across) * MARGIN < edge) {
+      return true;
     }
-    double distance = fromCentre(x, y);
-    return distance <= reach ? distance : OUTSIDE;
+    double least = up * up + cosine * Math.max(0, cosine - 2 * up) * across * across;
+    return least * (1 - (up * up + across * across) / 3) <= edge * MARGIN
+        && fromCentre(x, y) <= reach;
   }
 
   /** A ray to the east crosses an odd number of edges. */
@@ -155,13 +179,17 @@ final class Area {
     return inside;
   }
 
-  private double fromCentre(double x, double y) {
+  double fromCentre(double x, double y) {
     return sphere.distance(longitude, latitude, cosine, x, y);
   }
 
-  /** About how much work {@link #locate} is, where a plain comparison is 1. */
+  /** About how much work {@link #contains} is, where a plain comparison is 1. */
   int cost() {
     return 16 + vertices.length;
+  }
+
+  Window window() {
+    return window;
   }
 
   double longitude() {

@@ -41,13 +41,13 @@ final class Cells {
   }
 
   /** The lowest score in a cell. */
-  long start(int i) {
+  long first(int i) {
     return cells[i] << (2 * (Geohash.FINEST - halvings));
   }
 
-  /** The lowest score after it. */
-  long end(int i) {
-    return (cells[i] + 1) << (2 * (Geohash.FINEST - halvings));
+  /** The highest. */
+  long last(int i) {
+    return ((cells[i] + 1) << (2 * (Geohash.FINEST - halvings))) - 1;
   }
 
   private static int halvingsFor(Area area) {

@@ -12,8 +12,9 @@ final class Geohash {
   /** Where the Web Mercator projection ends. */
   static final double MOST_LATITUDE = 85.05112878;
 
-  private static final long ROW_BITS = 0x5555555555555555L;
-  private static final long COLUMN_BITS = ROW_BITS << 1;
+  static final long ROW_BITS = 0x5555555555555555L;
+  static final long COLUMN_BITS = ROW_BITS << 1;
+
   private static final String DIGITS = "0123456789bcdefghjkmnpqrstuvwxyz";
   private static final int DIGIT_BITS = 5;
 

@@ -109,6 +109,10 @@ final class Query {
     return (options & anyOf) != 0;
   }
 
+  boolean needsDistances() {
+    return order != 0 || has(WITH_DISTANCE | STORE_DISTANCE);
+  }
+
   /** How many things each result has besides its member. */
   int extras() {
     return Integer.bitCount(options & WITH);

@@ -15,12 +15,16 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs GEOSEARCH and its relatives: reads the range of scores of each cell that covers the area,
- * and tests each member there. With COUNT, it holds only a few times that many at once.
+ * Runs GEOSEARCH and its relatives: reads each cell that covers the area, as far as it lies in the
+ * area's {@link Window}, and tests each member there. With COUNT, it holds only a few times that
+ * many at once, and the window closes in on the nearest.
  */
 final class Search implements Matches.Pacer {
   /** A search that finds more, or that stores, counts its working memory against the limit. */
   private static final int MOST_UNMETERED = 1 << 14;
+
+  /** Reading this many members costs about as much as finding where a cell ends. */
+  private static final int FIRST_READ = 16;
 
   private static final int FEWEST_TO_PRUNE = 32;
   private static final long WORK_PER_BREATH = 1 << 20;
@@ -71,19 +75,24 @@ final class Search implements Matches.Pacer {
   /** Fills {@link #matches}. Without scratch memory, it returns false if they are too many. */
   private boolean find(Entry source, @Nullable Scratch scratch) {
     matches.reset();
-    if (set.at(source).size() == 0) {
+    long size = set.at(source).size();
+    if (size == 0) {
       return true;
     }
     query.area().finish();
     cells.cover(query.area());
     worstKept = Double.POSITIVE_INFINITY;
+    Window window = query.area().window();
     long metered = 0;
     for (int cell = 0; cell < cells.count() && !hasEnough(); cell++) {
-      long end = set.countBelow((double) cells.end(cell), false);
-      long rank = set.countBelow((double) cells.start(cell), false);
-      while (rank < end && !hasEnough()) {
-        Rows rows = set.read(rank, end - rank);
-        test(rows);
+      if (!window.meets(cells.first(cell), cells.last(cell))) {
+        continue;
+      }
+      long rank = set.countBelow((double) window.raise(cells.first(cell)), false);
+      boolean more = true;
+      for (int most = FIRST_READ; more && rank < size; most = Math.min(2 * most, Rows.MOST)) {
+        Rows rows = set.read(rank, Math.min(most, size - rank));
+        more = test(rows, window.lower(cells.last(cell)));
         rank += rows.size();
         if (scratch == null && matches.size() > MOST_UNMETERED) {
           return false;
@@ -101,19 +110,34 @@ final class Search implements Matches.Pacer {
     return query.has(Query.ANY) && matches.size() == query.count();
   }
 
-  private void test(Rows rows) {
+  /** Tests the members up to a hash, and returns whether the search goes on after these. */
+  private boolean test(Rows rows, long last) {
     Area area = query.area();
-    for (int i = 0; i < rows.size() && !hasEnough(); i++) {
-      long hash = (long) rows.score(i);
-      double distance = area.locate(Geohash.longitude(hash), Geohash.latitude(hash));
-      if (distance != Area.OUTSIDE && distance * query.order() < worstKept) {
-        matches.add(distance, rows.score(i), rows.address(i), rows.length(i));
+    int i = 0;
+    for (; i < rows.size() && (long) rows.score(i) <= last && !hasEnough(); i++) {
+      if (area.window().contains((long) rows.score(i))) {
+        consider(rows, i);
       }
       work(area.cost());
     }
     if (matches.size() >= FEWEST_TO_PRUNE && matches.size() / 2 >= query.count()) {
       keepBest();
       worstKept = matches.distance(matches.size() - 1) * query.order();
+      if (query.order() > 0) {
+        area.forgetBeyond(worstKept);
+      }
+    }
+    return i == rows.size();
+  }
+
+  private void consider(Rows rows, int i) {
+    double longitude = Geohash.longitude((long) rows.score(i));
+    double latitude = Geohash.latitude((long) rows.score(i));
+    if (query.area().contains(longitude, latitude)) {
+      double distance = query.needsDistances() ? query.area().fromCentre(longitude, latitude) : 0;
+      if (distance * query.order() < worstKept) {
+        matches.add(distance, rows.score(i), rows.address(i), rows.length(i));
+      }
     }
   }
 

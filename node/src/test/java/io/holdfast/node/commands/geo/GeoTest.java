@@ -13,7 +13,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -52,6 +55,61 @@ class GeoTest {
           .isEqualTo(nearest.reversed().subList(0, 7));
       client.call((Object[]) ("GEOSEARCHSTORE near g " + area + "STOREDIST").split(" "));
       assertThat(members(client, "ZRANGE near 0 -1")).isEqualTo(nearest);
+    }
+  }
+
+  /** Searches pass over most places by estimates, which must hold at any size and latitude. */
+  @Test
+  void areasOfEverySizeHoldJustThePlacesThatTheExactDistanceAllows() {
+    ServerConnection client = node.connect();
+    Random random = new Random(2);
+    for (int round = 0; round < 150; round++) {
+      double x = random.nextDouble(-180, 180);
+      double y = random.nextDouble(-78, 78);
+      double spread = Math.scalb(5.0, -random.nextInt(18));
+      long[] places = new long[300];
+      List<Object> words = new ArrayList<>(List.of("ZADD", round));
+      for (int i = 0; i < places.length; i++) {
+        double longitude = (x + random.nextDouble(-spread, spread) + 540) % 360 - 180;
+        places[i] = Geohash.of(longitude, y + random.nextDouble(-spread, spread));
+        words.addAll(List.of(places[i], i));
+      }
+      client.call(words.toArray());
+      double reach = random.nextDouble(spread * 100_000);
+      IntToDoubleFunction east = i -> Geohash.longitude(places[i]);
+      IntToDoubleFunction north = i -> Geohash.latitude(places[i]);
+      IntToDoubleFunction distance =
+          i -> Sphere.QUICK.distance(x, y, east.applyAsDouble(i), north.applyAsDouble(i));
+      Map<String, IntPredicate> areas =
+          Map.of(
+              "BYRADIUS " + reach,
+              i -> distance.applyAsDouble(i) <= reach,
+              "BYBOX " + 2 * reach + " " + reach,
+              i -> {
+                double parallel = north.applyAsDouble(i);
+                return Sphere.alongMeridian(parallel, y) <= reach / 2
+                    && Sphere.QUICK.distance(east.applyAsDouble(i), parallel, x, parallel) <= reach;
+              });
+
+      String search = "GEOSEARCH " + round + " FROMLONLAT " + x + " " + y + " ";
+      areas.forEach(
+          (area, holds) -> {
+            int[] inside = IntStream.range(0, places.length).filter(holds).toArray();
+            assertThat(
+                    members(client, search + area + " m").stream()
+                        .mapToInt(Long::intValue)
+                        .sorted()
+                        .toArray())
+                .as(search + area)
+                .isEqualTo(inside);
+            List<Long> nearest = members(client, search + area + " m COUNT 5");
+            assertThat(
+                    nearest.stream()
+                        .mapToDouble(i -> distance.applyAsDouble(i.intValue()))
+                        .toArray())
+                .as(search + area)
+                .isEqualTo(IntStream.of(inside).mapToDouble(distance).sorted().limit(5).toArray());
+          });
     }
   }
 
