@@ -11,6 +11,7 @@ final class JsonLibrary {
   private final LuaStack stack;
   private final Map<String, Integer> functions = new LinkedHashMap<>();
   private final long globalSettings;
+  private boolean configured;
 
   JsonLibrary(Interpreter lua) {
     this.lua = lua;
@@ -39,7 +40,10 @@ final class JsonLibrary {
 
   /** A setting lasts for one script. */
   void forgetSettings() {
-    JsonSetting.resetAll(globalSettings);
+    if (configured) {
+      configured = false;
+      JsonSetting.resetAll(globalSettings);
+    }
   }
 
   private void add(String name, Interpreter.Function function) {
@@ -77,6 +81,7 @@ final class JsonLibrary {
   }
 
   private int configure(JsonSetting... settings) {
+    configured = true;
     int count = settings.length;
     Arguments.require(stack.top() <= count, count + 1, "found too many arguments");
     stack.setTop(count);

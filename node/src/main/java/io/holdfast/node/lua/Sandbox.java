@@ -81,6 +81,12 @@ final class Sandbox {
 
   /** Pops a value into the global with this anchored name. */
   void setGlobal(long name) {
+    long field = Values.field(globals, name);
+    if (field != 0 && !Values.isBlack(globals)) {
+      Values.copy(stack.slot(-1), field);
+      stack.pop(1);
+      return;
+    }
     stack.push(Values.TABLE, globals);
     stack.push(Values.STRING, name);
     stack.pushCopy(-3);

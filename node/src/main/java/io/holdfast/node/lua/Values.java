@@ -128,6 +128,16 @@ final class Values {
     set(hashNodes(table) + SLOT_BYTES, STRING, name);
   }
 
+  /** The slot of the field that a string names, or 0 if the table has no node for it. */
+  static long field(long table, long name) {
+    int mask = (1 << Mem.getByte(table + 11)) - 1;
+    long node = hashNodes(table) + (long) (Mem.getInt(name + HASH) & mask) * NODE_BYTES;
+    while (node != 0 && (pointer(node + SLOT_BYTES) != name || type(node + SLOT_BYTES) != STRING)) {
+      node = Mem.getLong(node + 2 * SLOT_BYTES);
+    }
+    return node;
+  }
+
   /** Storing into a black table needs the collector's barrier, which only Lua's API applies. */
   static boolean isBlack(long object) {
     return (Mem.getByte(object + COLOUR) & BLACK) != 0;

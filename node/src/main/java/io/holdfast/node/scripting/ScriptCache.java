@@ -1,10 +1,13 @@
 package io.holdfast.node.scripting;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.holdfast.node.command.CommandException;
 import io.holdfast.node.lua.Script;
 import io.holdfast.node.lua.Sha1;
 import io.holdfast.node.memory.Mem;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -25,30 +28,34 @@ final class ScriptCache {
   private static final long SEEN_BUDGET = 16 << 20;
   private static final int OVERHEAD = 256;
 
-  private final Map<ByteBuffer, Script> loaded = new HashMap<>();
-  private final SequencedMap<ByteBuffer, Script> seen = new LinkedHashMap<>(16, 0.75f, true);
+  /** A digest's forty hexadecimal digits in lower case, so that EVALSHA need not parse them. */
+  private record Name(long a, long b, long c, long d, long e) {
+    static Name of(String hex) {
+      ByteBuffer in = ByteBuffer.wrap(hex.getBytes(US_ASCII)).order(ByteOrder.LITTLE_ENDIAN);
+      return new Name(in.getLong(), in.getLong(), in.getLong(), in.getLong(), in.getLong());
+    }
+
+    static Name at(long hex) {
+      return new Name(word(hex, 0), word(hex, 1), word(hex, 2), word(hex, 3), word(hex, 4));
+    }
+
+    /** Letters have the bit 0x40 and digits do not, so nothing else turns into either. */
+    private static long word(long hex, int index) {
+      long word = Mem.getLong(hex + (long) index * Long.BYTES);
+      return word | (word & 0x4040404040404040L) >>> 1;
+    }
+  }
+
+  private final Map<Name, Script> loaded = new HashMap<>();
+  private final SequencedMap<Name, Script> seen = new LinkedHashMap<>(16, 0.75f, true);
   private final Sha1 sha1 = new Sha1();
   private final byte[] digest = new byte[Sha1.BYTES];
-
-  /** Looks up whatever {@link #digest} holds, with no garbage. */
-  private final ByteBuffer probe = ByteBuffer.wrap(digest);
-
   private long loadedBytes;
   private long seenBytes;
 
   /** Finds a script by its digest in hexadecimal, in either case. */
   @Nullable Script named(long hex, int length) {
-    if (length != 2 * Sha1.BYTES) {
-      return null;
-    }
-    for (int i = 0; i < length; i++) {
-      int c = Mem.getUnsignedByte(hex + i);
-      if (!HexFormat.isHexDigit(c)) {
-        return null;
-      }
-      digest[i / 2] = (byte) (digest[i / 2] << 4 | HexFormat.fromHexDigit(c));
-    }
-    return lookUp();
+    return length == 2 * Sha1.BYTES ? lookUp(Name.at(hex)) : null;
   }
 
   /** Returns the script with this text, after {@code check} has passed it if it is new. */
@@ -57,13 +64,14 @@ final class ScriptCache {
       throw CommandException.error("script is longer than " + LONGEST_SCRIPT + " bytes");
     }
     sha1.digest(body, length, digest);
-    Script known = lookUp();
+    String hex = HexFormat.of().formatHex(digest);
+    Script known = lookUp(Name.of(hex));
     if (known != null) {
       return known;
     }
-    Script script = new Script(HexFormat.of().formatHex(digest), Mem.toBytes(body, length));
+    Script script = new Script(hex, Mem.toBytes(body, length));
     check.accept(script);
-    seen.put(keyOf(script), script);
+    seen.put(Name.of(hex), script);
     seenBytes += cost(script);
     while (seenBytes > SEEN_BUDGET) {
       seenBytes -= cost(seen.pollFirstEntry().getValue());
@@ -73,7 +81,7 @@ final class ScriptCache {
 
   /** Keeps a script for good. Returns false if it already was. */
   boolean load(Script script) {
-    ByteBuffer key = keyOf(script);
+    Name key = Name.of(script.digest());
     if (loaded.containsKey(key)) {
       return false;
     }
@@ -110,13 +118,9 @@ final class ScriptCache {
     seenBytes = 0;
   }
 
-  private @Nullable Script lookUp() {
-    Script script = loaded.get(probe);
-    return script != null ? script : seen.get(probe);
-  }
-
-  private static ByteBuffer keyOf(Script script) {
-    return ByteBuffer.wrap(HexFormat.of().parseHex(script.digest()));
+  private @Nullable Script lookUp(Name name) {
+    Script script = loaded.get(name);
+    return script != null ? script : seen.get(name);
   }
 
   private static long cost(Script script) {
