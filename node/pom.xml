@@ -17,6 +17,11 @@
       <artifactId>holdfast-protocol</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>party.iroiro.luajava</groupId>
       <artifactId>lua51-platform</artifactId>
       <version>4.0.2</version>

@@ -17,6 +17,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -33,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tls {
   private static final List<String> PROTOCOLS = List.of("TLSv1.3", "TLSv1.2");
+  private static final List<String> BORING_SSL_KEYS = List.of("RSA", "EC");
+  private static final String CERTIFICATE = "-----BEGIN CERTIFICATE";
   private static final int LONGEST_FILE = 4 << 20;
   private static final int CLOSE_TIMEOUT_MILLIS = 100;
 
@@ -163,10 +168,13 @@ public final class Tls {
     String pair = files.get(1) + " and " + files.get(2);
     try {
       SslContext server =
-          finish(SslContextBuilder.forServer(stream(contents.get(1)), stream(contents.get(2))));
+          SslContextBuilder.forServer(stream(contents.get(1)), stream(contents.get(2)))
+              .sslProvider(providerFor(contents.get(1)))
+              .protocols(PROTOCOLS)
+              .build();
       rehearse(finish(trusting.endpointIdentificationAlgorithm(null)), server);
       return new Contexts(client, server);
-    } catch (IllegalArgumentException e) {
+    } catch (IllegalArgumentException | CertificateException e) {
       throw new IOException(
           pair + " must hold a certificate and an unencrypted key, in PEM form", e);
     } catch (SSLException e) {
@@ -175,6 +183,15 @@ public final class Tls {
               .formatted(pair, files.get(0), reason(e)),
           e);
     }
+  }
+
+  /** BoringSSL, which Netty prefers where it loads, is much faster but takes fewer kinds of key. */
+  private static SslProvider providerFor(String pem) throws CertificateException {
+    InputStream first = stream(pem.substring(Math.max(0, pem.indexOf(CERTIFICATE))));
+    Certificate own = CertificateFactory.getInstance("X.509").generateCertificate(first);
+    return BORING_SSL_KEYS.contains(own.getPublicKey().getAlgorithm())
+        ? SslContext.defaultServerProvider()
+        : SslProvider.JDK;
   }
 
   private static SslContext finish(SslContextBuilder builder) throws SSLException {

@@ -36,6 +36,8 @@ import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class TlsTest {
   private static final String HOST = "127.0.0.1";
@@ -114,6 +116,25 @@ class TlsTest {
     }
     try (Node node = Node.start(NodeConfig.in(dir).credentials(PLAIN.with(load())).build())) {
       assertThat(subjectAt(node.port())).contains("first");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"rsa2048", "ecp256", "ecp384", "ed25519"})
+  void eachKindOfKeyServesBothVersionsAndMayShareAFileWithItsCertificate(
+      CertificateBuilder.Algorithm algorithm) throws Exception {
+    X509Bundle own = leaf("own").algorithm(algorithm).buildIssuedBy(authority);
+    Path both = dir.resolve("both.pem");
+    Files.writeString(both, own.getPrivateKeyPEM() + "\n" + own.getCertificatePEM());
+    Credentials open = Credentials.NONE.with(Tls.forServer(dir.resolve("ca.pem"), both, both));
+    try (Node node = Node.start(NodeConfig.in(dir).credentials(open).build())) {
+      for (String version : List.of("TLSv1.2", "TLSv1.3")) {
+        SSLSocket socket = (SSLSocket) open.socket();
+        socket.setEnabledProtocols(new String[] {version});
+        try (var client = ServerConnection.open(socket, HOST, node.port(), TIMEOUT, null)) {
+          assertThat(client.call("PING").asText()).isEqualTo("PONG");
+        }
+      }
     }
   }
 
