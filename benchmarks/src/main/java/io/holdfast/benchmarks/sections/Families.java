@@ -149,6 +149,7 @@ final class Families {
             "XACK stream:{same} workers 1-0",
             "XGROUP SETID stream:{same} workers 0");
     race.row("XREADGROUP, XACK, XGROUP SETID", consume.withMisses());
+    row("XADD", "XADD log:{n} * field {value}");
     row("XADD, capped", "XADD events:{n} MAXLEN ~ 100 * field {value}");
   }
 

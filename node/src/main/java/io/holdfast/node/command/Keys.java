@@ -11,8 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param last counts from the end if negative
  * @param use null if the command's flags say it: a read reads its keys, and a write needs both
  *     rights, since its reply may show what a key held
+ * @param spot null unless the command goes straight to one place in a long string
  */
-public record Keys(int first, int last, int step, @Nullable Finder movable, @Nullable Use use) {
+public record Keys(
+    int first,
+    int last,
+    int step,
+    @Nullable Finder movable,
+    @Nullable Use use,
+    @Nullable Spot spot) {
   public static final Keys NONE = range(0, 0, 0);
   public static final Keys FIRST = range(1, 1, 1);
   public static final Keys FIRST_TWO = range(1, 2, 1);
@@ -50,8 +57,13 @@ public record Keys(int first, int last, int step, @Nullable Finder movable, @Nul
     int next(Args args, int previous);
   }
 
+  /** Tells the offset in a value that is worth prefetching. It must bear malformed arguments. */
+  public interface Spot {
+    int of(Args args);
+  }
+
   public static Keys range(int first, int last, int step) {
-    return new Keys(first, last, step, null, null);
+    return new Keys(first, last, step, null, null, null);
   }
 
   /** These keys, then as many as the argument at {@code position} says, which follow it. */
@@ -94,7 +106,7 @@ public record Keys(int first, int last, int step, @Nullable Finder movable, @Nul
   }
 
   public Keys and(Finder finder) {
-    return new Keys(first, last, step, finder, use);
+    return new Keys(first, last, step, finder, use, spot);
   }
 
   public Keys access(Access ofAll) {
@@ -102,12 +114,17 @@ public record Keys(int first, int last, int step, @Nullable Finder movable, @Nul
   }
 
   public Keys access(Access ofFirst, Access ofOthers) {
-    return new Keys(first, last, step, movable, new Use(ofFirst, ofOthers, null));
+    return new Keys(first, last, step, movable, new Use(ofFirst, ofOthers, null), spot);
   }
 
   /** These keys are only written, except by a request that passes the test: SET with GET. */
   public Keys writtenUnless(Predicate<Args> showsValue) {
-    return new Keys(first, last, step, movable, new Use(Access.WRITE, Access.WRITE, showsValue));
+    return new Keys(
+        first, last, step, movable, new Use(Access.WRITE, Access.WRITE, showsValue), spot);
+  }
+
+  public Keys usedAt(Spot place) {
+    return new Keys(first, last, step, movable, use, place);
   }
 
   public boolean any() {

@@ -28,6 +28,7 @@ public final class Batch {
   private final Prefetcher prefetcher = new Prefetcher();
   private final Buffer kept = new Buffer();
   private final long[] hashes = new long[Prefetcher.MOST_KEYS];
+  private final int[] spots = new int[Prefetcher.MOST_KEYS];
   private int size;
   private int keys;
 
@@ -83,7 +84,9 @@ public final class Batch {
     encodedLengths[size++] = encodedLength;
     if (command != null) {
       Keys spec = command.keys();
+      Keys.Spot spot = spec.spot();
       for (int i = spec.next(args, 0); i != 0 && keys < hashes.length; i = spec.next(args, i)) {
+        spots[keys] = spot == null ? 0 : spot.of(args);
         hashes[keys++] = args.hash(i);
       }
     }
@@ -97,7 +100,7 @@ public final class Batch {
   /** For prefetching several batches together. */
   public void addKeysTo(Prefetcher shared, Store store, int db) {
     for (int i = 0; i < keys; i++) {
-      shared.add(store, db, hashes[i]);
+      shared.add(store, db, hashes[i], spots[i]);
     }
   }
 

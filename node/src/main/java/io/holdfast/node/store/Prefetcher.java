@@ -25,6 +25,8 @@ public final class Prefetcher {
 
   private final long[] hashes = new long[MOST_KEYS];
 
+  private final int[] spots = new int[MOST_KEYS];
+
   /** Each key's bucket, then its item; and after them, other items that a lookup may visit. */
   private final long[] addresses = new long[2 * MOST_KEYS];
 
@@ -40,9 +42,14 @@ public final class Prefetcher {
     return count;
   }
 
-  /** Keys beyond {@link #MOST_KEYS} are left out. */
-  public void add(Store store, int db, long hash) {
+  /**
+   * Keys beyond {@link #MOST_KEYS} are left out.
+   *
+   * @param spot an offset in the value that will be used, if it is too long to load whole; or 0
+   */
+  public void add(Store store, int db, long hash, int spot) {
     if (count < MOST_KEYS) {
+      spots[count] = spot;
       hashes[count] = hash;
       addresses[count++] = store.partitions[store.partitionOf(hash)].indexes[db].guessBucket(hash);
     }
@@ -100,6 +107,8 @@ public final class Prefetcher {
         addresses[external++] = pool.readable(heap.guessCell(number));
       } else if (size > LINE && size <= LONGEST_VALUE) {
         sum += loadLines(item + LINE, pool.readable(item + size - 1));
+      } else if (spots[i] != 0 && spots[i] < size) {
+        sum += Mem.touch(pool.readable(Item.value(item) + spots[i]));
       }
     }
     touched += sum;

@@ -56,7 +56,7 @@ public final class StringLoader {
       }
       starts[count] = at;
       hashes[count] = Hash.of(at + StringRun.keyOffset(header), StringRun.keyLength(header));
-      prefetcher.add(store, db, hashes[count]);
+      prefetcher.add(store, db, hashes[count], 0);
       at += StringRun.size(header);
     }
     return at;

@@ -26,10 +26,14 @@ import io.holdfast.node.text.RespWriter;
 public final class HyperLogLogCommands {
   private static final Local<Sketch> SKETCH = new Local<>(Sketch::new);
   private static final Local<Registers> UNION = new Local<>(Registers::new);
+  private static final Keys ADDED_TO = Keys.TARGET.usedAt(HyperLogLogCommands::firstRegister);
   private static final Keys MERGED = Keys.ALL.access(Access.READ_WRITE, Access.READ);
 
   /** Is logged in place of PFDEBUG, since no administrative command is ever replayed. */
   private static final String DENSIFY = "HF.PFDENSE";
+
+  /** Hashing a longer element would cost more than the prefetch saves. */
+  private static final int LONGEST_HASHED_TWICE = 128;
 
   /** About a millisecond of merging. */
   private static final int KEYS_PER_BREATH = 256;
@@ -43,7 +47,7 @@ public final class HyperLogLogCommands {
   public Family family() {
     return new Family(
         "hyperloglog",
-        new Row("pfadd", -2, Keys.TARGET, HyperLogLogCommands::add, WRITE, DENYOOM, FAST)
+        new Row("pfadd", -2, ADDED_TO, HyperLogLogCommands::add, WRITE, DENYOOM, FAST)
             .since(SECOND),
         new Row("pfcount", -2, Keys.ALL, this::count, READONLY).since(SECOND),
         new Row("pfmerge", -2, MERGED, HyperLogLogCommands::merge, WRITE, DENYOOM).since(SECOND),
@@ -77,6 +81,15 @@ public final class HyperLogLogCommands {
       call.notify(Notice.STRING, "pfadd", entry);
     }
     call.reply().integer(changed);
+  }
+
+  /** Where a dense sketch keeps the register of PFADD's first element. */
+  private static int firstRegister(Args args) {
+    if (args.count() < 3 || args.length(2) > LONGEST_HASHED_TWICE) {
+      return 0;
+    }
+    int register = Estimator.register(Estimator.hash(args.address(2), args.length(2)));
+    return Sketch.HEADER + Registers.offsetOf(register);
   }
 
   private void count(Call call) {

@@ -57,6 +57,10 @@ final class Registers {
   private final byte[] incoming = new byte[BYTES + Long.BYTES];
   private boolean isEmpty;
 
+  static int offsetOf(int register) {
+    return register * BITS / Byte.SIZE;
+  }
+
   /** Raises a register where it lies, and returns whether it was lower. */
   static boolean raise(long body, int register, int rank) {
     // The two bytes that end with the register's last bit. The header comes before the first.
