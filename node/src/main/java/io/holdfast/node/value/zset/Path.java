@@ -77,7 +77,8 @@ final class Path {
     int length = table.memberLength(ref);
     long leaf = descend(Mem.getDouble(address + length), address, length);
     int index = 0;
-    while (Nodes.ref(Nodes.entry(leaf, 0, index)) != ref) {
+    int last = Nodes.count(leaf) - 1; // A loop with a bound is unrolled.
+    while (index < last && Nodes.ref(Nodes.entry(leaf, 0, index)) != ref) {
       index++;
     }
     indexes[0] = index;
