@@ -112,6 +112,7 @@ final class Families {
     row("HSET", "HSET hash:{n} field5 {value}");
     row("HINCRBY", "HINCRBY hash:{n} visits 1");
     row("HGETALL of 10", "HGETALL hash:{n}");
+    row("DEL, HSET of 10", "DEL fresh:{n}", "HSET fresh:{n}" + each(10, " field# {value}"));
     row("HEXPIRE", "HEXPIRE hash:{n} 3600 FIELDS 1 field5");
     row("HSETEX", "HSETEX hash:{n} EX 3600 FIELDS 1 field5 {value}");
     given(20_000, "RPUSH list:{n}" + each(100, " element#"));

@@ -7,6 +7,7 @@ import io.holdfast.node.memory.Mem;
 import io.holdfast.node.text.Doubles;
 import io.holdfast.node.text.Numbers;
 import io.holdfast.node.text.RespWriter;
+import io.holdfast.node.text.Words;
 import io.holdfast.protocol.Glob;
 import java.util.Arrays;
 import java.util.Objects;
@@ -15,7 +16,7 @@ import java.util.Objects;
  * A command's words, where they lie: in the receive buffer, a queued transaction or Lua's heap.
  * Word 0 is the command's name. One instance may hold a whole batch and show one command of it.
  */
-public final class Args {
+public final class Args implements Words {
   private static final int USUAL = 512;
   private static final int LONGEST_EXCERPT = 128;
   private static final int LONGEST_PATTERN = 64 << 10;
@@ -33,14 +34,17 @@ public final class Args {
   private long encoded;
   private int encodedLength;
 
+  @Override
   public int count() {
     return count;
   }
 
+  @Override
   public long address(int i) {
     return addresses[at(i)];
   }
 
+  @Override
   public int length(int i) {
     return lengths[at(i)];
   }

@@ -79,11 +79,7 @@ public final class HashCommands {
       throw CommandException.arity(call.command());
     }
     Entry entry = call.key(1);
-    HashValue hash = hash(call, entry);
-    int added = 0;
-    for (int i = 2; i < args.count(); i += 2) {
-      added += put(call, hash, i, args.address(i + 1), args.length(i + 1)) ? 1 : 0;
-    }
+    int added = hash(call, entry).putAll(args, 2);
     call.notify(Notice.HASH, "hset", entry);
     return added;
   }

@@ -48,13 +48,8 @@ public final class SetCommands {
   }
 
   private static void sadd(Call call) {
-    Args args = call.args();
     Entry entry = call.key(1);
-    Dictionary set = set(call, entry);
-    int added = 0;
-    for (int i = 2; i < args.count(); i++) {
-      added += set.add(args.address(i), args.length(i)) ? 1 : 0;
-    }
+    int added = set(call, entry).putAll(call.args(), 2);
     if (added > 0) {
       call.notify(Notice.SET, "sadd", entry);
     }

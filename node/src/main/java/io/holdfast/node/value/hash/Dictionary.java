@@ -5,6 +5,7 @@ import io.holdfast.node.memory.Mem;
 import io.holdfast.node.store.Entry;
 import io.holdfast.node.store.Snapshot;
 import io.holdfast.node.store.Type;
+import io.holdfast.node.text.Words;
 import io.holdfast.node.value.Elements;
 import io.holdfast.node.value.Gathered;
 import io.holdfast.node.value.Packed;
@@ -159,6 +160,50 @@ public sealed class Dictionary permits HashValue {
     return packed
         ? putPacked(member, length, value, valueLength)
         : putInTable(member, length, value, valueLength);
+  }
+
+  /** Puts the members from this word on, each followed by any value. Returns how many are new. */
+  public int putAll(Words words, int from) {
+    int step = hasValues ? 2 : 1;
+    int members = (words.count() - from) / step;
+    if (packed && begin == 0 && members <= MOST_PACKED && pack(words, from, step)) {
+      return members;
+    }
+    int added = 0;
+    for (int i = from; i < words.count(); i += step) {
+      long value = hasValues ? words.address(i + 1) : 0;
+      int valueLength = hasValues ? words.length(i + 1) : 0;
+      added += put(words.address(i), words.length(i), value, valueLength) ? 1 : 0;
+    }
+    return added;
+  }
+
+  /** Makes a new key with one allocation, unless the words are too long or a member repeats. */
+  private boolean pack(Words words, int from, int step) {
+    long bytes = 0;
+    for (int i = from; i < words.count(); i++) {
+      bytes += Packed.size(words.length(i));
+    }
+    if (bytes > LONGEST_PACKED || anyRepeats(words, from, step)) {
+      return false;
+    }
+    long at = splice(end, 0, (int) bytes, (words.count() - from) / step);
+    for (int i = from; i < words.count(); i++) {
+      at = Packed.write(at, words.address(i), words.length(i));
+    }
+    return true;
+  }
+
+  private static boolean anyRepeats(Words words, int from, int step) {
+    for (int i = from + step; i < words.count(); i += step) {
+      int length = words.length(i);
+      for (int j = from; j < i; j += step) {
+        if (words.length(j) == length && Mem.equal(words.address(i), words.address(j), length)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Returns whether the member was there. */
