@@ -189,13 +189,16 @@ final class Interpreter implements AutoCloseable {
   }
 
   private void watch(long thread) {
-    int period = thread == mainThread ? Integer.MAX_VALUE : COROUTINE_HOOK_PERIOD;
-    Threads.setHook(thread, Upcalls.HOOK, Threads.ON_COUNT, period);
+    if (thread == mainThread) {
+      Threads.setHook(thread, Upcalls.HOOK, Threads.NEVER, 1);
+    } else {
+      Threads.setHook(thread, Upcalls.HOOK, Threads.ON_COUNT, COROUTINE_HOOK_PERIOD);
+    }
   }
 
   private void interrupt() {
     guard.requestBreath();
-    Threads.hastenHook(mainThread);
+    Threads.wakeHook(mainThread);
   }
 
   /** Lua's entry to every Java function. */
@@ -236,6 +239,7 @@ final class Interpreter implements AutoCloseable {
   /** Lua's count hook. */
   void onHook(long thread) {
     try {
+      watch(thread);
       if (guard.allowsProgress()) {
         return;
       }

@@ -14,6 +14,7 @@ import io.holdfast.node.memory.Mem;
  * </pre>
  */
 final class Threads {
+  static final int NEVER = 0;
   static final int ON_RETURN = 2;
   static final int ON_COUNT = 8;
 
@@ -78,9 +79,14 @@ final class Threads {
     Mem.putLong(thread + 112, hook);
   }
 
-  /** Makes the count hook run before the next instruction. Any Java thread may call this. */
-  static void hastenHook(long thread) {
-    Mem.putInt(thread + 108, 1);
+  /**
+   * Turns on the count hook of a thread whose hook is off. Any Java thread may call this.
+   *
+   * <p>It must not write the countdown instead: a tight loop overwrites that before it reads it.
+   */
+  static void wakeHook(long thread) {
+    int off = Mem.getInt(thread + 100) & ~0xff;
+    Mem.compareAndSetInt(thread + 100, off, off | ON_COUNT);
   }
 
   static long globalsSlot(long thread) {

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
  * that is shorter than a period is left alone.
  *
  * <p>Counting instructions would not do: one takes a nanosecond, and the next compares two huge
- * strings. A tick can be lost in a race with the interpreter; the next makes up for it.
+ * strings. A tick is lost while an error is being raised; the next makes up for it.
  */
 final class Ticker implements AutoCloseable {
   private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(5);

@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -26,6 +27,7 @@ public final class Mem {
       JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
   private static final ValueLayout.OfLong LONG =
       JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle ATOMIC_INT = INT.withByteAlignment(Integer.BYTES).varHandle();
 
   private static final long EACH_BYTE = 0x0101010101010101L;
 
@@ -93,6 +95,14 @@ public final class Mem {
       Shadow.check(address, Integer.BYTES);
     }
     ALL.set(INT, address, value);
+  }
+
+  /** The address must be aligned. */
+  public static boolean compareAndSetInt(long address, int expected, int value) {
+    if (Shadow.ON) {
+      Shadow.check(address, Integer.BYTES);
+    }
+    return ATOMIC_INT.compareAndSet(ALL, address, expected, value);
   }
 
   public static void putLong(long address, long value) {

@@ -29,6 +29,7 @@ class ScriptEngineTest implements ScriptHost {
   private final ScriptEngine engine = new ScriptEngine(this);
   private final Reply reply = new Reply(new Buffer());
   private boolean killed;
+  private int breathsBeforeKill;
 
   /** KILL arms the kill, FAIL throws, and any other command echoes its words. */
   @Override
@@ -60,7 +61,7 @@ class ScriptEngineTest implements ScriptHost {
 
   @Override
   public String breathe() {
-    return killed ? KILLED : null;
+    return killed && breathsBeforeKill-- <= 0 ? KILLED : null;
   }
 
   @AfterEach
@@ -92,6 +93,14 @@ class ScriptEngineTest implements ScriptHost {
       })
   void anyEndlessScriptCanBeKilled(String script) {
     assertThat(run("redis.call('kill') " + script)).startsWith("-" + KILLED);
+  }
+
+  /** It takes a tenth of a second, or minutes if the interpreter can overwrite a tick. */
+  @Test
+  @Timeout(30)
+  void theTightestLoopKeepsBreathing() {
+    breathsBeforeKill = 20;
+    assertThat(run("redis.call('kill') while true do end")).startsWith("-" + KILLED);
   }
 
   @ParameterizedTest
