@@ -13,10 +13,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code examples/stock-count} as its README says: in peace, then losing two masters. */
+@Tag("slow")
 class StockCountTest {
   private static final int PRODUCTS = 30_000;
   private static final Path EXAMPLE =

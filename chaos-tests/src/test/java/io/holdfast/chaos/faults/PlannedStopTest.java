@@ -8,9 +8,11 @@ import io.holdfast.client.ServerConnection;
 import io.holdfast.protocol.Address;
 import io.holdfast.protocol.resp.Resp;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Handovers and clean stops, which must cost neither a write nor a full sync. */
+@Tag("slow")
 class PlannedStopTest extends Scenario {
   @Test
   void handoversUnderLoadNeedNoFullSync() throws Exception {

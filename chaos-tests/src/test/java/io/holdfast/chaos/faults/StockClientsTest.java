@@ -18,11 +18,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisSentinelClient;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Jedis and Lettuce, set up as for Redis Sentinel, write through a crash and a handover. */
+@Tag("slow")
 class StockClientsTest extends Scenario {
   @Test
   void theyFollowTheMasterAndLoseNoWrite() throws Exception {

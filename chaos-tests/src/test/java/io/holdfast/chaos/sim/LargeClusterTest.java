@@ -11,11 +11,13 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * 500 shards of three nodes, one in each of three racks. It prints what docs/resharding.md gives.
  */
+@Tag("slow")
 class LargeClusterTest {
   private static final int SHARDS = Integer.getInteger("sim.shards", 500);
   private static final int RACKS = 3;

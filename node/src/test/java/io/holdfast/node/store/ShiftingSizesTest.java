@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.node.memory.Buffer;
 import io.holdfast.node.memory.Hash;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Memory follows the values: a cache that has held other sizes does as well as a fresh one. */
+@Tag("slow")
 class ShiftingSizesTest {
   private static final long MEMORY = 64 << 20;
 
