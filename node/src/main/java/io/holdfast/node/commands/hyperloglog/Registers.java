@@ -76,8 +76,16 @@ final class Registers {
   }
 
   void clear() {
-    Arrays.fill(packed, (byte) 0);
     isEmpty = true;
+  }
+
+  /** Zeroing waits until it is needed, since a dense body usually overwrites it all first. */
+  private byte[] bytes() {
+    if (isEmpty) {
+      Arrays.fill(packed, (byte) 0);
+      isEmpty = false;
+    }
+    return packed;
   }
 
   int get(int register) {
@@ -88,7 +96,6 @@ final class Registers {
     int at = register * BITS / Byte.SIZE;
     long rise = Math.max(0, rank - get(register));
     LONGS.set(packed, at, read(packed, at) + (rise << (register * BITS % Byte.SIZE)));
-    isEmpty = false;
   }
 
   /** The first register from this one on that is not zero, or -1. */
@@ -108,7 +115,7 @@ final class Registers {
   }
 
   void store(long body) {
-    Mem.copyIn(packed, 0, body, BYTES);
+    Mem.copyIn(bytes(), 0, body, BYTES);
   }
 
   /** Raises each register to that of a dense body. */
@@ -127,16 +134,18 @@ final class Registers {
       long top = tops[i];
       long a = read(other, offset + i * Long.BYTES);
       long b = read(into, offset + i * Long.BYTES);
+      long differing = a ^ b;
       long lowBitsNoLess = (a | top) - (b & below(top)); // No register borrows from the next.
-      long noLess = (lowBitsNoLess ^ ((lowBitsNoLess ^ a) & (a ^ b))) & top;
-      LONGS.set(into, offset + i * Long.BYTES, b ^ ((a ^ b) & (noLess | below(noLess))));
+      long noLess = (lowBitsNoLess ^ ((lowBitsNoLess ^ a) & differing)) & top;
+      LONGS.set(into, offset + i * Long.BYTES, b ^ (differing & (noLess | below(noLess))));
     }
   }
 
   long estimate() {
+    byte[] all = bytes();
     long weights = 0;
     for (int at = 0; at < BYTES; at += BITS) {
-      long eight = read(packed, at);
+      long eight = read(all, at);
       weights += weigh(eight) + weigh(eight >>> 12) + weigh(eight >>> 24) + weigh(eight >>> 36);
     }
     int zeros = COUNT - countNonZero(FIRST_PASS, 0) - countNonZero(SECOND_PASS, HALF_WORD);
@@ -164,7 +173,7 @@ final class Registers {
 
   /** At least eight registers, from this one on. */
   private long from(int register) {
-    return read(packed, register * BITS / Byte.SIZE) >>> (register * BITS % Byte.SIZE);
+    return read(bytes(), register * BITS / Byte.SIZE) >>> (register * BITS % Byte.SIZE);
   }
 
   /** The other five bits of each register whose top bit is given. */
