@@ -117,7 +117,7 @@ final class Transaction implements Session.Transaction, Session.State {
     if (failed) {
       throw new CommandException("EXECABORT Transaction discarded because of previous errors.");
     } else if (writes && call.isOnReplica()) {
-      throw CommandException.execAborted(CommandException.readOnly().text());
+      throw CommandException.readOnly(); // Not EXECABORT, after which no client looks for a master.
     } else if (needsMemory && !call.makeRoom(queue.bytes())) {
       throw CommandException.execAborted(
           CommandException.of(StoreException.Reason.OUT_OF_MEMORY).text());

@@ -1,10 +1,12 @@
 package io.holdfast.node.commands.transactions;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.client.ServerConnection;
 import io.holdfast.node.TestNode;
+import io.holdfast.node.cluster.ServingState;
 import io.holdfast.protocol.resp.Resp;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,6 +41,20 @@ class TransactionsTest {
             assertThat(balances.asList().stream().mapToLong(Resp::asLong).sum()).isZero();
           }
         });
+  }
+
+  /** On READONLY, redis-py asks a sentinel again. On EXECABORT, Celery's worker exits. */
+  @Test
+  void aTransactionQueuedBeforeTheNodeBecameAReplicaGetsReadonly() {
+    ServerConnection client = node.connect();
+    client.call("SET", "k", "old");
+    client.call("MULTI");
+    client.call("SET", "k", "new");
+    ServingState replica = new ServingState(ServingState.Mode.REPLICA, Long.MAX_VALUE);
+    node.node().engine().admission().setServingState(replica);
+
+    assertThatThrownBy(() -> client.call("EXEC")).hasMessageStartingWith("READONLY");
+    assertThat(client.call("GET", "k").asText()).isEqualTo("old");
   }
 
   @Test
