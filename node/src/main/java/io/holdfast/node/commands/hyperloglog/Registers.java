@@ -93,9 +93,10 @@ final class Registers {
   }
 
   void raise(int register, int rank) {
-    int at = register * BITS / Byte.SIZE;
+    byte[] all = bytes();
+    int at = offsetOf(register);
     long rise = Math.max(0, rank - get(register));
-    LONGS.set(packed, at, read(packed, at) + (rise << (register * BITS % Byte.SIZE)));
+    LONGS.set(all, at, read(all, at) + (rise << (register * BITS % Byte.SIZE)));
   }
 
   /** The first register from this one on that is not zero, or -1. */
@@ -173,7 +174,7 @@ final class Registers {
 
   /** At least eight registers, from this one on. */
   private long from(int register) {
-    return read(bytes(), register * BITS / Byte.SIZE) >>> (register * BITS % Byte.SIZE);
+    return read(bytes(), offsetOf(register)) >>> (register * BITS % Byte.SIZE);
   }
 
   /** The other five bits of each register whose top bit is given. */
